@@ -1,0 +1,29 @@
+cmake_minimum_required(VERSION 3.25)
+project(leaklab VERSION 0.1.0 LANGUAGES C CXX)
+
+include(cmake/Sdk.cmake)
+
+# A project that fetches this one wants the SDK, which needs no dependency.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+option(LEAKLAB_TORCH "Build the neural plugins, which need LibTorch" ON)
+option(LEAKLAB_TESTS "Build the tests" ON)
+option(LEAKLAB_WERROR "Treat compiler warnings in the product as errors" OFF)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+if(LEAKLAB_TESTS)
+  enable_testing()
+  include(GoogleTest)
+endif()
+
+leaklab_add_folders(framework)
+foreach(folder common sources mechanisms estimators measures)
+  leaklab_add_folders(plugins/${folder})
+endforeach()
+if(LEAKLAB_TESTS)
+  leaklab_add_folders(tests)
+endif()

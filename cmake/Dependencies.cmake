@@ -1,0 +1,23 @@
+# Every library that the product and its tests need. environment.yml and ./lab name their packages.
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
+find_package(Eigen3 CONFIG REQUIRED)
+find_package(fmt 9 CONFIG REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(hwy CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(tomlplusplus CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
+
+find_path(SODIUM_INCLUDE_DIR sodium.h REQUIRED)
+find_library(SODIUM_LIBRARY sodium REQUIRED)
+add_library(sodium::sodium UNKNOWN IMPORTED)
+set_target_properties(sodium::sodium PROPERTIES
+  IMPORTED_LOCATION ${SODIUM_LIBRARY}
+  INTERFACE_INCLUDE_DIRECTORIES ${SODIUM_INCLUDE_DIR})
+
+if(LEAKLAB_TORCH)
+  find_package(Torch CONFIG REQUIRED)
+endif()
+if(LEAKLAB_TESTS)
+  find_package(GTest CONFIG REQUIRED)
+endif()

@@ -1,0 +1,19 @@
+# What ./lab installs from conda-forge when the machine lacks the libraries.
+channels:
+  - conda-forge
+dependencies:
+  - cxx-compiler
+  - gxx >=12,<16
+  - cmake >=3.25,<5
+  - ninja
+  - libtorch >=2.4,<2.9 cpu*
+  - libboost-devel >=1.82,<2
+  - tomlplusplus >=3.3,<4
+  - fmt >=9,<13
+  - hdf5 >=1.14,<3
+  - eigen >=3.4,<6
+  - libhwy >=1.0.3,<2
+  - libsodium >=1.0.18,<2
+  - nlohmann_json >=3.11,<4
+  - zlib
+  - gtest >=1.12,<2
