@@ -1,0 +1,1 @@
+leaklab_add_library(digest SOURCES digest.cpp PRIVATE sodium::sodium)

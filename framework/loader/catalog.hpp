@@ -1,0 +1,46 @@
+// Finds plugins in folders. A library named KIND-NAME.so is opened only when that plugin is asked
+// for; libraries with other names are opened when their folder is first searched.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+
+#include "loader/library.hpp"
+
+namespace leaklab::host {
+
+class Catalog {
+ public:
+  using Warn = std::function<void(const std::string&)>;
+
+  // An earlier folder wins over a later one.
+  Catalog(std::vector<std::filesystem::path> folders, Warn warn);
+
+  const Plugin* find(Kind kind, const std::string& name);
+
+  // Throws BadInput, naming the nearest plugin.
+  const Plugin& get(Kind kind, const std::string& name);
+
+  std::vector<std::string> names(Kind kind);
+
+  // The hash of a plugin's library, or "absent". It opens no library named KIND-NAME.so.
+  const std::string& fingerprint(Kind kind, const std::string& name);
+
+ private:
+  using Key = std::pair<Kind, std::string>;
+  struct Candidate {
+    std::filesystem::path file;
+    std::unique_ptr<Plugin> opened;
+  };
+
+  void scan();
+  std::unique_ptr<Plugin> try_open(const std::filesystem::path& file) const;
+
+  std::vector<std::filesystem::path> folders_;
+  Warn warn_;
+  std::map<Key, std::vector<Candidate>> candidates_;
+  std::map<Key, std::string> fingerprints_;
+};
+
+}  // namespace leaklab::host

@@ -1,0 +1,115 @@
+#include "loader/library.hpp"
+
+#include <dlfcn.h>
+#include <boost/dll/shared_library.hpp>
+
+#include <set>
+
+namespace leaklab::host {
+namespace {
+
+constexpr auto entry_point = "leaklab_plugin_entry";
+
+bool is_name(const char* text) {
+  const std::string_view name = text == nullptr ? "" : text;
+  return !name.empty() &&
+         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string_view::npos;
+}
+
+const leaklab_plugin* entry_of(const std::filesystem::path& file) {
+  namespace mode = boost::dll::load_mode;
+  // Unloading is unsafe for libraries with threads or thread-local data, LibTorch among them.
+  const auto flags = mode::rtld_lazy | mode::rtld_local | static_cast<mode::type>(RTLD_NODELETE);
+  std::error_code error;
+  const boost::dll::shared_library library(std::filesystem::absolute(file), error, flags);
+  if (error) {
+    const char* reason = dlerror();
+    throw BadInput(std::string("it does not load: ") +
+                   (reason == nullptr ? error.message().c_str() : reason));
+  }
+  if (!library.has(entry_point)) throw BadInput(std::string("it does not export ") + entry_point);
+  return library.get<const leaklab_plugin*()>(entry_point)();
+}
+
+Parameter read_parameter(const leaklab_parameter* raw) {
+  if (raw == nullptr || raw->size < sizeof(leaklab_parameter) || !is_name(raw->name)) {
+    throw BadInput("a parameter has no valid size or name");
+  }
+  if (raw->type < LEAKLAB_VALUE_BOOLEAN || raw->type > LEAKLAB_VALUE_TEXT || raw->depth < 0 ||
+      raw->depth > 2) {
+    throw BadInput(std::string("parameter \"") + raw->name + "\" has no valid type");
+  }
+  Parameter parameter;
+  parameter.name = raw->name;
+  parameter.help = raw->help == nullptr ? "" : raw->help;
+  parameter.type = static_cast<Value::Type>(raw->type);
+  parameter.depth = raw->depth;
+  parameter.flags = raw->flags;
+  parameter.minimum = raw->minimum;
+  parameter.maximum = raw->maximum;
+  parameter.choices.assign(raw->choices, raw->choices + raw->choice_count);
+  if (raw->default_value != nullptr) parameter.default_value = Value::from_raw(*raw->default_value);
+  return parameter;
+}
+
+void check_header(const leaklab_plugin* raw) {
+  if (raw == nullptr) throw BadInput("its entry point gives no plugin");
+  if (raw->abi_version != LEAKLAB_ABI_VERSION) {
+    throw BadInput("it was built for ABI version " + std::to_string(raw->abi_version) +
+                   ", and this leaklab has version " + std::to_string(LEAKLAB_ABI_VERSION));
+  }
+  if (raw->size < sizeof(leaklab_plugin) || raw->create == nullptr) {
+    throw BadInput("its leaklab_plugin is incomplete");
+  }
+  if (raw->kind < LEAKLAB_KIND_SOURCE || raw->kind > LEAKLAB_KIND_MEASURE) {
+    throw BadInput("its kind is unknown");
+  }
+  if (!is_name(raw->name)) throw BadInput("its name is not lower-case letters, digits and _");
+}
+
+}  // namespace
+
+std::string kind_name(Kind kind) {
+  constexpr std::array names{"source", "mechanism", "estimator", "measure"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+std::optional<Kind> kind_named(std::string_view name) {
+  for (const Kind kind : all_kinds) {
+    if (kind_name(kind) == name) return kind;
+  }
+  return std::nullopt;
+}
+
+const Parameter* Plugin::parameter(std::string_view key) const {
+  for (const Parameter& candidate : parameters) {
+    if (candidate.name == key) return &candidate;
+  }
+  return nullptr;
+}
+
+std::string Plugin::title() const { return kind_name(kind) + " \"" + name + "\""; }
+
+Plugin open_plugin(const std::filesystem::path& file) {
+  const leaklab_plugin* raw = entry_of(file);
+  check_header(raw);
+  Plugin plugin{static_cast<Kind>(raw->kind),
+                raw->name,
+                raw->summary == nullptr ? "" : raw->summary,
+                {},
+                file,
+                raw};
+  std::set<std::string> taken{"use", "label"};
+  if (plugin.kind == Kind::mechanism) taken.insert({"columns", "steps", "tune"});
+  for (std::size_t i = 0; i < raw->parameter_count; ++i) {
+    const Parameter& parameter = plugin.parameters.emplace_back(read_parameter(raw->parameters[i]));
+    if (!taken.insert(parameter.name).second) {
+      throw BadInput("the parameter name \"" + parameter.name + "\" is reserved or used twice");
+    }
+  }
+  return plugin;
+}
+
+std::filesystem::path program_file() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+}  // namespace leaklab::host

@@ -1,0 +1,41 @@
+// The host as plugins see it: it makes objects by name and lends services.
+#pragma once
+
+#include <mutex>
+#include <set>
+
+#include "loader/catalog.hpp"
+
+namespace leaklab::host {
+
+class PluginHost {
+ public:
+  using Requests = std::set<std::pair<Kind, std::string>>;
+
+  PluginHost(std::vector<std::filesystem::path> folders, Catalog::Warn warn);
+
+  Catalog& catalog() { return catalog_; }
+
+  // `table` must outlive the host.
+  void lend(const std::string& service, const void* table) { services_[service] = table; }
+
+  // A context whose reports go to `recorder`. Make objects with leaklab::create().
+  Context context(Recorder& recorder, Random random, std::size_t threads = 1) const {
+    return {&raw_, recorder, std::move(random), threads};
+  }
+
+  // The plugins asked for since the last call, installed or not: a result depends on all of them.
+  Requests take_requests() { return std::exchange(requests_, {}); }
+
+ private:
+  leaklab_object make(const leaklab_context* context, Kind kind, const std::string& name,
+                      const Value& settings);
+
+  Catalog catalog_;
+  std::map<std::string, const void*> services_;
+  Requests requests_;
+  std::mutex lookup_;
+  leaklab_host raw_;
+};
+
+}  // namespace leaklab::host
