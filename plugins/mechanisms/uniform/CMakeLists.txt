@@ -1,0 +1,1 @@
+leaklab_bundle_plugin(mechanism uniform SOURCES uniform.cpp LIBRARIES leaklab_noise)
