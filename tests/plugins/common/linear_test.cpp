@@ -1,0 +1,80 @@
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <leaklab/random.hpp>
+
+#include "linear/canonical.hpp"
+#include "support/statistics.hpp"
+
+namespace leaklab::linear {
+namespace {
+
+using columns::Table;
+using columns::views_of;
+
+// Rows of a Hadamard matrix: mean 0, variance 1 and exactly uncorrelated.
+const Table orthogonal{{1, -1, 1, -1, 1, -1, 1, -1},
+                       {1, 1, -1, -1, 1, 1, -1, -1},
+                       {1, 1, 1, 1, -1, -1, -1, -1},
+                       {1, -1, -1, 1, 1, -1, -1, 1}};
+
+std::vector<double> mix(const std::vector<double>& weights, double offset = 0) {
+  std::vector<double> values(8, offset);
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    for (std::size_t row = 0; row < 8; ++row) values[row] += weights[i] * orthogonal[i][row];
+  }
+  return values;
+}
+
+TEST(Covariance, IgnoresALargeOffset) {
+  const Table table{mix({2}, 1e12), mix({3, 4})};
+  EXPECT_EQ(covariance(views_of(table)), (Table{{4, 6}, {6, 25}}));
+}
+
+TEST(Canonical, FindsPlantedCorrelationsAmongRedundantColumns) {
+  const Table a{mix({1, 1}), mix({0, 1e-6}), mix({3, 2}, 7), mix({}, 0.1)};
+  const Table b{mix({0.8, 0, 0.6}), mix({0.8, 0.28, 0.6, 0.96})};
+  const Canonical found = canonical_analysis(views_of(a), views_of(b));
+  EXPECT_EQ(found.a.rank, 2U);
+  ASSERT_EQ(found.correlations.size(), 2U);
+  EXPECT_NEAR(found.correlations[0], 0.8, 1e-12);
+  EXPECT_NEAR(found.correlations[1], 0.28, 1e-12);
+}
+
+TEST(Canonical, VariatesHaveTheStatedCorrelationsWhicheverSideIsWider) {
+  Random random(1);
+  Table wide(5, std::vector<double>(700));
+  for (auto& values : wide) {
+    for (double& value : values) value = random.normal();
+  }
+  const columns::Views three{wide[0], wide[1], wide[2]};
+  const columns::Views two{wide[3], wide[4]};
+  for (const auto& [a, b] : {std::pair(three, two), std::pair(two, three)}) {
+    const Canonical found = canonical_analysis(a, b);
+    for (std::size_t i = 0; i < 2; ++i) {
+      for (std::size_t j = 0; j < 2; ++j) {
+        EXPECT_NEAR(test::correlation(found.a.variate(a, i), found.b.variate(b, j)),
+                    i == j ? found.correlations[i] : 0, 1e-12);
+      }
+    }
+  }
+}
+
+TEST(Canonical, RidgeShrinksTheCorrelation) {
+  const Table pair{mix({5}), mix({0.8, 0.6})};
+  EXPECT_NEAR(canonical_analysis({pair[0]}, {pair[1]}, 0.25).correlations[0], 0.8 / 1.25, 1e-12);
+}
+
+TEST(Residuals, KeepOnlyWhatTheGivenColumnsLack) {
+  const Table table{mix({1, 2, 3}, 9), mix({0.1, 0.7})};
+  const Table given{mix({1, 1}), mix({1, -1}), mix({2})};
+  const Residuals rest = residuals(views_of(table), views_of(given));
+  EXPECT_EQ(rest.given_rank, 2U);
+  for (std::size_t row = 0; row < 8; ++row) {
+    EXPECT_NEAR(rest.table[0][row], 3 * orthogonal[2][row], 1e-12);
+    EXPECT_EQ(rest.table[1][row], 0);
+  }
+}
+
+}  // namespace
+}  // namespace leaklab::linear
