@@ -1,0 +1,17 @@
+// Neighbour search in one dimension, by sweeps over the sorted values.
+#pragma once
+
+#include <vector>
+
+#include "neighbours/space.hpp"
+
+namespace leaklab::neighbours {
+
+// For each row, the distance to its k-th nearest other row. Needs more than k rows.
+std::vector<double> kth_distances_on_line(const columns::Sorted& line, std::size_t k);
+
+// For each row, the count at its own radius.
+std::vector<Count> count_on_line(const columns::Sorted& line, columns::Values radii,
+                                 const Workers& workers);
+
+}  // namespace leaklab::neighbours
