@@ -1,0 +1,159 @@
+#include "information.hpp"
+
+#include <cmath>
+#include <initializer_list>
+
+#include "neighbours/mixed_space.hpp"
+#include "row_terms.hpp"
+
+namespace leaklab::ksg {
+namespace {
+
+using columns::Row;
+using columns::Values;
+using neighbours::Axis;
+using neighbours::Count;
+using neighbours::MixedSpace;
+using neighbours::Workers;
+
+// A variable as axes to search along.
+struct Coordinates {
+  explicit Coordinates(const columns::Variable& variable)
+      : axes(variable.numeric.begin(), variable.numeric.end()), codes(variable.codes) {}
+
+  std::vector<Axis> axes;
+  columns::Views codes;
+};
+
+MixedSpace space_of(std::initializer_list<Coordinates*> parts, std::size_t rows) {
+  std::vector<Axis*> axes;
+  columns::Views codes;
+  for (Coordinates* part : parts) {
+    for (Axis& axis : part->axes) axes.push_back(&axis);
+    codes.insert(codes.end(), part->codes.begin(), part->codes.end());
+  }
+  return {axes, codes, rows};
+}
+
+// The counts of every row at the distance of its k-th neighbour.
+class Neighbourhoods {
+ public:
+  Neighbourhoods(const MixedSpace& joint, const MixedSpace& a, const MixedSpace& b,
+                 const MixedSpace& given, Values radii, const Workers& workers)
+      : radii_(radii), a_(a.count(radii, workers)), b_(b.count(radii, workers)) {
+    if (!given.axes().empty()) given_ = given.count(radii, workers);
+    // Without a tie in some margin, the joint count is known: k − 1 inside and one in the shell.
+    std::vector<double> tied_radii;
+    for (std::size_t row = 0; row < radii.size(); ++row) {
+      if (!is_tied(row)) continue;
+      tied_radii.resize(radii.size(), neighbours::no_radius);
+      tied_radii[row] = radii[row];
+    }
+    if (!tied_radii.empty()) joint_ = joint.count(tied_radii, workers);
+  }
+
+  [[nodiscard]] bool is_tied(std::size_t row) const {
+    return radii_[row] == 0 || (*this)[row].has_ties();
+  }
+
+  Counts operator[](std::size_t row) const {
+    const auto others = static_cast<Row>(radii_.size() - 1);
+    const Count everyone = radii_[row] > 0 ? Count{others, 0} : Count{0, others};
+    return {joint_.empty() ? Count{} : joint_[row], a_[row], b_[row],
+            given_.empty() ? everyone : given_[row]};
+  }
+
+ private:
+  Values radii_;
+  std::vector<Count> a_;
+  std::vector<Count> b_;
+  std::vector<Count> given_;
+  std::vector<Count> joint_;
+};
+
+// The counts in one margin, out to the farthest there of each row's k joint neighbours. A row with
+// no such extent gets an empty count.
+std::vector<Count> count_in_rectangles(const MixedSpace& margin, const neighbours::Nearest& nearest,
+                                       std::size_t k, const Workers& workers) {
+  std::vector<double> extents(nearest.kth_distance.size());
+  for (const Axis* axis : margin.axes()) {
+    const Values values = axis->values();
+    for (std::size_t i = 0; i < nearest.rows.size(); ++i) {
+      extents[i / k] = std::max(extents[i / k], std::abs(values[nearest.rows[i]] - values[i / k]));
+    }
+  }
+  for (std::size_t row = 0; row < extents.size(); ++row) {
+    if (extents[row] == 0 || std::isinf(nearest.kth_distance[row])) {
+      extents[row] = neighbours::no_radius;
+    }
+  }
+  return margin.count(extents, workers);
+}
+
+// Ignores the categorical columns of `given`, which are constant in a stratum.
+Information information_in_stratum(const Sample& sample, Method method, const Workers& workers) {
+  if (sample.rows < 2) return {0, sample.rows};
+  const std::size_t k = std::min(method.k, sample.rows - 1);
+  Coordinates a(sample.a);
+  Coordinates b(sample.b);
+  Coordinates given(sample.given);
+  given.codes.clear();
+  const MixedSpace joint = space_of({&a, &b, &given}, sample.rows);
+  const MixedSpace margin_a = space_of({&a, &given}, sample.rows);
+  const MixedSpace margin_b = space_of({&b, &given}, sample.rows);
+
+  const bool rectangles =
+      method.algorithm == 2 && !a.axes.empty() && !b.axes.empty() && given.axes.empty();
+  const neighbours::Nearest nearest = joint.nearest(k, rectangles, workers);
+  const Neighbourhoods around(joint, margin_a, margin_b, space_of({&given}, sample.rows),
+                              nearest.kth_distance, workers);
+  std::vector<Count> in_a;
+  std::vector<Count> in_b;
+  if (rectangles) {
+    in_a = count_in_rectangles(margin_a, nearest, k, workers);
+    in_b = count_in_rectangles(margin_b, nearest, k, workers);
+  }
+
+  const RowTerms terms(sample.rows, k);
+  Information result;
+  for (std::size_t row = 0; row < sample.rows; ++row) {
+    const double radius = nearest.kth_distance[row];
+    const bool second =
+        rectangles && !around.is_tied(row) && in_a[row].shell == 1 && in_b[row].shell == 1;
+    result.nats += second ? terms.second_algorithm(in_a[row], in_b[row])
+                          : terms.first_algorithm(around[row], radius);
+    result.rare_rows += std::isinf(radius) || k < method.k ? 1 : 0;
+  }
+  result.nats /= static_cast<double>(sample.rows);
+  return result;
+}
+
+}  // namespace
+
+Subsample::Subsample(const Sample& whole, std::span<const Row> rows)
+    : sample_{rows.size(), take(whole.a, rows), take(whole.b, rows), take(whole.given, rows)} {}
+
+columns::Variable Subsample::take(const columns::Variable& variable, std::span<const Row> rows) {
+  columns::Variable part{columns::gather(columns::views_of(variable.numeric), rows), {}};
+  for (const Values codes : variable.codes) {
+    part.codes.emplace_back(codes_.emplace_back(columns::gather(codes, rows)));
+  }
+  return part;
+}
+
+Information information(const Sample& sample, Method method, const Workers& workers) {
+  if (sample.given.codes.empty()) return information_in_stratum(sample, method, workers);
+  const columns::Groups strata = columns::groups_of_codes(sample.given.codes, sample.rows);
+  const columns::Members members(strata);
+  Information result;
+  for (std::size_t stratum = 0; stratum < strata.count; ++stratum) {
+    const Subsample part(sample, members[stratum]);
+    const Information own = information_in_stratum(part.sample(), method, workers);
+    result.nats += own.nats * static_cast<double>(part.sample().rows);
+    result.rare_rows += own.rare_rows;
+  }
+  result.nats /= static_cast<double>(sample.rows);
+  return result;
+}
+
+}  // namespace leaklab::ksg

@@ -1,0 +1,48 @@
+// The KSG estimate of I(A; B | given) on plain columns.
+#pragma once
+
+#include <span>
+
+#include "columns/inputs.hpp"
+#include "neighbours/space.hpp"
+
+namespace leaklab::ksg {
+
+struct Sample {
+  std::size_t rows = 0;
+  columns::Variable a;
+  columns::Variable b;
+  columns::Variable given;
+};
+
+// Some rows of a sample.
+class Subsample {
+ public:
+  Subsample(const Sample& whole, std::span<const columns::Row> rows);
+  Subsample(const Subsample&) = delete;
+  Subsample& operator=(const Subsample&) = delete;
+
+  [[nodiscard]] const Sample& sample() const { return sample_; }
+
+ private:
+  columns::Variable take(const columns::Variable& variable, std::span<const columns::Row> rows);
+
+  columns::Table codes_;  // which the sample borrows
+  Sample sample_;
+};
+
+struct Method {
+  std::size_t k = 3;
+  int algorithm = 1;
+};
+
+struct Information {
+  double nats = 0;
+  std::size_t rare_rows = 0;  // rows whose combination of categories has at most k rows
+};
+
+// Algorithm 2 holds only for two numeric sides with nothing given, and for rows that meet no tie.
+// Everything else takes algorithm 1.
+Information information(const Sample& sample, Method method, const neighbours::Workers& workers);
+
+}  // namespace leaklab::ksg

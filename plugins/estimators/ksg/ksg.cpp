@@ -1,0 +1,113 @@
+// Information from the distances to each row's nearest neighbours, in the maximum norm:
+//
+//   algorithm 1:  I = ψ(k) + ψ(n) − mean[ψ(n_A + 1) + ψ(n_B + 1)]
+//   algorithm 2:  I = ψ(k) − 1/k + ψ(n) − mean[ψ(n_A) + ψ(n_B)]
+//
+// where n_A and n_B count the rows that are as near in A alone and in B alone (Kraskov, Stögbauer
+// and Grassberger 2004). Categories are infinitely far apart, which gives the estimator of Ross
+// (2014); row_terms.hpp covers ties. The conditional form is that of Frenzel and Pompe (2007).
+//
+// It reads low when most columns are irrelevant, under heavy tails unless the columns are ranked,
+// and near its ceiling of log(n/k). Duplicated rows make it read high.
+#include <cmath>
+#include <leaklab/plugin.hpp>
+#include <string>
+
+#include "information.hpp"
+#include "subsampling.hpp"
+
+namespace leaklab::ksg {
+namespace {
+
+// Brings raw columns into the range that the search takes. One power of two for all of them changes
+// no comparison.
+void shrink_together(Sample& sample) {
+  std::vector<std::span<double>> all;
+  for (columns::Variable* variable : {&sample.a, &sample.b, &sample.given}) {
+    all.insert(all.end(), variable->numeric.begin(), variable->numeric.end());
+  }
+  double largest = 0;
+  for (const auto values : all) {
+    for (const double value : values) largest = std::max(largest, std::abs(value));
+  }
+  for (const auto values : all) {
+    for (double& value : values) value = std::ldexp(value, -std::ilogb(largest));
+  }
+}
+
+class Ksg {
+ public:
+  static constexpr auto name = "ksg";
+  static constexpr auto summary = "Nearest neighbours; any law in a few dimensions, ties included";
+
+  void declare(Parameters& parameters) {
+    parameters.add("k", method_.k, "Neighbours of each row; more gives less noise and more bias")
+        .at_least(1);
+    parameters.add("algorithm", method_.algorithm, "1 counts within squares, 2 within rectangles")
+        .at_least(1)
+        .at_most(2);
+    options_.declare(parameters);
+  }
+
+  Estimate estimate(FrameView a, FrameView b, Context& context) const {
+    return estimate_given(a, b, {}, context);
+  }
+
+  Estimate estimate_given(FrameView a, FrameView b, FrameView given, Context& context) const {
+    if (a.rows() <= method_.k) {
+      throw Skipped("ksg needs more rows than k = " + std::to_string(method_.k) + "; there are " +
+                    std::to_string(a.rows()));
+    }
+    if (!columns::check_inputs(a, b, given, context)) return columns::no_information(options_);
+    Sample sample{a.rows(), columns::prepare(a, options_.preprocess, context),
+                  columns::prepare(b, options_.preprocess, context),
+                  columns::prepare(given, options_.preprocess, context)};
+    if (options_.preprocess == "none") shrink_together(sample);
+
+    const neighbours::Workers workers{context.threads(), [&] { context.stop_if_cancelled(); }};
+    const Information found = information(sample, method_, workers);
+    warn_of_limits(sample, found, context);
+    if (!options_.interval) return {found.nats};
+    const auto margin = margin_of_error(sample, method_, context.random(), workers);
+    if (!margin) {
+      context.warn("too few rows for an interval, or for an estimate worth trusting");
+      return {found.nats};
+    }
+    return {found.nats, found.nats - *margin, found.nats + *margin, Interval::sampling};
+  }
+
+ private:
+  void warn_of_limits(const Sample& sample, const Information& found,
+                      const Context& context) const {
+    const double neighbourhoods = static_cast<double>(sample.rows) / static_cast<double>(method_.k);
+    const std::size_t dimensions =
+        sample.a.numeric.size() + sample.b.numeric.size() + sample.given.numeric.size();
+    // Below three neighbourhoods along each axis, a neighbourhood is no longer local.
+    if (neighbourhoods < std::pow(3.0, static_cast<double>(dimensions))) {
+      context.warn("too few rows (" + std::to_string(sample.rows) + ") for " +
+                   std::to_string(dimensions) + " numeric columns: ksg can be far off, mostly low");
+    }
+    const double ceiling = std::log(neighbourhoods);
+    if (found.nats > std::max(ceiling - 2, ceiling / 2)) {
+      context.warn(
+          "the estimate is near ksg's ceiling of log(rows / k): the truth may be much higher, or "
+          "infinite");
+    }
+    if (found.rare_rows > sample.rows / 20) {
+      context.warn(std::to_string(found.rare_rows) +
+                   " rows are in categories too rare to have k neighbours: the estimate misses "
+                   "most of what those categories reveal");
+    }
+    if (method_.algorithm == 2 && !sample.given.numeric.empty()) {
+      context.note("algorithm 2 has no form for given numeric columns, so algorithm 1 was used");
+    }
+  }
+
+  Method method_;
+  columns::Options options_;
+};
+
+}  // namespace
+}  // namespace leaklab::ksg
+
+LEAKLAB_ESTIMATOR(leaklab::ksg::Ksg)
