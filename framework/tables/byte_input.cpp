@@ -1,0 +1,109 @@
+#include "tables/byte_input.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+#include <leaklab/error.hpp>
+
+#include <algorithm>
+#include <cerrno>
+#include <new>
+#include <system_error>
+
+#include "tables/limits.hpp"
+#include "tables/messages.hpp"
+#include "tables/unicode.hpp"
+
+namespace leaklab::tables {
+namespace {
+
+[[noreturn]] void fail(const std::string& label, int error) {
+  throw BadInput(
+      fmt::format("{}: cannot read it: {}", label, std::system_category().message(error)));
+}
+
+}  // namespace
+
+ByteInput::ByteInput(const std::string& path, Evidence evidence)
+    : path_(path),
+      label_(file_label(path)),
+      evidence_(evidence),
+      descriptor_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                              : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+  if (descriptor_ < 0) fail(label_, errno);
+  struct stat facts{};
+  if (fstat(descriptor_, &facts) == 0 && S_ISREG(facts.st_mode)) {
+    file_size_ = static_cast<std::size_t>(facts.st_size);
+  }
+  if (evidence == Evidence::name && !ascii_lower(path).ends_with(".gz")) return;
+  unpacker_ = gzdopen(descriptor_, "rb");
+  if (unpacker_ == nullptr) {
+    close(descriptor_);
+    throw std::bad_alloc();
+  }
+  gzbuffer(unpacker_, 1U << 15);
+}
+
+ByteInput::~ByteInput() {
+  if (unpacker_ != nullptr) {
+    gzclose(unpacker_);
+  } else {
+    close(descriptor_);
+  }
+}
+
+std::size_t ByteInput::read_some(char* bytes, std::size_t count) {
+  if (unpacker_ == nullptr) {
+    const ssize_t got = ::read(descriptor_, bytes, count);
+    if (got < 0) fail(label_, errno);
+    return static_cast<std::size_t>(got);
+  }
+  const int got = gzread(unpacker_, bytes, static_cast<unsigned>(std::min(count, 64 * mebibyte)));
+  int status = Z_OK;
+  gzerror(unpacker_, &status);
+  if (status == Z_ERRNO) fail(label_, errno);
+  if (got < 0 || status != Z_OK) throw BadInput(label_ + ": the gzip data is damaged or cut short");
+  return static_cast<std::size_t>(got);
+}
+
+std::size_t ByteInput::read_fully(char* bytes, std::size_t count) {
+  std::size_t done = 0;
+  while (done < count) {
+    const std::size_t got = read_some(bytes + done, count - done);
+    if (got == 0) break;
+    done += got;
+  }
+  return done;
+}
+
+std::size_t ByteInput::read(char* bytes, std::size_t count) {
+  const std::size_t known = peeked_.copy(bytes, count);
+  peeked_.erase(0, known);
+  return known + read_fully(bytes + known, count - known);
+}
+
+std::string_view ByteInput::peek(std::size_t count) {
+  const std::size_t known = peeked_.size();
+  if (known < count) {
+    peeked_.resize(count);
+    peeked_.resize(known + read_fully(peeked_.data() + known, count - known));
+  }
+  return std::string_view(peeked_).substr(0, count);
+}
+
+void ByteInput::seek(std::size_t offset) {
+  peeked_.clear();
+  const auto target = static_cast<off_t>(offset);
+  const off_t reached = unpacker_ != nullptr ? gzseek(unpacker_, target, SEEK_SET)
+                                             : lseek(descriptor_, target, SEEK_SET);
+  if (reached < 0) throw BadInput(label_ + ": this layout cannot be read from a pipe; give a file");
+}
+
+std::optional<double> ByteInput::fraction_read() const {
+  if (file_size_ == 0) return std::nullopt;
+  return static_cast<double>(lseek(descriptor_, 0, SEEK_CUR)) / static_cast<double>(file_size_);
+}
+
+}  // namespace leaklab::tables

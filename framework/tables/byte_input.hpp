@@ -1,0 +1,52 @@
+// The bytes of a file or of stdin ("-"), unpacked if they are gzip.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+struct gzFile_s;
+
+namespace leaklab::tables {
+
+// What decides how a file is read: its first bytes, or only its name and the settings.
+enum class Evidence : std::uint8_t { content, name };
+
+class ByteInput {
+ public:
+  explicit ByteInput(const std::string& path, Evidence evidence = Evidence::content);
+  ByteInput(const ByteInput&) = delete;
+  ByteInput& operator=(const ByteInput&) = delete;
+  ~ByteInput();
+
+  // Gives fewer than `count` bytes only at the end.
+  std::size_t read(char* bytes, std::size_t count);
+
+  // The next bytes, which stay unread.
+  std::string_view peek(std::size_t count);
+
+  void seek(std::size_t offset);
+
+  // Unknown for a pipe.
+  std::optional<double> fraction_read() const;
+
+  const std::string& path() const { return path_; }
+  const std::string& label() const { return label_; }
+  Evidence evidence() const { return evidence_; }
+
+ private:
+  std::size_t read_some(char* bytes, std::size_t count);
+  std::size_t read_fully(char* bytes, std::size_t count);
+
+  std::string path_;
+  std::string label_;
+  Evidence evidence_;
+  int descriptor_ = -1;
+  gzFile_s* unpacker_ = nullptr;  // owns the descriptor, and passes on what is not gzip
+  std::size_t file_size_ = 0;
+  std::string peeked_;
+};
+
+}  // namespace leaklab::tables

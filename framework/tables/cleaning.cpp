@@ -1,0 +1,119 @@
+#include "tables/cleaning.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+#include "tables/messages.hpp"
+#include "tables/unicode.hpp"
+
+namespace leaklab::tables {
+namespace {
+
+void drop_unused_levels(Column& column) {
+  std::vector<double> codes(column.levels.size(), unknown);
+  for (const double code : column.values) codes[static_cast<std::size_t>(code)] = 0;
+  std::vector<std::string> kept;
+  for (std::size_t code = 0; code < codes.size(); ++code) {
+    if (std::isnan(codes[code])) continue;
+    codes[code] = static_cast<double>(kept.size());
+    kept.push_back(std::move(column.levels[code]));
+  }
+  for (double& code : column.values) code = codes[static_cast<std::size_t>(code)];
+  column.levels = std::move(kept);
+}
+
+void keep_rows(Column& column, const std::vector<bool>& dropped) {
+  std::size_t kept = 0;
+  for (std::size_t row = 0; row < dropped.size(); ++row) {
+    if (!dropped[row]) column.values[kept++] = column.values[row];
+  }
+  column.values.resize(kept);
+  if (column.type == ColumnType::categorical) drop_unused_levels(column);
+}
+
+bool is_named_like_identifier(const std::string& name) {
+  const std::string lower = ascii_lower(name);
+  const bool separated = lower.ends_with("_id") || lower.ends_with(" id") || lower.ends_with("-id");
+  return lower == "id" || lower == "ssn" || separated || name.ends_with("Id") ||
+         name.ends_with("ID");
+}
+
+// Nearly every row has a text of its own, or the numbers count the rows, or the name says so.
+bool is_identifier(const Column& column) {
+  const std::size_t rows = column.values.size();
+  if (rows < 20) return false;
+  if (column.type == ColumnType::categorical) return 10 * column.levels.size() >= 9 * rows;
+  if (column.type != ColumnType::integer || column.is_time) return false;
+  if (is_named_like_identifier(column.name)) return true;
+  const auto [low, high] = std::minmax_element(column.values.begin(), column.values.end());
+  if (*high - *low > 1.5 * static_cast<double>(rows)) return false;
+  std::vector<bool> seen(static_cast<std::size_t>(*high - *low) + 1);
+  for (const double value : column.values) {
+    const auto place = static_cast<std::size_t>(value - *low);
+    if (seen[place]) return false;
+    seen[place] = true;
+  }
+  return true;
+}
+
+std::optional<std::pair<std::string, std::string>> lookalike_levels(const Column& column) {
+  std::unordered_map<std::string, const std::string*> seen;
+  for (const std::string& level : column.levels) {
+    std::string key = folded(level);
+    if (key.ends_with('.')) key.pop_back();
+    const auto [first, is_new] = seen.emplace(std::move(key), &level);
+    if (!is_new) return std::pair(*first->second, level);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void drop_incomplete_rows(std::vector<Column>& columns, const std::string& label,
+                          const Context& context) {
+  const std::size_t rows = columns.front().values.size();
+  if (rows == 0) throw BadInput(label + ": it has no rows of data");
+  std::vector<bool> dropped(rows);
+  std::string gaps;
+  bool could_keep = false;
+  for (const Column& column : columns) {
+    std::size_t count = 0;
+    for (std::size_t row = 0; row < rows; ++row) {
+      if (!std::isnan(column.values[row])) continue;
+      dropped[row] = true;
+      ++count;
+    }
+    if (count == 0) continue;
+    could_keep = could_keep || column.type == ColumnType::categorical;
+    if (gaps.size() > 400) continue;
+    gaps += fmt::format("{}{} in {}", gaps.empty() ? "" : ", ", count, shown(column.name));
+    if (gaps.size() > 400) gaps += ", ...";
+  }
+  if (gaps.empty()) return;
+  const auto count = static_cast<std::size_t>(std::count(dropped.begin(), dropped.end(), true));
+  const char* remedy = could_keep ? "; missing = \"keep\" makes missing a category" : "";
+  if (count == rows) {
+    throw BadInput(fmt::format("{}: every row has a missing value ({}){}", label, gaps, remedy));
+  }
+  context.warn(fmt::format("{}: dropped {} of {} with a missing value ({}){}", label, count,
+                           counted(rows, "row"), gaps, remedy));
+  for (Column& column : columns) keep_rows(column, dropped);
+}
+
+void warn_of_oddities(const Column& column, const std::string& label, const Context& context) {
+  if (is_identifier(column)) {
+    context.warn(fmt::format(
+        "{}: column {} looks like an identifier, which singles out people and makes estimates "
+        "meaningless; leave it out",
+        label, shown(column.name)));
+  } else if (const auto twins = lookalike_levels(column)) {
+    context.warn(
+        fmt::format("{}: column {} has both {} and {}, which count as different categories", label,
+                    shown(column.name), shown(twins->first), shown(twins->second)));
+  }
+}
+
+}  // namespace leaklab::tables

@@ -1,0 +1,46 @@
+// The selected columns of a table while its rows come in, within the memory that there is.
+#pragma once
+
+#include <leaklab/context.hpp>
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "tables/column_reader.hpp"
+#include "tables/header.hpp"
+#include "tables/read_table.hpp"
+
+namespace leaklab::tables {
+
+class Collector {
+ public:
+  Collector(const Header& header, const TableOptions& options, ColumnRules rules,
+            const Context& context);
+  Collector(const Collector&) = delete;
+  Collector& operator=(const Collector&) = delete;
+  ~Collector() = default;
+
+  // The positions in the file of the selected columns.
+  const std::vector<std::size_t>& selected() const { return selected_; }
+  ColumnReader& reader(std::size_t index) { return readers_[index]; }
+
+  // Makes room, or throws BadInput if that many rows cannot fit.
+  void expect_rows(std::size_t rows);
+
+  // Call it every so often: it checks memory and cancellation.
+  void check(std::size_t rows) const;
+
+  std::vector<Column> finish();
+
+ private:
+  [[noreturn]] void refuse_size(std::size_t rows, double bytes) const;
+
+  ColumnRules rules_;
+  const Context* context_;
+  std::size_t memory_;
+  std::vector<std::size_t> selected_;
+  std::vector<ColumnReader> readers_;
+};
+
+}  // namespace leaklab::tables

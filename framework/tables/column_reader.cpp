@@ -1,0 +1,273 @@
+#include "tables/column_reader.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "tables/dates.hpp"
+#include "tables/limits.hpp"
+#include "tables/messages.hpp"
+#include "tables/numbers.hpp"
+#include "tables/unicode.hpp"
+
+namespace leaklab::tables {
+namespace {
+
+constexpr std::uint64_t quiet_nan = 0x7FF8'0000'0000'0000;
+constexpr double largest_exact_integer = 0x1p53;
+
+double boxed(std::size_t code) { return std::bit_cast<double>(quiet_nan | code); }
+std::size_t unboxed(double cell) { return std::bit_cast<std::uint64_t>(cell) & ~quiet_nan; }
+
+bool is_whole(double value) {
+  return std::abs(value) <= largest_exact_integer &&
+         static_cast<double>(static_cast<std::int64_t>(value)) == value;
+}
+
+bool is_digits(std::string_view text) {
+  return text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+// Numbers first, by value, so that 9 comes before 10.
+bool level_precedes(const std::string& left, const std::string& right) {
+  const auto key = [](const std::string& level) {
+    return std::pair(parse_plain_number(level, '.').value_or(HUGE_VAL), std::string_view(level));
+  };
+  return key(left) < key(right);
+}
+
+}  // namespace
+
+ColumnReader::ColumnReader(std::string name, Wanted wanted, const ColumnRules& rules)
+    : name_(std::move(name)),
+      wanted_(wanted),
+      rules_(&rules),
+      notations_(allowed_notations(wanted, rules.format)) {}
+
+std::optional<double> ColumnReader::undisputed_value(std::string_view text) const {
+  const auto value = parse_as(text, notations_.front());
+  if (!value || std::isinf(*value)) return std::nullopt;
+  for (std::size_t i = 1; i < notations_.size(); ++i) {
+    if (parse_as(text, notations_[i]) != value) return std::nullopt;
+  }
+  return value;
+}
+
+void ColumnReader::store_value(double value, std::size_t line) {
+  if (wanted_ == Wanted::integer && !is_whole(value)) {
+    throw BadInput(fmt::format("{}: {} is not a whole number; {}", where(line), value,
+                               how_to_set_type("continuous")));
+  }
+  cells_.push_back(value);
+  ++values_stored_;
+}
+
+void ColumnReader::add_text(std::string_view text, std::size_t line) {
+  if (stores_values_) {
+    if (const auto value = undisputed_value(text)) {
+      if (!currency_.empty()) check_currency(text, line);
+      store_value(*value, line);
+      return;
+    }
+  }
+  if (text.size() > max_cell_bytes) {
+    throw BadInput(fmt::format("{}: the cell is longer than the limit of {} MiB", where(line),
+                               max_cell_bytes / mebibyte));
+  }
+  cells_.push_back(boxed(texts_.add(text, line)));
+  if (texts_.size() == next_review_) review_notations();
+}
+
+void ColumnReader::add_number(double value, bool is_date, std::size_t line) {
+  if (std::isnan(value)) {
+    add_text("", line);
+  } else if (wanted_ == Wanted::categorical) {
+    add_text(fmt::format("{}", value + 0.0), line);
+  } else if (std::isinf(value)) {
+    throw BadInput(fmt::format("{}: {} is not a finite number", where(line), value));
+  } else {
+    if (values_stored_ == 0) notations_ = {is_date ? Notation::day_first : Notation::point};
+    store_value(value + 0.0, line);
+  }
+}
+
+void ColumnReader::review_notations() {
+  constexpr std::size_t last_review = std::size_t{1} << 20;
+  if (next_review_ < last_review) next_review_ *= 4;
+  if (notations_.empty()) return;
+  const Fit fit = fit_of(texts_, notations_);
+  if (fit.read == 0 || fit.unread > 0) return;
+  notations_ = fit.best;
+  stores_values_ = true;
+  for (std::size_t code = 0; code < texts_.size(); ++code) {
+    check_currency(texts_.text(code), texts_.first_line(code));
+  }
+}
+
+void ColumnReader::check_currency(std::string_view text, std::size_t line) {
+  const std::string_view sign = currency_of(to_utf8(text));
+  if (currency_.empty()) currency_ = sign;
+  if (sign.empty() || sign == currency_) return;
+  throw BadInput(fmt::format("{}: {} is in another currency than the cells above, which are in {}",
+                             where(line), shown(text), currency_));
+}
+
+Column ColumnReader::finish(const Context& context) {
+  if (wanted_ == Wanted::categorical) return as_categories(context);
+  Fit fit = fit_of(texts_, notations_);
+  fit.read += values_stored_;
+  if (is_categorical(fit, context)) return as_categories(context);
+  if (fit.first_unread) refuse_unread(*fit.first_unread, fit.best.front());
+  return as_quantities(settle_notation(fit), context);
+}
+
+bool ColumnReader::is_categorical(const Fit& fit, const Context& context) const {
+  if (wanted_ != Wanted::detect || values_stored_ > 0) return false;
+  if (fit.read == 0) return true;
+  if (!fit.first_unread || fit.read >= 4 * fit.unread) return false;
+  if (4 * fit.read >= fit.unread) {
+    context.warn(fmt::format(
+        "{} is text, so the column is categorical though {} of its cells are {}",
+        where_is(*fit.first_unread), fit.read, is_time(fit.best.front()) ? "dates" : "numbers"));
+  }
+  return true;
+}
+
+// For a text like 1.234, which is a number with either mark.
+std::optional<Notation> ColumnReader::customary_decimal(std::string_view text) const {
+  const bool has_point = text.find('.') != std::string_view::npos;
+  const auto evident = rules_->evident_decimal;
+  if (evident == '.') return Notation::point;
+  if (evident == ',' && (!has_point || rules_->delimiter == ';')) return Notation::comma;
+  if (!evident && has_point && rules_->delimiter != ';') return Notation::point;
+  return std::nullopt;
+}
+
+Notation ColumnReader::settle_notation(const Fit& fit) const {
+  const Notation first = fit.best.front();
+  if (fit.best.size() == 1) return first;
+  const auto code = first_disagreement(texts_, first, fit.best[1]);
+  if (!code) return first;
+  if (is_time(first)) {
+    throw BadInput(fmt::format("{} may have the day or the month first; set {} or {}",
+                               where_is(*code), setting("dates", "dmy"), setting("dates", "mdy")));
+  }
+  if (const auto customary = customary_decimal(texts_.text(*code))) return *customary;
+  throw BadInput(fmt::format("{} may hold a decimal mark or a thousands mark; set {} or {}",
+                             where_is(*code), setting("decimal", "point"),
+                             setting("decimal", "comma")));
+}
+
+void ColumnReader::replace_codes(const std::vector<double>& values) {
+  for (double& cell : cells_) {
+    if (std::isnan(cell)) cell = values[unboxed(cell)];
+  }
+}
+
+Column ColumnReader::as_categories(const Context& context) {
+  std::vector<std::string> names(texts_.size());
+  std::vector<std::size_t> order;
+  bool warned = false;
+  for (std::size_t code = 0; code < texts_.size(); ++code) {
+    if (!warned && !is_utf8(texts_.text(code))) {
+      context.warn(fmt::format("{}: {}", where(texts_.first_line(code)), not_utf8()));
+      warned = true;
+    }
+    names[code] = tidy(texts_.text(code));
+    const bool missing = is_missing(names[code]);
+    if (missing) names[code] = missing_level;
+    if (!missing || rules_->keep_missing) order.push_back(code);
+  }
+  std::sort(order.begin(), order.end(),
+            [&](auto left, auto right) { return level_precedes(names[left], names[right]); });
+  std::vector<std::string> levels;
+  std::vector<double> codes(texts_.size(), unknown);
+  for (const std::size_t code : order) {
+    if (levels.empty() || levels.back() != names[code]) levels.push_back(std::move(names[code]));
+    codes[code] = static_cast<double>(levels.size() - 1);
+  }
+  replace_codes(codes);
+  return {name_, ColumnType::categorical, false, std::move(cells_), std::move(levels)};
+}
+
+Column ColumnReader::as_quantities(Notation notation, const Context& context) {
+  std::vector<double> values(texts_.size());
+  for (std::size_t code = 0; code < texts_.size(); ++code) {
+    const double value = parse_as(texts_.text(code), notation).value_or(unknown);
+    values[code] = value;
+    if (std::isnan(value)) continue;
+    if (std::isinf(value)) {
+      throw BadInput(where_is(code) + " is not a finite number; an empty cell or NA is missing");
+    }
+    if (wanted_ == Wanted::integer && !is_whole(value)) {
+      throw BadInput(where_is(code) + " is not a whole number; " + how_to_set_type("continuous"));
+    }
+    check_currency(texts_.text(code), texts_.first_line(code));
+  }
+  warn_of_lost_digits(notation, context);
+  replace_codes(values);
+  const auto fits_integer = [](double cell) { return std::isnan(cell) || is_whole(cell); };
+  const bool whole =
+      wanted_ != Wanted::continuous && std::all_of(cells_.begin(), cells_.end(), fits_integer);
+  return {name_,
+          whole ? ColumnType::integer : ColumnType::continuous,
+          is_time(notation),
+          std::move(cells_),
+          {}};
+}
+
+void ColumnReader::warn_of_lost_digits(Notation notation, const Context& context) const {
+  for (std::size_t code = 0; code < texts_.size(); ++code) {
+    const std::string_view text = texts_.text(code);
+    if (is_time(notation) && parse_as(text, notation) && has_short_year(text)) {
+      context.warn(where_is(code) + " has no century; such years are read as 1930 to 2029");
+      return;
+    }
+    const bool padded = text.size() > 2 && text.front() == '0';
+    if (wanted_ == Wanted::detect && (padded || text.size() > 16) && is_digits(text)) {
+      context.warn(fmt::format("{} is read as a number, which loses digits; if it is a code, {}",
+                               where_is(code), how_to_set_type("categorical")));
+      return;
+    }
+  }
+}
+
+std::string ColumnReader::where(std::size_t line) const {
+  return fmt::format("{}:{}{}: column {}", rules_->label, rules_->has_lines ? "" : " row ", line,
+                     shown(name_));
+}
+
+std::string ColumnReader::where_is(std::size_t code) const {
+  return fmt::format("{}: {}", where(texts_.first_line(code)), shown(texts_.text(code)));
+}
+
+std::string ColumnReader::how_to_set_type(std::string_view type) const {
+  return fmt::format("set types = {{ {} = \"{}\" }}", shown(name_), type);
+}
+
+void ColumnReader::refuse_unread(std::size_t code, Notation notation) const {
+  const std::string_view text = texts_.text(code);
+  const std::size_t line = texts_.first_line(code);
+  std::string reason = is_time(notation) ? "is not a date like 2024-01-31" : "is not a number";
+  if (!is_time(notation) && parse_number(text, notation == Notation::point ? ',' : '.')) {
+    reason += notation == Notation::point ? " with a decimal point" : " with a decimal comma";
+  }
+  if (is_time(notation) &&
+      (parse_time(text, DateOrder::day_first) || parse_time(text, DateOrder::month_first))) {
+    reason = fmt::format("does not have the {} first",
+                         notation == Notation::day_first ? "day" : "month");
+  }
+  if (wanted_ == Wanted::detect) reason += ", unlike most of the column";
+  std::string remedy =
+      "correct it, leave it empty if it is missing, or " + how_to_set_type("categorical");
+  if (rules_->has_lines && code == 0 && cells_.size() > 1) {
+    remedy +=
+        "; to pass over a row of units, set " + setting("first_line", std::to_string(line + 1));
+  }
+  throw BadInput(fmt::format("{} {}; {}", where_is(code), reason, remedy));
+}
+
+}  // namespace leaklab::tables

@@ -1,0 +1,161 @@
+#include "tables/delimited.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tables/collector.hpp"
+#include "tables/layout.hpp"
+#include "tables/limits.hpp"
+#include "tables/messages.hpp"
+#include "tables/records.hpp"
+#include "tables/sample.hpp"
+#include "tables/unicode.hpp"
+
+namespace leaklab::tables {
+namespace {
+
+bool is_total(const Record& record) {
+  const auto first = std::find_if(record.cells.begin(), record.cells.end(),
+                                  [](std::string_view cell) { return !cell.empty(); });
+  if (first->size() < 3 || first->size() > 12 || first->front() < 'A') return false;
+  std::string word = ascii_lower(*first);
+  if (word.ends_with(':')) word.pop_back();
+  using namespace std::string_view_literals;
+  return word == "total"sv || word == "totals"sv || word == "grand total"sv || word == "sum"sv;
+}
+
+class RowLoader {
+ public:
+  RowLoader(ByteInput& bytes, const Layout& layout, Collector& collector, const Format& format,
+            const Context& context)
+      : bytes_(&bytes),
+        layout_(&layout),
+        collector_(&collector),
+        context_(&context),
+        has_estimate_(format.last_line.has_value()),
+        totals_are_data_(format.last_line.has_value()) {}
+
+  void take(const Record& record, std::size_t line) {
+    if (record.flaw != Flaw::none) refuse_flaw(record, bytes_->label(), line);
+    if (record.blank() || is_wrapping(record)) return;
+    if (!held_total_.empty()) release_total();
+    if (repeats_header(record)) {
+      if (repeated_headers_++ == 0) first_repeat_ = line;
+      return;
+    }
+    check_width(record, line);
+    if (!totals_are_data_ && rows_ > 1 && layout_->least_width > 1 && is_total(record)) {
+      held_total_.assign(record.cells.begin(), record.cells.end());
+      held_line_ = line;
+      return;
+    }
+    totals_are_data_ = totals_are_data_ || (rows_ <= 1 && is_total(record));
+    add(record.cells, line);
+    bytes_read_ += record.length;
+    if (bytes_read_ >= next_check_) check();
+  }
+
+  void finish() const {
+    if (!held_total_.empty()) {
+      context_->warn(fmt::format("{}:{}: the last row holds totals, and is left out; {} keeps it",
+                                 bytes_->label(), held_line_,
+                                 setting("last_line", std::to_string(held_line_))));
+    }
+    if (repeated_headers_ > 0) {
+      context_->warn(fmt::format("{}:{}: the header comes again {}, and is left out",
+                                 bytes_->label(), first_repeat_,
+                                 counted(repeated_headers_, "time")));
+    }
+    collector_->check(rows_);
+  }
+
+ private:
+  template <class Cells>
+  void add(const Cells& cells, std::size_t line) {
+    const auto& selected = collector_->selected();
+    for (std::size_t i = 0; i < selected.size(); ++i) {
+      const bool present = selected[i] < cells.size();
+      collector_->reader(i).add_text(present ? cells[selected[i]] : std::string_view(), line);
+    }
+    ++rows_;
+  }
+
+  // More rows follow, so "Total" is a value like any other.
+  void release_total() {
+    add(held_total_, held_line_);
+    held_total_.clear();
+    totals_are_data_ = true;
+  }
+
+  // As where files were joined end to end, each with its byte-order mark.
+  bool repeats_header(const Record& record) const {
+    const auto& names = layout_->header_cells;
+    return names.size() > 1 && names.size() == record.cells.size() &&
+           std::equal(names.begin() + 1, names.end(), record.cells.begin() + 1) &&
+           record.cells.front().find(names.front()) != std::string_view::npos;
+  }
+
+  void check_width(const Record& record, std::size_t line) const {
+    const std::size_t width = layout_->header.names.size();
+    const bool too_few = record.cells.size() < layout_->least_width;
+    if (!too_few && (record.cells.size() <= width || record.filled_width() <= width)) return;
+    const std::string remedy = too_few ? "if the table ends above it, set " +
+                                             setting("last_line", std::to_string(line - 1))
+                                       : "put quotes round a cell that holds the delimiter";
+    throw BadInput(fmt::format("{}:{}: the row has {}, but the table has {}; {}", bytes_->label(),
+                               line, counted(record.cells.size(), "cell"),
+                               counted(too_few ? layout_->least_width : width, "column"), remedy));
+  }
+
+  // A few megabytes tell how many rows the file has, so that one too large is refused at once.
+  void check() {
+    next_check_ = bytes_read_ + mebibyte;
+    collector_->check(rows_);
+    const auto fraction = bytes_->fraction_read();
+    if (has_estimate_ || !fraction || bytes_read_ < 4 * mebibyte) return;
+    has_estimate_ = true;
+    collector_->expect_rows(static_cast<std::size_t>(static_cast<double>(rows_) / *fraction));
+  }
+
+  ByteInput* bytes_;
+  const Layout* layout_;
+  Collector* collector_;
+  const Context* context_;
+  std::size_t rows_ = 0;
+  std::size_t bytes_read_ = 0;
+  std::size_t next_check_ = mebibyte;
+  bool has_estimate_;
+  std::vector<std::string> held_total_;
+  std::size_t held_line_ = 0;
+  bool totals_are_data_;
+  std::size_t repeated_headers_ = 0;
+  std::size_t first_repeat_ = 0;
+};
+
+}  // namespace
+
+std::vector<Column> load_delimited(ByteInput& bytes, const TableOptions& options,
+                                   const Context& context) {
+  const Format& format = options.format;
+  TextInput input(bytes, format.encoding);
+  const Layout layout = detect_layout(input, format);
+  ColumnRules rules;
+  rules.label = bytes.label();
+  rules.delimiter = layout.delimiter;
+  rules.evident_decimal = layout.evident_decimal;
+  Collector collector(layout.header, options, std::move(rules), context);
+  for (const std::string& warning : layout.warnings) context.warn(warning);
+
+  RowLoader loader(bytes, layout, collector, format, context);
+  RecordReader reader(input, Splitter(layout.delimiter, true), layout.lines_read);
+  while (const Record* record = reader.next()) {
+    if (reader.line() > format.last_line.value_or(SIZE_MAX)) break;
+    if (reader.line() >= format.first_line.value_or(0)) loader.take(*record, reader.line());
+  }
+  input.require_valid_encoding();
+  loader.finish();
+  return collector.finish();
+}
+
+}  // namespace leaklab::tables

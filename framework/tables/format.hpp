@@ -1,0 +1,41 @@
+// How a data file is written. Whatever is left unset is detected.
+#pragma once
+
+#include <leaklab/value.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace leaklab::tables {
+
+enum class DateOrder : std::uint8_t { day_first, month_first };
+
+struct Format {
+  std::optional<char> delimiter{};  // a space stands for any run of spaces
+  std::optional<char> decimal{};
+  std::optional<bool> header{};
+  std::optional<std::string> encoding{};
+  std::optional<std::size_t> skip{};
+  std::optional<std::size_t> first_line{};
+  std::optional<std::size_t> last_line{};
+  std::optional<DateOrder> dates{};
+  std::optional<std::string> dataset{};
+};
+
+struct FormatKey {
+  std::string name;         // in a spec: first_line
+  std::string flag;         // on the command line, after "--": first-line
+  std::string placeholder;  // for the flag's value
+  std::string help;
+};
+
+const std::vector<FormatKey>& format_keys();
+
+// Takes the format keys from a table and ignores the rest. A value may have its own type, or be
+// text as it comes from a command line. Throws BadInput.
+Format format_from(const Value& settings);
+
+}  // namespace leaklab::tables

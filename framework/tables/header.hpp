@@ -1,0 +1,29 @@
+// The names of a table's columns, and the search for those that a user asks for.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace leaklab::tables {
+
+// A header cell as a name: tidy, and on one line.
+std::string name_of(std::string_view cell);
+
+struct Header {
+  std::string where;  // "file:line", to start a message
+  std::vector<std::string> names;
+  std::vector<std::size_t> ordinary;  // all but an index column and unnamed empty ones
+  std::string advice;                 // ends the message about a missing column
+
+  // Adds an ordinary column. One with no name is named by its position, from 1.
+  void add(const std::string& name);
+
+  // The exact name, or else the one that differs only in case. Throws BadInput.
+  std::size_t find(const std::string& name) const;
+
+  // Among the ordinary columns. Throws BadInput.
+  void require_distinct_names() const;
+};
+
+}  // namespace leaklab::tables

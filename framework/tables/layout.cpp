@@ -1,0 +1,145 @@
+#include "tables/layout.hpp"
+
+#include <fmt/format.h>
+#include <leaklab/error.hpp>
+
+#include <algorithm>
+#include <set>
+#include <span>
+
+#include "tables/header_search.hpp"
+#include "tables/messages.hpp"
+#include "tables/numbers.hpp"
+#include "tables/sample.hpp"
+#include "tables/unicode.hpp"
+
+namespace leaklab::tables {
+namespace {
+
+using Rows = std::span<const SampleRow>;
+
+bool is_empty_column(Rows data, std::size_t column) {
+  return std::all_of(data.begin(), data.end(), [&](const SampleRow& row) {
+    return column >= row.cells.size() || row.cells[column].empty();
+  });
+}
+
+// R's write.table starts each row with its name, and gives those no header cell.
+bool has_row_names(Rows data, std::size_t named) {
+  if (data.size() < 2 || is_empty_column(data, named)) return false;
+  std::set<std::string_view> seen;
+  for (const SampleRow& row : data) {
+    const std::string& name = row.cells.front();
+    if (row.cells.size() != named + 1 || !seen.insert(name).second) return false;
+    const bool counts_rows = name == std::to_string(seen.size());
+    if (!row.starts_quoted && !counts_rows && parse_number(name, '.')) return false;
+  }
+  return true;
+}
+
+// NumPy's savetxt writes its header as a comment.
+void strip_comment_sign(std::vector<std::string>& cells, char delimiter) {
+  if (delimiter == ' ' && cells.size() > 1 && cells.front() == "#") cells.erase(cells.begin());
+  if (cells.front().starts_with("# ") && !cells.front().starts_with("# of ")) {
+    cells.front().erase(0, 2);
+  }
+}
+
+void name_columns(Layout& layout, std::vector<std::string> cells, Rows data) {
+  layout.header_cells = cells;
+  strip_comment_sign(cells, layout.delimiter);
+  if (!std::all_of(cells.begin(), cells.end(), is_utf8)) {
+    layout.warnings.push_back(fmt::format("{}: {}", layout.header.where, not_utf8()));
+  }
+  if (has_row_names(data, cells.size())) {
+    cells.insert(cells.begin(), "");
+    layout.warnings.push_back(fmt::format(
+        "{}: the rows have one cell more than the header, so their first is taken as a row name",
+        layout.header.where));
+  }
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const std::string name = name_of(cells[i]);
+    layout.header.add(name);
+    const bool unused = name.empty() && is_empty_column(data, i);
+    const bool index = i == 0 && cells.size() > 1 && (name.empty() || name == "Unnamed: 0");
+    if (unused || index) layout.header.ordinary.pop_back();
+    if (!unused) layout.least_width = i + 1;
+  }
+}
+
+void number_columns(Layout& layout, Rows data) {
+  for (std::size_t i = 0; i < data.front().cells.size(); ++i) {
+    layout.header.add("");
+    if (is_empty_column(data, i)) {
+      layout.header.ordinary.pop_back();
+    } else {
+      layout.least_width = i + 1;
+    }
+  }
+}
+
+// A sample leaves out flawed rows, so the lines that are passed over are checked here.
+void pass_to_line(TextInput& input, Layout& layout, std::size_t line, bool flaws_matter) {
+  RecordReader reader(input, Splitter(layout.delimiter, true), layout.lines_read);
+  while (layout.lines_read < line) {
+    const Record* record = reader.next();
+    if (record == nullptr) return;
+    const bool fatal =
+        record->flaw != Flaw::none && (flaws_matter || record->flaw != Flaw::open_quote);
+    if (fatal) refuse_flaw(*record, input.label(), reader.line());
+    layout.lines_read = reader.line() + record->breaks;
+  }
+}
+
+void warn_of_guesses(Layout& layout, const Format& format, const Start& start,
+                     const SampleRows& rows) {
+  const std::string& where = layout.header.where;
+  if (start.row > 0) {
+    layout.warnings.push_back(fmt::format(
+        "{}: the table starts here, and the text above is ignored; {} says so, or another line",
+        where, setting("skip", std::to_string(rows[start.row].line - 1))));
+  }
+  if (!start.is_header && !format.header) {
+    layout.warnings.push_back(fmt::format(
+        "{}: this row looks like data, so the columns are named 1, 2, ...; {} makes it the header",
+        where, setting("header", "true")));
+  }
+}
+
+std::string advice_on(const Start& start, const SampleRows& rows) {
+  if (!start.is_header) return "; if this line names the columns, set " + setting("header", "true");
+  if (start.row > 0) return "; if the header is on another line, set " + setting("skip", "N");
+  if (rows.front().cells.size() > 1) return "";
+  return "; if these are several columns, set " + setting("delimiter", "NAME");
+}
+
+}  // namespace
+
+Layout detect_layout(TextInput& input, Format format) {
+  Layout layout;
+  layout.lines_read = pass_preamble(input, format);
+  layout.delimiter =
+      format.delimiter ? *format.delimiter : detect_delimiter(input, layout.lines_read, format);
+  const SampleRows rows = sample_rows(input, layout.delimiter, layout.lines_read, format);
+  input.require_valid_encoding();
+  if (rows.empty()) {
+    pass_to_line(input, layout, format.last_line.value_or(SIZE_MAX), true);
+    throw BadInput(input.label() + ": it holds no table: there is no header and no row");
+  }
+  const Start start = find_start(rows, format);
+  const SampleRow& first = rows[start.row];
+  const Rows data = Rows(rows).subspan(start.row + (start.is_header ? 1 : 0));
+  layout.header.where = fmt::format("{}:{}", input.label(), first.line);
+  layout.header.advice = advice_on(start, rows);
+  layout.evident_decimal = evident_decimal(rows);
+  warn_of_guesses(layout, format, start, rows);
+  pass_to_line(input, layout, start.is_header ? first.last_line : first.line - 1, start.row == 0);
+  if (start.is_header) {
+    name_columns(layout, first.cells, data);
+  } else {
+    number_columns(layout, data);
+  }
+  return layout;
+}
+
+}  // namespace leaklab::tables

@@ -1,0 +1,57 @@
+#include "tables/messages.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tables/unicode.hpp"
+
+namespace leaklab::tables {
+
+std::string shown(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  std::string result = "\"";
+  for (const char letter : to_utf8(text)) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool starts_character = (byte & 0xC0) != 0x80;
+    if (result.size() > longest && starts_character) return result + "...\"";
+    if (byte < 0x20 || byte == 0x7F) {
+      result += fmt::format("\\x{:02x}", byte);
+    } else {
+      result += letter;
+    }
+  }
+  return result + '"';
+}
+
+std::string listed(const std::vector<std::string>& texts) {
+  constexpr std::size_t most = 30;
+  std::string result;
+  for (std::size_t i = 0; i < std::min(most, texts.size()); ++i) {
+    result += (i == 0 ? "" : ", ") + shown(texts[i]);
+  }
+  if (texts.size() > most) result += fmt::format(" and {} more", texts.size() - most);
+  return result;
+}
+
+std::string setting(std::string_view key, std::string_view value) {
+  const bool bare = value == "true" || value == "false" || value == "N" || value == "NAME" ||
+                    value.find_first_not_of("0123456789") == std::string_view::npos;
+  std::string flag(key);
+  std::replace(flag.begin(), flag.end(), '_', '-');
+  return fmt::format("{} = {} (--{} {})", key, bare ? std::string(value) : shown(value), flag,
+                     value);
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string not_utf8() {
+  return "the text is not UTF-8, and is read as Windows-1252; for another, set " +
+         setting("encoding", "NAME");
+}
+
+std::string file_label(const std::string& path) { return path == "-" ? "stdin" : path; }
+
+}  // namespace leaklab::tables

@@ -1,0 +1,29 @@
+// The pieces that the reader's errors and warnings share.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace leaklab::tables {
+
+// A file's text in quotes: cut short, and with control characters escaped.
+std::string shown(std::string_view text);
+
+// The first few texts, each as `shown`.
+std::string listed(const std::vector<std::string>& texts);
+
+// A setting in both spellings, as in: decimal = "comma" (--decimal comma)
+std::string setting(std::string_view key, std::string_view value);
+
+// As in "1 row" and "2 rows".
+std::string counted(std::size_t count, std::string_view noun);
+
+// The warning about text that was read as Windows-1252.
+std::string not_utf8();
+
+// The path, or "stdin" for "-".
+std::string file_label(const std::string& path);
+
+}  // namespace leaklab::tables

@@ -1,0 +1,106 @@
+#include "tables/read_table.hpp"
+
+#include <algorithm>
+
+#include "tables/array.hpp"
+#include "tables/collector.hpp"
+#include "tables/delimited.hpp"
+#include "tables/layout.hpp"
+#include "tables/messages.hpp"
+
+namespace leaklab::tables {
+namespace {
+
+void add_block(ColumnReader& reader, const Block& block, std::size_t first_row) {
+  std::size_t row = first_row;
+  for (const double number : block.numbers) reader.add_number(number, block.is_time, ++row);
+  for (const std::string& text : block.texts) reader.add_text(text, ++row);
+}
+
+std::vector<Column> load_array(Array& array, const std::string& label, const TableOptions& options,
+                               const Context& context) {
+  ColumnRules rules;
+  rules.label = label;
+  rules.has_lines = false;
+  Collector collector(array.header, options, std::move(rules), context);
+  collector.expect_rows(array.rows);
+  for (std::size_t first = 0; first < array.rows; first += array.block_rows()) {
+    const std::size_t count = std::min(array.block_rows(), array.rows - first);
+    const std::vector<Block> blocks = array.read(collector.selected(), first, count);
+    for (std::size_t i = 0; i < blocks.size(); ++i)
+      add_block(collector.reader(i), blocks[i], first);
+    collector.check(first + count);
+  }
+  return collector.finish();
+}
+
+std::vector<Column> load(const std::string& path, const TableOptions& options,
+                         const Context& context) {
+  ByteInput bytes(path);
+  if (const auto array = open_array(bytes, options.format)) {
+    return load_array(*array, bytes.label(), options, context);
+  }
+  return load_delimited(bytes, options, context);
+}
+
+std::vector<std::string> ordinary_names(const Header& header) {
+  std::vector<std::string> names;
+  names.reserve(header.ordinary.size());
+  for (const std::size_t column : header.ordinary) names.push_back(header.names[column]);
+  return names;
+}
+
+}  // namespace
+
+TableOptions table_options_from(const Value& settings) {
+  TableOptions options;
+  options.format = format_from(settings);
+  if (const Value* columns = settings.find("columns")) {
+    if (!columns->is(Value::Type::list)) throw BadInput("columns must be a list of names");
+    for (const Value& name : columns->items()) options.columns.push_back(name.text());
+  }
+  if (const Value* others = settings.find("others")) options.others = others->boolean();
+  if (const Value* distinct = settings.find("distinct")) options.distinct = distinct->boolean();
+  if (const Value* types = settings.find("types")) {
+    if (!types->is(Value::Type::table)) throw BadInput("types must be a table from names to types");
+    for (std::size_t i = 0; i < types->keys().size(); ++i) {
+      options.types[types->keys()[i]] = types->items()[i].text();
+    }
+  }
+  if (const Value* missing = settings.find("missing")) {
+    if (missing->text() != "drop" && missing->text() != "keep") {
+      throw BadInput("missing cannot be " + shown(missing->text()) + "; it may be drop or keep");
+    }
+    options.missing = missing->text() == "keep" ? Missing::keep : Missing::drop;
+  }
+  return options;
+}
+
+Frame read_table(const std::string& path, const TableOptions& options, Context& context) {
+  Frame table;
+  for (Column& column : load(path, options, context)) {
+    table.add(column.name, std::move(column.values), column.type, std::move(column.levels));
+  }
+  return table;
+}
+
+void read_table(const std::string& path, const TableOptions& options, Context& context,
+                const FrameBuilder& table) {
+  for (Column& loaded : load(path, options, context)) {
+    const Column column = std::move(loaded);
+    const std::size_t rows = column.values.size();
+    const auto values = column.type == ColumnType::categorical
+                            ? table.add_categorical(column.name, rows, column.levels)
+                            : table.add(column.name, rows, column.type);
+    std::copy(column.values.begin(), column.values.end(), values.begin());
+  }
+}
+
+std::vector<std::string> column_names(const std::string& path, const Format& format) {
+  ByteInput bytes(path);
+  if (const auto array = open_array(bytes, format)) return ordinary_names(array->header);
+  TextInput input(bytes, format.encoding);
+  return ordinary_names(detect_layout(input, format).header);
+}
+
+}  // namespace leaklab::tables

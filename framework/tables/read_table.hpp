@@ -1,0 +1,45 @@
+// The one reader of data files: delimited text, .npy and HDF5, from a path, gzip or stdin ("-").
+#pragma once
+
+#include <leaklab/context.hpp>
+#include <leaklab/frame.hpp>
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tables/format.hpp"
+
+namespace leaklab::tables {
+
+// `keep` makes missing a category, named "?". A row that misses a number is dropped either way.
+enum class Missing : std::uint8_t { drop, keep };
+
+struct TableOptions {
+  // Those to load, in any letter case; they come back in this order and spelling. None: all.
+  std::vector<std::string> columns{};
+  bool others = false;    // also load all other columns, after those
+  bool distinct = false;  // refuse a column that is named twice, however it is spelled
+  // continuous, integer, categorical or time (days since 1970), by column; others are detected.
+  std::map<std::string, std::string> types{};
+  Missing missing = Missing::drop;
+  Format format{};
+  std::optional<std::size_t> memory_limit{};  // in bytes; by default half of what is at hand
+};
+
+// From a table with any of those members and the format keys. Throws BadInput.
+TableOptions table_options_from(const Value& settings);
+
+// All values are finite, and levels are sorted. Throws BadInput.
+Frame read_table(const std::string& path, const TableOptions& options, Context& context);
+
+// The same into a builder, one column at a time, so that the table is never held twice.
+void read_table(const std::string& path, const TableOptions& options, Context& context,
+                const FrameBuilder& table);
+
+// The columns that "all" stands for. It uses up stdin.
+std::vector<std::string> column_names(const std::string& path, const Format& format);
+
+}  // namespace leaklab::tables

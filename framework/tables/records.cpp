@@ -1,0 +1,183 @@
+#include "tables/records.hpp"
+
+#include <fmt/format.h>
+#include <leaklab/error.hpp>
+
+#include <algorithm>
+
+#include "tables/limits.hpp"
+#include "tables/unicode.hpp"
+
+namespace leaklab::tables {
+namespace {
+
+bool ends_line(char letter) { return letter == '\n' || letter == '\r'; }
+
+std::size_t count_breaks(std::string_view text) {
+  std::size_t breaks = 0;
+  char previous = 0;
+  for (const char letter : text) {
+    if (letter == '\r' || (letter == '\n' && previous != '\r')) ++breaks;
+    previous = letter;
+  }
+  return breaks;
+}
+
+// Passes over one line in constant memory; `through_quotes` goes on past quoted line ends.
+void pass_line(TextInput& input, bool through_quotes) {
+  bool quoted = false;
+  const auto is_end = [&](char letter) {
+    if (through_quotes && letter == '"') quoted = !quoted;
+    return !quoted && ends_line(letter);
+  };
+  while (true) {
+    const std::string_view text = input.window();
+    const auto length =
+        static_cast<std::size_t>(std::find_if(text.begin(), text.end(), is_end) - text.begin());
+    input.consume(length);
+    if (length < text.size()) break;
+    if (input.window_reaches_end()) return;
+    input.extend_to(1);
+  }
+  if (input.window().size() < 2) input.extend_to(2);
+  input.consume(input.window().starts_with("\r\n") ? 2 : 1);
+}
+
+}  // namespace
+
+bool Record::blank() const { return flaw == Flaw::none && filled_width() == 0; }
+
+std::size_t Record::filled_width() const {
+  std::size_t width = cells.size();
+  while (width > 0 && cells[width - 1].empty()) --width;
+  return width;
+}
+
+Splitter::Splitter(char delimiter, bool multiline) : delimiter_(delimiter), multiline_(multiline) {
+  for (const char letter : {delimiter, '\n', '\r'}) {
+    ends_cell_[static_cast<unsigned char>(letter)] = true;
+  }
+}
+
+const char* Splitter::skip_padding(const char* next, const char* end) const {
+  while (next != end && (*next == ' ' || (*next == '\t' && delimiter_ != '\t'))) ++next;
+  return next;
+}
+
+// Or where the search gave up: the end of the text, or of the line.
+const char* Splitter::closing_quote(const char* next, const char* end) const {
+  for (; next != end; ++next) {
+    if (!multiline_ && ends_line(*next)) break;
+    if (*next != '"') continue;
+    if (next + 1 == end || next[1] != '"') break;
+    ++next;
+  }
+  return next;
+}
+
+const char* Splitter::take_plain(const char* start, const char* end, Record& record) const {
+  const char* next = start;
+  while (next != end && !ends_cell(*next)) ++next;
+  record.cells.push_back(trimmed({start, static_cast<std::size_t>(next - start)}));
+  return next;
+}
+
+const char* Splitter::take_quoted(const char* open, const char* end, bool last,
+                                  Record& record) const {
+  const char* close = closing_quote(open + 1, end);
+  if (close == end && !last) return end;
+  std::string_view inside(open + 1, static_cast<std::size_t>(close - open - 1));
+  const bool closed = close != end && *close == '"';
+  const char* next = closed ? close + 1 : close;
+  if (delimiter_ != ' ') next = skip_padding(next, end);
+  const std::size_t breaks = count_breaks(inside);
+  if (!closed || (next != end && !ends_cell(*next))) {
+    if (closed && breaks == 0) return take_plain(open, end, record);  // as in: "Bud" Smith
+    record.flaw = Flaw::open_quote;
+    return std::find_if(open, end, ends_line);
+  }
+  if (inside.find('"') != std::string_view::npos) {
+    replace_all(record.unescaped.emplace_back(inside), "\"\"", "\"");
+    inside = record.unescaped.back();
+  }
+  record.starts_quoted = record.starts_quoted || record.cells.empty();
+  record.breaks += breaks;
+  record.cells.push_back(trimmed(inside));
+  return next;
+}
+
+std::size_t Splitter::split(std::string_view text, bool last, Record& record) const {
+  record.cells.clear();
+  if (!record.unescaped.empty()) record.unescaped.clear();
+  record.breaks = 0;
+  record.starts_quoted = false;
+  record.flaw = Flaw::none;
+  const char* next = text.data();
+  const char* end = next + text.size();
+  while (true) {
+    next = skip_padding(next, end);
+    if (delimiter_ == ' ' && (next == end || ends_line(*next))) break;
+    const bool quoted = next != end && *next == '"';
+    next = quoted ? take_quoted(next, end, last, record) : take_plain(next, end, record);
+    if (record.cells.size() > max_columns) {
+      record.cells.pop_back();
+      record.flaw = Flaw::too_wide;
+    }
+    if (next == end || *next != delimiter_) break;
+    ++next;
+  }
+  record.length = static_cast<std::size_t>(next - text.data());
+  const std::string_view rest = text.substr(record.length);
+  if (!last && (rest.empty() || rest == "\r")) return 0;
+  if (rest.empty()) return record.length;
+  return record.length + (rest.starts_with("\r\n") ? 2 : 1);
+}
+
+void RecordReader::pass_long_record() {
+  pass_line(*input_, splitter_.multiline());
+  record_.flaw = Flaw::none;
+}
+
+const Record* RecordReader::next() {
+  if (record_.flaw == Flaw::too_long) pass_long_record();
+  line_ = next_line_;
+  while (true) {
+    const std::string_view text = input_->window();
+    const bool last = input_->window_reaches_end();
+    if (text.empty() && last) return nullptr;
+    const std::size_t used = splitter_.split(text, last, record_);
+    if (record_.length > max_row_bytes) {
+      record_.cells.clear();
+      record_.flaw = Flaw::too_long;
+    } else if (used == 0) {
+      input_->extend_to(std::min(2 * text.size() + 1, max_row_bytes + 2));
+      continue;
+    } else {
+      input_->consume(used);
+    }
+    next_line_ += 1 + record_.breaks;
+    return &record_;
+  }
+}
+
+void skip_lines(TextInput& input, std::size_t count) {
+  for (std::size_t line = 0; line < count; ++line) {
+    if (input.window().empty() && input.window_reaches_end()) return;
+    pass_line(input, false);
+  }
+}
+
+void refuse_flaw(const Record& record, const std::string& label, std::size_t line) {
+  std::string reason = fmt::format(
+      "the quote that opens cell {} is never closed; write a quote inside a quoted cell as \"\"",
+      record.cells.size() + 1);
+  if (record.flaw == Flaw::too_long) {
+    reason = fmt::format("the row is longer than the limit of {} MiB; is a quote left open?",
+                         max_row_bytes / mebibyte);
+  } else if (record.flaw == Flaw::too_wide) {
+    reason = fmt::format("the row has more than the limit of {} columns", max_columns);
+  }
+  throw BadInput(fmt::format("{}:{}: {}", label, line + record.breaks, reason));
+}
+
+}  // namespace leaklab::tables

@@ -1,0 +1,84 @@
+// Splits delimited text into records of cells (RFC 4180, with any line end and padded cells).
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tables/text_input.hpp"
+
+namespace leaklab::tables {
+
+enum class Flaw : std::uint8_t { none, open_quote, too_long, too_wide };
+
+// Cells have no quotes or padding, and are valid until the next record is read.
+struct Record {
+  std::vector<std::string_view> cells;
+  std::size_t length = 0;  // in bytes, without the line end
+  std::size_t breaks = 0;  // line ends inside quotes
+  bool starts_quoted = false;
+  Flaw flaw = Flaw::none;
+  std::deque<std::string> unescaped;
+
+  bool blank() const;
+
+  // The number of cells up to the last that is not empty.
+  std::size_t filled_width() const;
+};
+
+class Splitter {
+ public:
+  // With `multiline`, a quoted cell may hold line ends.
+  Splitter(char delimiter, bool multiline);
+
+  // Splits the first record of `text`, and returns its bytes, the line end included. Returns 0 if
+  // that cannot be told without the text that follows; there is none if this is the `last`.
+  std::size_t split(std::string_view text, bool last, Record& record) const;
+
+  bool multiline() const { return multiline_; }
+
+ private:
+  const char* skip_padding(const char* next, const char* end) const;
+  const char* closing_quote(const char* next, const char* end) const;
+  const char* take_quoted(const char* open, const char* end, bool last, Record& record) const;
+  const char* take_plain(const char* start, const char* end, Record& record) const;
+  bool ends_cell(char letter) const { return ends_cell_[static_cast<unsigned char>(letter)]; }
+
+  char delimiter_;
+  bool multiline_;
+  std::array<bool, 256> ends_cell_{};
+};
+
+class RecordReader {
+ public:
+  RecordReader(TextInput& input, const Splitter& splitter, std::size_t lines_read)
+      : input_(&input), splitter_(splitter), next_line_(lines_read + 1) {}
+
+  // The next record, flawed or not, or null at the end. A record that is too long has no cells,
+  // and is passed over only by the following call.
+  const Record* next();
+
+  // Where that record starts, from 1.
+  std::size_t line() const { return line_; }
+
+ private:
+  void pass_long_record();
+
+  TextInput* input_;
+  Splitter splitter_;
+  Record record_;
+  std::size_t line_ = 0;
+  std::size_t next_line_;
+};
+
+// Passes over lines whatever they hold.
+void skip_lines(TextInput& input, std::size_t count);
+
+// Throws the BadInput that explains the record's flaw.
+[[noreturn]] void refuse_flaw(const Record& record, const std::string& label, std::size_t line);
+
+}  // namespace leaklab::tables

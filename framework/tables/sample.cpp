@@ -1,0 +1,140 @@
+#include "tables/sample.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "tables/limits.hpp"
+#include "tables/numbers.hpp"
+#include "tables/unicode.hpp"
+
+namespace leaklab::tables {
+namespace {
+
+constexpr std::size_t sample_size = 200;
+
+// Wide tables need more bytes for a few rows.
+void load_sample(TextInput& input) {
+  for (std::size_t bytes = mebibyte / 4; bytes <= 2 * max_row_bytes; bytes *= 2) {
+    input.extend_to(bytes);
+    const std::string_view text = input.window();
+    const auto breaks = std::max(std::count(text.begin(), text.end(), '\n'),
+                                 std::count(text.begin(), text.end(), '\r'));
+    if (input.window_reaches_end() || breaks >= 8) return;
+  }
+}
+
+// How many rows split alike into several cells, if that is enough to be a table.
+std::size_t agreement(SampleRows rows) {
+  std::erase_if(rows, [](const SampleRow& row) { return row.cells.front().starts_with('#'); });
+  const std::size_t width = usual_width(rows, 2);
+  const auto fits = [&](const SampleRow& row) { return row.cells.size() == width; };
+  const auto count = static_cast<std::size_t>(std::count_if(rows.begin(), rows.end(), fits));
+  if (count == 0 || 4 * count < rows.size()) return 0;
+  return count > 1 || rows.front().cells.size() > 1 ? count : 0;
+}
+
+bool holds_numbers(const SampleRow& row, char decimal) {
+  return std::all_of(row.cells.begin(), row.cells.end(), [&](const std::string& cell) {
+    return is_missing(cell) || parse_number(cell, decimal);
+  });
+}
+
+// Whether rows that were not split are a name and numbers, whose commas and spaces divide nothing.
+bool is_one_numeric_column(const SampleRows& rows) {
+  if (rows.size() < 2 || rows.front().cells.front().find(',') != std::string::npos) return false;
+  return std::all_of(rows.begin() + 1, rows.end(), [](const SampleRow& row) {
+    return row.cells.size() == 1 && (holds_numbers(row, ',') || holds_numbers(row, '.'));
+  });
+}
+
+// As NumPy's savetxt and R's write.table save by default.
+bool is_spaced_table(const SampleRows& rows) {
+  if (rows.empty() || 10 * (agreement(rows) + 1) < 9 * rows.size()) return false;
+  const SampleRow& last = rows.back();
+  return last.cells.size() > 1 && (holds_numbers(last, '.') || last.starts_quoted);
+}
+
+}  // namespace
+
+std::size_t pass_preamble(TextInput& input, Format& format) {
+  const std::size_t skipped = format.skip.value_or(0);
+  skip_lines(input, skipped);
+  if (format.header == false) return skipped;
+  input.extend_to(16);
+  std::string_view start = input.window().substr(0, 16);
+  if (start.starts_with('"')) start.remove_prefix(1);
+  if (start.size() < 5 || ascii_lower(start.substr(0, 4)) != "sep=") return skipped;
+  if (start[4] == '"' || start[4] == '\r' || start[4] == '\n') return skipped;
+  if (!format.delimiter) format.delimiter = start[4];
+  skip_lines(input, 1);
+  return skipped + 1;
+}
+
+SampleRows sample_rows(TextInput& input, char delimiter, std::size_t lines_read,
+                       const Format& format) {
+  load_sample(input);
+  const Splitter splitter(delimiter, true);
+  std::string_view text = input.window();
+  SampleRows rows;
+  Record record;
+  for (std::size_t line = lines_read + 1; rows.size() < sample_size; line += 1 + record.breaks) {
+    const std::size_t used = splitter.split(text, input.window_reaches_end(), record);
+    if (used == 0 || line > format.last_line.value_or(line)) break;
+    text.remove_prefix(used);
+    if (record.flaw != Flaw::none || record.blank() || is_wrapping(record)) continue;
+    rows.push_back({{record.cells.begin(), record.cells.end()},
+                    line,
+                    line + record.breaks,
+                    record.starts_quoted});
+  }
+  return rows;
+}
+
+std::size_t usual_width(const SampleRows& rows, std::size_t at_least) {
+  std::map<std::size_t, std::size_t> counts;
+  for (const SampleRow& row : rows) {
+    if (row.cells.size() >= at_least) ++counts[row.cells.size()];
+  }
+  std::pair<std::size_t, std::size_t> best;
+  for (const auto& [width, count] : counts) best = std::max(best, {count, width});
+  return best.second;
+}
+
+char detect_delimiter(TextInput& input, std::size_t lines_read, const Format& format) {
+  const auto split_by = [&](char mark) { return sample_rows(input, mark, lines_read, format); };
+  char best = ',';
+  std::size_t most = 0;
+  // The comma comes last, and loses a tie: it is the likeliest to be part of a cell.
+  for (const char candidate : {'\t', ';', '|', ','}) {
+    const std::size_t count = agreement(split_by(candidate));
+    if (count <= most) continue;
+    best = candidate;
+    most = count;
+  }
+  if (best != ',') return best;
+  if (is_one_numeric_column(split_by('\t'))) return '\t';
+  return most == 0 && is_spaced_table(split_by(' ')) ? ' ' : ',';
+}
+
+std::optional<char> evident_decimal(const SampleRows& rows) {
+  bool point = false;
+  bool comma = false;
+  for (const SampleRow& row : rows) {
+    for (const std::string& cell : row.cells) {
+      if (cell.find_first_of(".,") == std::string::npos) continue;
+      const bool by_point = parse_number(cell, '.').has_value();
+      const bool by_comma = parse_number(cell, ',').has_value();
+      point = point || (by_point && !by_comma);
+      comma = comma || (by_comma && !by_point);
+    }
+  }
+  if (point == comma) return std::nullopt;
+  return point ? '.' : ',';
+}
+
+bool is_wrapping(const Record& record) {
+  if (record.cells.size() != 1) return false;
+  return record.cells.front().starts_with("```") || record.cells.front() == "\x1A";
+}
+
+}  // namespace leaklab::tables

@@ -1,0 +1,43 @@
+// The first rows of a text file, and what they say about its delimiter and decimal mark.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tables/format.hpp"
+#include "tables/records.hpp"
+
+namespace leaklab::tables {
+
+struct SampleRow {
+  std::vector<std::string> cells;
+  std::size_t line = 0;
+  std::size_t last_line = 0;
+  bool starts_quoted = false;
+};
+
+// No blank or flawed rows.
+using SampleRows = std::vector<SampleRow>;
+
+// Passes over `skip` lines and a "sep=;" line, which sets the delimiter unless that is set. Returns
+// the number of lines passed.
+std::size_t pass_preamble(TextInput& input, Format& format);
+
+// Leaves the rows in the input.
+SampleRows sample_rows(TextInput& input, char delimiter, std::size_t lines_read,
+                       const Format& format);
+
+// The most frequent number of cells; of equals, the larger.
+std::size_t usual_width(const SampleRows& rows, std::size_t at_least = 1);
+
+char detect_delimiter(TextInput& input, std::size_t lines_read, const Format& format);
+
+// The mark that some cell needs and none rules out.
+std::optional<char> evident_decimal(const SampleRows& rows);
+
+// The line that opens or closes a Markdown code block, or the end-of-file mark of DOS.
+bool is_wrapping(const Record& record);
+
+}  // namespace leaklab::tables

@@ -1,0 +1,209 @@
+// Files as people save them: each gives the clean file's table, or an error that says what to do.
+#include <unistd.h>
+#include <zlib.h>
+
+#include "reading.hpp"
+#include "tables/text.hpp"
+
+namespace leaklab::test {
+namespace {
+
+using SavedFile = Reading;
+using TextFile = Reading;
+
+const std::string rows = "Zürich,31,1.5\nOslo,40,1.75\nOslo,25,2.25\n";
+const std::string clean = "city,age,height\n" + rows;
+const std::string table = "city(c) Zürich Oslo Oslo | age(i) 31 40 25 | height 1.5 1.75 2.25";
+
+std::string with(std::string text, const std::string& from, const std::string& to) {
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+TEST_F(SavedFile, OrdinaryFormsGiveTheCleanTableWithoutAWord) {
+  const std::u16string wide = u"city,age,height\r\nZürich,31,1.5\r\nOslo,40,1.75\r\nOslo,25,2.25";
+  for (const std::string& file : std::vector<std::string>{
+           clean,
+           with(clean, ",", ";"),
+           with(clean, ",", "\t"),
+           with(clean, ",", "|"),
+           with(with(clean, ",", ";"), ".", ","),
+           with(with(clean, ",", "\t"), ".", ","),
+           with(clean, ",", " ,  "),
+           with(clean, "\n", "\r\n"),
+           with(clean, "\n", "\r"),
+           with(clean, "\n", "\r\r\n"),
+           with(clean, "\n", "\n\n  \n"),
+           with(clean, "\n", ",\n"),
+           "city,age,height\n" + with(rows, "\n", ",\n"),
+           "city,age,height,,\n" + rows,
+           clean + ",,\n,,\n\x1A",
+           "```csv\n" + clean + "```\n",
+           "\xEF\xBB\xBF" + clean,
+           "sep=;\n" + with(clean, ",", ";"),
+           "\"sep=:\"\r\n" + with(clean, ",", ":"),
+           "\"" + with(with(clean, ",", "\", \""), "\n", "\"\n\"") + "\"",
+           with(clean, "ü", "u\u0308"),
+           with(clean, "Oslo", "Oslo\u00A0"),
+           utf16(u"\uFEFF" + wide),
+           utf16(u"\uFEFF" + wide, true),
+           utf16(wide),
+           utf16(wide, true),
+           ",city,age,height\n0,Zürich,31,1.5\n1,Oslo,40,1.75\n2,Oslo,25,2.25\n",
+           "Unnamed: 0,city,age,height\n0,Zürich,31,1.5\n1,Oslo,40,1.75\n2,Oslo,25,2.25\n",
+       }) {
+    EXPECT_EQ(read(file), table) << file;
+    EXPECT_TRUE(quiet()) << file;
+  }
+}
+
+TEST_F(SavedFile, TextAboveTheHeaderIsPassedOverWithAWarning) {
+  for (const char* above : {"Survey\n", "Survey,,\n,,\n", "Survey, spring 2024\n\n",
+                            "# one\n# two, three, four\n", "Exported,2024-01-31\nRows,3\n\n",
+                            "Place,Body,Body\n", "Place,Body,\n", "\"Survey\nof towns\"\n"}) {
+    EXPECT_EQ(read(above + clean), table) << above;
+    EXPECT_TRUE(lab.warned("text above is ignored")) << above;
+  }
+  EXPECT_EQ(read("Rows,2\nBy,Ann\n\na,b\nx,1\ny,2\nx,3\n"), "a(c) x y x | b(i) 1 2 3");
+  EXPECT_EQ(read("Heights\n\ncm\n150\n160\n"), "cm(i) 150 160");
+  EXPECT_EQ(read("a,\"b,c\n" + clean, {{"skip", 1}}), table);
+  EXPECT_TRUE(quiet());
+}
+
+TEST_F(SavedFile, RowNamesOfRAreLeftOut) {
+  EXPECT_EQ(read("\"a\" \"b\"\n\"1\" 5 \"x y\"\n\"2\" 7 \"z\"\n"), "a(i) 5 7 | b(c) x y z");
+  EXPECT_EQ(read("a\tb\ngene1\t5\t6\ngene2\t7\t8\n"), "a(i) 5 7 | b(i) 6 8");
+  EXPECT_TRUE(lab.warned("row name"));
+}
+
+TEST_F(SavedFile, NumPyTextIsRead) {
+  EXPECT_EQ(read("# x y\n1.5e+00 2.0e+00\n-3.5e+00  4.0e+00\n"), "x 1.5 -3.5 | y(i) 2 4");
+  EXPECT_EQ(read("# x,y\n1.5,2\n3.5,4\n"), "x 1.5 3.5 | y(i) 2 4");
+}
+
+TEST_F(SavedFile, WithNoHeaderColumnsAreNumberedAndNoRowIsLost) {
+  const std::string numbered = "1(c) Zürich Oslo Oslo | 2(i) 31 40 25 | 3 1.5 1.75 2.25";
+  EXPECT_EQ(read(rows), numbered);
+  EXPECT_TRUE(lab.warned("--header true"));
+  EXPECT_EQ(read(rows, {{"header", false}}), numbered);
+  EXPECT_TRUE(quiet());
+  EXPECT_EQ(read("F,no\nM,no\nF,yes\n"), "1(c) F M F | 2(c) no no yes");
+  EXPECT_EQ(read("4\n5\n"), "1(i) 4 5");
+  EXPECT_TRUE(is_error(read(rows, {{"columns", names({"age"})}}), {"--header true"}));
+}
+
+TEST_F(SavedFile, NumbersCanBeNames) {
+  EXPECT_EQ(read("land,2019,2020\nNO,5,7\nSE,6,9\n"), "land(c) NO SE | 2019(i) 5 6 | 2020(i) 7 9");
+  EXPECT_EQ(read(",0,1\n0,5,7\n1,6,9\n"), "0(i) 5 6 | 1(i) 7 9");
+  EXPECT_EQ(read("0,1\n0.5,0.25\n1.5,2.5\n"), "0 0.5 1.5 | 1 0.25 2.5");
+  EXPECT_EQ(read("7,3\n5,6\n", {{"header", true}}), "7(i) 5 | 3(i) 6");
+}
+
+TEST_F(SavedFile, OneColumnIsNotSplitAtItsDecimalCommas) {
+  EXPECT_EQ(read("height\n1,5\n1,75\n"), "height 1.5 1.75");
+  EXPECT_EQ(read("full name\nAnn Lee\nBo Ek\n"), "full name(c) Ann Lee Bo Ek");
+}
+
+TEST_F(SavedFile, QuotesHoldDelimitersQuotesAndLineBreaks) {
+  EXPECT_EQ(read("a,b\r\n\"x,\"\"y\"\"\",1\r\n\"p\r\nq\",2\r\n5\" tall,3\r\n\"Bud\" Ek,4\r\n"),
+            "a(c) x,\"y\" p\nq 5\" tall \"Bud\" Ek | b(i) 1 2 3 4");
+  EXPECT_EQ(read("a,b\nx;y;z,1\np;q;r,2\n"), "a(c) x;y;z p;q;r | b(i) 1 2");
+}
+
+TEST_F(SavedFile, AnOpenQuoteOrARaggedRowNamesItsLine) {
+  EXPECT_TRUE(is_error(read(clean + "\"Bern,3,4\nOslo,1,2\n"), {"t.csv:5:", "never closed"}));
+  EXPECT_TRUE(is_error(read(clean + "\"Bern,3,4\n\"Oslo\",1,2\n"), {"t.csv:5:", "never closed"}));
+  EXPECT_TRUE(is_error(read("\"a,b\n1,2\n3,4\n"), {"t.csv:1:", "never closed"}));
+  EXPECT_TRUE(
+      is_error(read(clean + "\"a\nb\",1,2\nOslo,1\n"), {"t.csv:7:", "2 cells", "3 columns"}));
+  EXPECT_TRUE(is_error(read(clean + "Oslo,1,2,3\n"), {"t.csv:5:", "4 cells"}));
+  EXPECT_TRUE(is_error(read("a,b\n1,2,3\n4,5,6\n"), {"t.csv:2:", "3 cells"}));
+  EXPECT_TRUE(is_error(read("a,b\n1,5,2,5\n3,5,4,5\n"), {"t.csv:2:", "4 cells"}));
+  EXPECT_TRUE(is_error(read("a,b,c\n1,2\n3,4\n"), {"t.csv:2:", "2 cells"}));
+}
+
+TEST_F(SavedFile, UnitsFootnotesAndTotalsAreNeverData) {
+  const std::string more = "Oslo,1,2\nOslo,1,2\n";
+  const std::string units = "city,age,height\n,years,m\n" + rows;
+  EXPECT_TRUE(is_error(read(units + more), {"t.csv:2:", "--first-line 3"}));
+  EXPECT_EQ(read(units, {{"first_line", 3}}), table);
+  EXPECT_TRUE(is_error(read(clean + "Source: a survey\n"), {"t.csv:5:", "--last-line 4"}));
+  EXPECT_EQ(read(clean + "Source: a survey\n", {{"last_line", "4"}}), table);
+  EXPECT_EQ(read(clean + "Total,96,5.5\n"), table);
+  EXPECT_TRUE(lab.warned("totals"));
+  EXPECT_EQ(load(clean + "Total,96,5.5\n", {{"last_line", 5}}).rows(), 4U);
+  EXPECT_EQ(load(clean + "Total,96,5.5\n" + more).rows(), 6U);
+}
+
+TEST_F(SavedFile, JoinedFilesLoseTheirSecondHeader) {
+  EXPECT_EQ(read("a,b\nx,1\n\xEF\xBB\xBF"
+                 "a,b\ny,2\nx,3\n"),
+            "a(c) x y x | b(i) 1 2 3");
+  EXPECT_TRUE(lab.warned("header comes again"));
+}
+
+TEST_F(SavedFile, LegacyEncodingsAreRead) {
+  EXPECT_EQ(read(with(clean, "ü", "\xFC")), table);
+  EXPECT_TRUE(lab.warned("Windows-1252"));
+  EXPECT_EQ(read("a,b\n\xC4\xE0,1\n", {{"encoding", "Windows-1251"}}), "a(c) Да | b(i) 1");
+  EXPECT_TRUE(is_error(read("a,b\n\xFC,1\n", {{"encoding", "utf-8"}}), {"not valid UTF-8"}));
+  EXPECT_TRUE(is_error(read(clean, {{"encoding", "utf-7"}}), {"windows-1252"}));
+}
+
+TEST_F(SavedFile, NamesMatchInAnyCaseAndComeBackAsAsked) {
+  EXPECT_EQ(read("GRÖSSE,Age \n1,2\n", {{"columns", names({"age", "größe"})}}),
+            "age(i) 2 | größe(i) 1");
+  EXPECT_EQ(read("x,X\n1,2\n", {{"columns", names({"X"})}}), "X(i) 2");
+  EXPECT_TRUE(is_error(read(clean, {{"columns", names({"hieght"})}}),
+                       {"t.csv:1:", "the nearest is \"height\""}));
+  EXPECT_TRUE(is_error(read("a,b,a\n1,2,3\n"), {"columns 1 and 3"}));
+  EXPECT_EQ(read("a,b,a\n1,2,3\n", {{"columns", names({"b"})}}), "b(i) 2");
+  EXPECT_EQ(tables::column_names(folder.write("i.csv", ",a,b\n0,1,2\n"), {}),
+            std::vector<std::string>({"a", "b"}));
+}
+
+TEST_F(SavedFile, GzipIsUnpackedAndACutOneIsRefused) {
+  gzFile packed = gzopen(folder.path("t.gz").c_str(), "wb");
+  gzputs(packed, clean.c_str());
+  gzclose(packed);
+  const std::string bytes = folder.read("t.gz");
+  EXPECT_EQ(read(bytes), table);
+  EXPECT_TRUE(is_error(read(bytes.substr(0, bytes.size() - 6)), {"cut short"}));
+}
+
+TEST_F(SavedFile, StdinIsReadFromAPipe) {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  ASSERT_EQ(write(ends[1], clean.data(), clean.size()), static_cast<ssize_t>(clean.size()));
+  close(ends[1]);
+  const int original = dup(STDIN_FILENO);
+  dup2(ends[0], STDIN_FILENO);
+  EXPECT_EQ(describe(tables::read_table("-", {}, lab.context())), table);
+  dup2(original, STDIN_FILENO);
+}
+
+TEST_F(SavedFile, WhatIsNoTableSaysWhatItIs) {
+  EXPECT_TRUE(is_error(read(""), {"no table"}));
+  EXPECT_TRUE(is_error(read("a,b\n"), {"no rows"}));
+  EXPECT_TRUE(is_error(read("PK\x03\x04rest"), {".xlsx", "CSV"}));
+  const auto error = [&](const std::string& path) {
+    return error_of<BadInput>([&] { tables::read_table(path, {}, lab.context()); });
+  };
+  EXPECT_TRUE(contains(error(folder.path("none.csv")), "No such file"));
+  EXPECT_TRUE(contains(error(folder.path()), "directory"));
+}
+
+TEST_F(TextFile, EveryEncodingAndLineEndGivesTheSameText) {
+  for (const std::string& bytes : {std::string("a = \"é€\"\n"),
+                                   std::string("\xEF\xBB\xBF"
+                                               "a = \"é€\"\r\n"),
+                                   std::string("a = \"\xE9\x80\"\r"),
+                                   utf16(u"\uFEFFa = \"é€\"\r\n"), utf16(u"a = \"é€\"\n", true)}) {
+    EXPECT_EQ(tables::read_text(folder.write("spec.toml", bytes)), "a = \"é€\"\n");
+  }
+}
+
+}  // namespace
+}  // namespace leaklab::test
