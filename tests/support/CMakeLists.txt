@@ -1,6 +1,7 @@
 leaklab_add_library(support
   SOURCES lab.cpp statistics.cpp workspace.cpp
-  PUBLIC leaklab_loader GTest::gtest)
+  PUBLIC leaklab_loader GTest::gtest
+  PRIVATE leaklab_tables)
 target_compile_options(leaklab_support PRIVATE -Og)
 target_compile_definitions(leaklab_support PRIVATE
   LEAKLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}"

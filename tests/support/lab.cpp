@@ -4,6 +4,7 @@
 
 #include "loader/plugin_host.hpp"
 #include "support/workspace.hpp"
+#include "tables/service.hpp"
 
 namespace leaklab::test {
 namespace {
@@ -13,6 +14,7 @@ std::unique_ptr<host::PluginHost> make_host() {
   std::erase_if(folders, [](const auto& folder) { return !std::filesystem::exists(folder); });
   auto made = std::make_unique<host::PluginHost>(
       folders, [](const std::string& text) { std::cerr << text << '\n'; });
+  made->lend(LEAKLAB_SERVICE_TABLE_READER, tables::reader_service());
   return made;
 }
 
