@@ -1,0 +1,56 @@
+// Trains a critic with early stopping, and scores it on rows that it never saw.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include <leaklab/context.hpp>
+
+#include "neural/critic.hpp"
+#include "neural/scoring.hpp"
+
+namespace leaklab::neural {
+
+struct Training {
+  Objective objective{};
+  Engine engine = Engine::fused;
+  std::size_t layers = 2;
+  std::size_t width = 64;
+  double rate = 0.002;
+  std::size_t batch = 256;
+  std::size_t epochs = 500;
+  std::size_t patience = 15;  // checks without progress before stopping; 0 never stops early
+};
+
+// The state of training at the end of an epoch, or sooner if epochs are long.
+struct Check {
+  double epoch = 0;
+  double training = 0;    // the objective, averaged over the batches since the last check
+  double validation = 0;  // the bound, on rows set aside to choose when to stop
+  double best = 0;        // the largest validation objective so far
+};
+
+struct HeldOutScore {
+  Score score;
+  std::size_t shifts = 0;  // the shuffled pairs that each scored row was set against
+  std::vector<Check> checks;
+  bool converged = true;
+};
+
+// Fewer cannot be split three ways.
+inline constexpr std::size_t kLeastTrainingRows = 10;
+
+// Learns from `seen`, of which a fifth chooses when to stop, and scores on `unseen` against up to
+// `shifts` shuffles. Both must be in random order.
+HeldOutScore train_and_score(const Training& training, const Features& a, const Features& b,
+                             Rows seen, Rows unseen, std::size_t shifts, Random random,
+                             const Context& context);
+
+// Each of `folds` random parts is scored by a critic trained on the others. The folds share the
+// context's threads.
+std::vector<HeldOutScore> cross_fit(const Training& training, const Features& a, const Features& b,
+                                    std::size_t rows, std::size_t folds, Context& context);
+
+std::vector<Row> shuffled_rows(std::size_t count, Random& random);
+
+}  // namespace leaklab::neural

@@ -1,0 +1,41 @@
+// InfoNCE (van den Oord, Li and Vinyals 2018): I(A;B) >= mean ln(exp T(a, b) / mean_j exp T(a,
+// b_j)), for a network T, where the b_j are b itself and the values of batch - 1 other rows. The
+// best T is the same for any number of others, so training uses only a few.
+//
+// It has the least variance of the neural bounds, but cannot pass ln(batch) and flattens some two
+// nats before.
+#include <leaklab/plugin.hpp>
+
+#include "neural/estimator.hpp"
+
+namespace {
+
+using namespace leaklab;
+
+class InfoNce {
+ public:
+  static constexpr auto name = "infonce";
+  static constexpr auto summary = "A contrastive neural lower bound: steady, but at most ln(batch)";
+
+  void declare(Parameters& parameters) {
+    estimator_.declare(parameters);
+    parameters
+        .add("negatives", estimator_.objective().negatives,
+             "Shuffled pairs set against each true pair in training; scoring uses batch - 1")
+        .at_least(1)
+        .at_most(255);
+  }
+
+  void start(Context& /*context*/) { estimator_.start(); }
+
+  Estimate estimate(FrameView a, FrameView b, Context& context) const {
+    return estimator_.estimate(a, b, context);
+  }
+
+ private:
+  neural::VariationalEstimator estimator_{neural::Bound::infonce};
+};
+
+}  // namespace
+
+LEAKLAB_ESTIMATOR(InfoNce)
