@@ -1,0 +1,183 @@
+#include "audit.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <utility>
+
+#include <leaklab/parallel.hpp>
+
+#include "neural/kernels.hpp"
+#include "neural/trainer.hpp"
+
+namespace leaklab::funnel {
+namespace {
+
+using neural::Features;
+using neural::Row;
+using Classes = std::vector<std::vector<Row>>;
+
+// The work is quadratic in the rows.
+constexpr std::size_t kMostDensityRows = 20'000;
+constexpr std::size_t kMostNumericClasses = 32;
+constexpr std::size_t kNoiseDraws = 40'000;
+constexpr std::size_t kRowsPerTask = 256;
+// A critic reads low by about this share in few dimensions.
+constexpr double kCriticShortfall = 0.02;
+
+// None when the secret has a numeric column and many values.
+Classes classes_of(FrameView secret, neural::Rows rows) {
+  bool categorical = true;
+  for (const ColumnView column : secret) categorical = categorical && column.categorical();
+  std::map<std::vector<double>, std::vector<Row>> by_value;
+  for (const Row row : rows.first(std::min(rows.size(), kMostDensityRows))) {
+    std::vector<double> value;
+    for (const ColumnView column : secret) value.push_back(column[row]);
+    by_value[value].push_back(row);
+    if (!categorical && by_value.size() > kMostNumericClasses) return {};
+  }
+  Classes classes;
+  classes.reserve(by_value.size());
+  for (auto& [value, members] : by_value) classes.push_back(std::move(members));
+  return classes;
+}
+
+// The codes of the audited rows in the noise's units, unit by unit, with each class in one run.
+struct Mixture {
+  std::size_t outputs = 0;
+  std::size_t stride = 0;
+  std::vector<float> centres;
+  std::vector<std::pair<std::size_t, std::size_t>> class_of_row;  // where its run starts and ends
+
+  Mixture(const Features& code, const Classes& classes, const CodeNoise& noise)
+      : outputs(code.width) {
+    std::vector<Row> rows;
+    for (const auto& members : classes) {
+      class_of_row.insert(class_of_row.end(), members.size(),
+                          {rows.size(), rows.size() + members.size()});
+      rows.insert(rows.end(), members.begin(), members.end());
+    }
+    stride = neural::padded_rows(rows.size());
+    centres.resize(outputs * stride);
+    code.write(rows, {centres.data(), stride});
+    for (float& centre : centres) centre = static_cast<float>(centre / noise.unit());
+  }
+
+  std::size_t rows() const { return class_of_row.size(); }
+
+  // ln p(y | s) - ln p(y) for a fresh release y of `row`.
+  double draw_log_ratio(std::size_t row, const CodeNoise& noise, Random& random,
+                        std::vector<float>& point, std::vector<float>& likelihoods) const {
+    for (std::size_t k = 0; k < outputs; ++k) {
+      point[k] = centres[k * stride + row] + static_cast<float>(noise.draw(random) / noise.unit());
+    }
+    neural::noise_likelihoods(point, centres.data(), stride, noise.power(), likelihoods);
+    const auto sum = [&](std::size_t first, std::size_t last) {
+      return std::reduce(likelihoods.data() + first, likelihoods.data() + last, 0.0);
+    };
+    const auto [first, last] = class_of_row[row];
+    const double own = sum(first, last);
+    const double all = sum(0, first) + own + sum(last, rows());
+    return std::log(own / all * static_cast<double>(rows()) / static_cast<double>(last - first));
+  }
+};
+
+// I(X;Y) is at most the mean divergence of p(y|x) from the bare noise, and bounds the leakage. So a
+// small enough gain meets any budget, however noisy the audit.
+double leakage_ceiling(const Encoder& encoder, const CodeNoise& noise) {
+  double ceiling = 0;
+  for (const double gain : encoder.gain) ceiling += std::pow(gain / noise.sigma, 2);
+  return noise.laplace ? ceiling : ceiling / 2;
+}
+
+}  // namespace
+
+Features scaled_release(const Encoder& encoder, Features code, const CodeNoise& noise,
+                        Random& random) {
+  for (std::size_t k = 0; k < code.width; ++k) {
+    const double spread = std::hypot(encoder.gain[k], noise.sigma);
+    for (std::size_t i = k; i < code.values.size(); i += code.width) {
+      code.values[i] = static_cast<float>((code.values[i] + noise.draw(random)) / spread);
+    }
+  }
+  return code;
+}
+
+Audit::Audit(const Settings& settings, FrameView secret, const Features& secret_features,
+             neural::Rows taught, neural::Rows held_out, std::uint64_t seed)
+    : settings_(settings),
+      secret_(secret_features),
+      taught_(taught),
+      held_out_(held_out),
+      classes_(classes_of(secret, held_out)),
+      seed_(seed) {}
+
+Finding Audit::operator()(const Encoder& encoder, const Features& code,
+                          const Context& context) const {
+  Finding finding =
+      classes_.empty() ? by_fresh_critic(encoder, code, context) : by_density(code, context);
+  // Twice the ceiling leaves room for the error of the later check.
+  finding.guarded = std::min(finding.guarded, 2 * leakage_ceiling(encoder, settings_.noise));
+  return finding;
+}
+
+// The later check errs on its own, and then adds about two standard errors for its upper end.
+double Audit::room(double own_variance, double variance_of_one_row) const {
+  const double later_variance =
+      variance_of_one_row / static_cast<double>(taught_.size() + held_out_.size());
+  return settings_.margin *
+         (std::sqrt(own_variance + later_variance) + 0.8 * std::sqrt(later_variance));
+}
+
+// The leakage under the held-out rows' own law, which in expectation is at least the population's.
+Finding Audit::by_density(const Features& code, const Context& context) const {
+  const Mixture mixture(code, classes_, settings_.noise);
+  const std::size_t rows = mixture.rows();
+  const std::size_t draws = std::min<std::size_t>(kNoiseDraws / rows, 32);
+  std::vector<double> means(rows);
+  std::vector<double> mean_squares(rows);
+  parallel_for((rows + kRowsPerTask - 1) / kRowsPerTask, context.threads(), [&](std::size_t task) {
+    context.stop_if_cancelled();
+    Random random(seed_ + task);
+    std::vector<float> point(mixture.outputs);
+    std::vector<float> likelihoods(mixture.stride);
+    for (std::size_t row = task * kRowsPerTask; row < std::min(rows, (task + 1) * kRowsPerTask);
+         ++row) {
+      for (std::size_t draw = 0; draw < draws; ++draw) {
+        const double ratio =
+            mixture.draw_log_ratio(row, settings_.noise, random, point, likelihoods);
+        means[row] += ratio / static_cast<double>(draws);
+        mean_squares[row] += ratio * ratio / static_cast<double>(draws);
+      }
+    }
+  });
+
+  const auto count = static_cast<double>(rows);
+  const double leakage = std::accumulate(means.begin(), means.end(), 0.0) / count;
+  const auto variance = [&](double squares) {
+    return std::max(squares / count - leakage * leakage, 0.0);
+  };
+  const double between_rows =
+      variance(std::inner_product(means.begin(), means.end(), means.begin(), 0.0));
+  const double of_one_draw =
+      variance(std::accumulate(mean_squares.begin(), mean_squares.end(), 0.0));
+  return {leakage, leakage + room(between_rows / count, of_one_draw)};
+}
+
+// A continuous secret has no p(y|s) to average, so a new critic attacks the frozen encoder.
+Finding Audit::by_fresh_critic(const Encoder& encoder, const Features& code,
+                               const Context& context) const {
+  constexpr std::size_t kShifts = 32;
+  Random random(seed_);
+  const Features release = scaled_release(encoder, code, settings_.noise, random);
+  const neural::Score score =
+      train_and_score({.engine = settings_.engine, .patience = 8}, secret_, release, taught_,
+                      held_out_, kShifts, std::move(random), context)
+          .score;
+  const double leakage = std::max(score.value, 0.0);
+  const double of_one_row = score.variance * static_cast<double>(held_out_.size());
+  return {leakage, leakage * (1 + kCriticShortfall) + room(score.variance, of_one_row)};
+}
+
+}  // namespace leaklab::funnel

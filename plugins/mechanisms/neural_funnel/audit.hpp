@@ -1,0 +1,53 @@
+// Measures an encoder's leakage on rows that it was not trained on, without the critic that it was
+// trained against.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include <leaklab/context.hpp>
+
+#include "encoder.hpp"
+#include "neural/features.hpp"
+#include "settings.hpp"
+
+namespace leaklab::funnel {
+
+struct Finding {
+  double leakage = 0;
+  // The leakage plus room for this audit's sampling error and for that of a later check on as many
+  // fresh rows as the fit had. This is what must be within the budget.
+  double guarded = 0;
+};
+
+class Audit {
+ public:
+  // `secret_features` is borrowed. `taught` and `held_out` split the rows, in random order.
+  Audit(const Settings& settings, FrameView secret, const neural::Features& secret_features,
+        neural::Rows taught, neural::Rows held_out, std::uint64_t seed);
+
+  // `code` is `encoder`'s output on all the rows. Every call draws the same noise, so findings
+  // change smoothly with the encoder.
+  Finding operator()(const Encoder& encoder, const neural::Features& code,
+                     const Context& context) const;
+
+ private:
+  Finding by_density(const neural::Features& code, const Context& context) const;
+  Finding by_fresh_critic(const Encoder& encoder, const neural::Features& code,
+                          const Context& context) const;
+  double room(double own_variance, double variance_of_one_row) const;
+
+  Settings settings_;
+  const neural::Features& secret_;
+  neural::Rows taught_;
+  neural::Rows held_out_;
+  std::vector<std::vector<neural::Row>> classes_;  // held-out rows by secret, if that is discrete
+  std::uint64_t seed_;
+};
+
+// The code with noise, each output divided by its standard deviation.
+neural::Features scaled_release(const Encoder& encoder, neural::Features code,
+                                const CodeNoise& noise, Random& random);
+
+}  // namespace leaklab::funnel

@@ -1,0 +1,54 @@
+// The weight of leakage in the encoder's loss, steered so that leakage settles at an aim.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+
+namespace leaklab::funnel {
+
+// A proportional-integral control of the weight's logarithm (Stooke, Achiam and Abbeel 2020).
+// Utility is often convex in leakage, and the integral alone, which is plain dual ascent, then
+// swings between releasing everything and nothing.
+class Multiplier {
+ public:
+  Multiplier(double budget, std::size_t steps, std::size_t batch)
+      : budget_(budget),
+        aim_(0.8 * budget),
+        integral_rate_(std::min(10 / static_cast<double>(steps), 0.05)),
+        smoothing_(std::clamp(static_cast<double>(batch) / 10'000, 0.01, 0.5)) {}
+
+  double value() const { return std::exp(integral_ + kProportional * excess()); }
+
+  // Takes the critic's estimate on one batch.
+  void observe(double leakage, bool encoder_moves) {
+    recent_ += smoothing_ * (leakage - recent_);
+    lasting_ += kLastingShare * (leakage - lasting_);
+    if (encoder_moves) integral_ = std::clamp(integral_ + integral_rate_ * excess(), -3.0, 4.0);
+  }
+
+  // The critic reads low, and on rows that the encoder knows. An audit shows by how much.
+  void correct_aim(double audited) {
+    const double unbiased = lasting_ + budget_ - audited;
+    aim_ = std::clamp(unbiased, 0.05 * budget_, 1.2 * budget_);
+  }
+
+ private:
+  static constexpr double kProportional = 2.5;
+  static constexpr double kLastingShare = 0.01;  // as in the encoder's average, which is audited
+
+  // In units that follow the noise of an estimate near the aim.
+  double excess() const {
+    return std::clamp((recent_ - aim_) / (0.2 * std::sqrt(std::max(aim_, 1e-3))), -1.0, 1.0);
+  }
+
+  double budget_;
+  double aim_;
+  double integral_rate_;
+  double smoothing_;
+  double integral_ = 0;
+  double recent_ = 0;
+  double lasting_ = 0;
+};
+
+}  // namespace leaklab::funnel
