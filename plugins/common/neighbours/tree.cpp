@@ -1,6 +1,7 @@
 #include "neighbours/tree.hpp"
 
 #include <limits>
+#include <new>
 #include <numeric>
 #include <utility>
 
@@ -94,7 +95,10 @@ void Tree::fit_boxes() {
 }
 
 void Tree::round_to_single(const Views& axes) {
-  blocks_.resize(leaves() * block_size * dimensions_);
+  const std::size_t floats = leaves() * block_size * dimensions_;
+  blocks_.reset(static_cast<float*>(std::aligned_alloc(64, floats * sizeof(float))));
+  if (!blocks_) throw std::bad_alloc();
+  std::fill_n(blocks_.get(), floats, 0.0F);
   rough_boxes_.resize(boxes_.size());
   magnitudes_.resize(size());
   for (std::size_t axis = 0; axis < dimensions_; ++axis) {
@@ -105,7 +109,7 @@ void Tree::round_to_single(const Views& axes) {
     for (std::size_t position = 0; position < size(); ++position) {
       const auto rough = static_cast<float>(point(position)[axis] - centre);
       const std::size_t place = position % block_size;
-      blocks_[(position - place) * dimensions_ + axis * block_size + place] = rough;
+      blocks_.get()[(position - place) * dimensions_ + axis * block_size + place] = rough;
       magnitudes_[position] = std::max(magnitudes_[position], std::abs(rough));
     }
     for (std::size_t side = 2 * axis; side < boxes_.size(); side += 2 * dimensions_) {

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cmath>
+#include <cstdlib>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -42,7 +44,7 @@ class Tree {
 
   // The block whose first point is at `first`, and which of its 64 places hold a point.
   [[nodiscard]] const float* block(std::size_t first) const {
-    return &blocks_[first * dimensions_];
+    return blocks_.get() + first * dimensions_;
   }
   [[nodiscard]] Mask occupied(std::size_t first) const {
     return size() - first >= block_size ? ~Mask{0} : (Mask{1} << (size() - first)) - 1;
@@ -69,6 +71,10 @@ class Tree {
   [[nodiscard]] Extent extent(std::size_t position, std::size_t index) const;
 
  private:
+  struct Free {
+    void operator()(float* memory) const { std::free(memory); }
+  };
+
   void split(const columns::Views& axes, std::size_t first, std::size_t last);
   void fit_boxes();
   void round_to_single(const columns::Views& axes);
@@ -78,7 +84,7 @@ class Tree {
   std::vector<Node> nodes_;
   std::vector<double> points_;
   std::vector<double> boxes_;
-  std::vector<float> blocks_;
+  std::unique_ptr<float, Free> blocks_;  // aligned, so that no vector straddles two cache lines
   std::vector<float> rough_boxes_;
   std::vector<float> magnitudes_;
 };

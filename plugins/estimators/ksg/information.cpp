@@ -38,10 +38,10 @@ MixedSpace space_of(std::initializer_list<Coordinates*> parts, std::size_t rows)
 // The counts of every row at the distance of its k-th neighbour.
 class Neighbourhoods {
  public:
-  Neighbourhoods(const MixedSpace& joint, const MixedSpace& a, const MixedSpace& b,
-                 const MixedSpace& given, Values radii, const Workers& workers)
+  Neighbourhoods(MixedSpace& joint, MixedSpace& a, MixedSpace& b, MixedSpace& given, Values radii,
+                 const Workers& workers)
       : radii_(radii), a_(a.count(radii, workers)), b_(b.count(radii, workers)) {
-    if (!given.axes().empty()) given_ = given.count(radii, workers);
+    if (!given.numeric().empty()) given_ = given.count(radii, workers);
     // Without a tie in some margin, the joint count is known: k − 1 inside and one in the shell.
     std::vector<double> tied_radii;
     for (std::size_t row = 0; row < radii.size(); ++row) {
@@ -73,11 +73,10 @@ class Neighbourhoods {
 
 // The counts in one margin, out to the farthest there of each row's k joint neighbours. A row with
 // no such extent gets an empty count.
-std::vector<Count> count_in_rectangles(const MixedSpace& margin, const neighbours::Nearest& nearest,
+std::vector<Count> count_in_rectangles(MixedSpace& margin, const neighbours::Nearest& nearest,
                                        std::size_t k, const Workers& workers) {
   std::vector<double> extents(nearest.kth_distance.size());
-  for (const Axis* axis : margin.axes()) {
-    const Values values = axis->values();
+  for (const Values values : margin.numeric()) {
     for (std::size_t i = 0; i < nearest.rows.size(); ++i) {
       extents[i / k] = std::max(extents[i / k], std::abs(values[nearest.rows[i]] - values[i / k]));
     }
@@ -98,15 +97,16 @@ Information information_in_stratum(const Sample& sample, Method method, const Wo
   Coordinates b(sample.b);
   Coordinates given(sample.given);
   given.codes.clear();
-  const MixedSpace joint = space_of({&a, &b, &given}, sample.rows);
-  const MixedSpace margin_a = space_of({&a, &given}, sample.rows);
-  const MixedSpace margin_b = space_of({&b, &given}, sample.rows);
+  MixedSpace joint = space_of({&a, &b, &given}, sample.rows);
+  MixedSpace margin_a = space_of({&a, &given}, sample.rows);
+  MixedSpace margin_b = space_of({&b, &given}, sample.rows);
+  MixedSpace margin_given = space_of({&given}, sample.rows);
 
   const bool rectangles =
       method.algorithm == 2 && !a.axes.empty() && !b.axes.empty() && given.axes.empty();
   const neighbours::Nearest nearest = joint.nearest(k, rectangles, workers);
-  const Neighbourhoods around(joint, margin_a, margin_b, space_of({&given}, sample.rows),
-                              nearest.kth_distance, workers);
+  const Neighbourhoods around(joint, margin_a, margin_b, margin_given, nearest.kth_distance,
+                              workers);
   std::vector<Count> in_a;
   std::vector<Count> in_b;
   if (rectangles) {

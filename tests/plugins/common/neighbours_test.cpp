@@ -59,7 +59,7 @@ void expect_all_pairs_agree(const Points& points, std::size_t k, bool with_rows)
   std::vector<Axis> owned(points.numeric.begin(), points.numeric.end());
   std::vector<Axis*> axes;
   for (Axis& axis : owned) axes.push_back(&axis);
-  const MixedSpace space(axes, columns::views_of(points.codes), points.rows());
+  MixedSpace space(axes, columns::views_of(points.codes), points.rows());
   const Nearest nearest = space.nearest(k, with_rows, {});
 
   // Radii at the distance of some other row, so that every shell has a row in it.
