@@ -48,7 +48,9 @@ Positions first_reaching(Values line, std::size_t first, std::size_t last, const
 template <class Predicate>
 std::size_t past_shell(Values line, std::size_t start, Predicate in_shell) {
   if (start == line.size()) return start;
-  return gallop(line, start + (in_shell(line[start]) ? 1 : 0), in_shell);
+  start += static_cast<std::size_t>(in_shell(line[start]));
+  if (start == line.size() || !in_shell(line[start])) return start;
+  return gallop(line, start, in_shell);
 }
 
 // A stretch of the line that holds every value within `reach` of the positions `first` to `last`.
