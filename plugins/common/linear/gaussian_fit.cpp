@@ -6,7 +6,7 @@
 
 #include "columns/inputs.hpp"
 #include "columns/transform.hpp"
-#include "special/score_interval.hpp"
+#include "special/chi_square_interval.hpp"
 #include "special/special.hpp"
 
 namespace leaklab::linear {
@@ -142,9 +142,10 @@ Estimate GaussianFit::estimate(std::size_t kept, bool with_interval) const {
   const std::size_t judged = std::min(std::max<std::size_t>(kept, 1), pairs());
   const double raw = plug_in(judged);
   const double slope = raw > 0 ? pointwise_variance(judged) / raw : 2;
+  const Bias bias = bias_in(judged);
   const special::Range range =
-      special::score_interval(nats, {bias_in(judged).variance_at_zero, slope / free_rows_});
-  return {nats, range.low, range.high, Interval::sampling};
+      special::chi_square_interval(raw - bias.mean, {bias.variance_at_zero, slope / free_rows_});
+  return {nats, std::min(range.low, nats), range.high, Interval::sampling};
 }
 
 }  // namespace leaklab::linear

@@ -17,7 +17,7 @@
 #include "binning.hpp"
 #include "columns/inputs.hpp"
 #include "columns/transform.hpp"
-#include "special/score_interval.hpp"
+#include "special/chi_square_interval.hpp"
 
 namespace leaklab::histogram {
 namespace {
@@ -68,7 +68,7 @@ Estimate miller_madow(const Cells& joint, const Cells& a, const Cells& b, const 
   // log ratio over n, which is about twice the information while that is small.
   const double variance = std::max(squares / rows - plug_in * plug_in, 0.0);
   const double slope = plug_in > 1e-12 ? variance / plug_in : 2;
-  const special::Range range = special::score_interval(
+  const special::Range range = special::chi_square_interval(
       nats, {std::max(std::abs(degrees), 1.0) / (2 * rows * rows), slope / rows});
   return {nats, range.low, range.high, Interval::sampling};
 }

@@ -68,12 +68,16 @@ class Ksg {
     const Information found = information(sample, method_, workers);
     warn_of_limits(sample, found, context);
     if (!options_.interval) return {found.nats};
-    const auto margin = margin_of_error(sample, method_, context.random(), workers);
-    if (!margin) {
+    const auto parts = subsample(sample, method_, context.random(), workers);
+    if (!parts) {
       context.warn("too few rows for an interval, or for an estimate worth trusting");
       return {found.nats};
     }
-    return {found.nats, found.nats - *margin, found.nats + *margin, Interval::sampling};
+    // Where ksg has converged, a part of the rows gives much the same estimate as all of them.
+    if (found.nats - parts->mean_of_parts > std::max(0.25, 2 * parts->margin)) {
+      context.warn("the estimate still rises with the number of rows, so it probably reads low");
+    }
+    return {found.nats, found.nats - parts->margin, found.nats + parts->margin, Interval::sampling};
   }
 
  private:

@@ -10,8 +10,13 @@
 
 namespace leaklab::ksg {
 
-// Half the width of a 95% interval, or nothing if the rows are too few to divide.
-std::optional<double> margin_of_error(const Sample& sample, Method method, Random& random,
-                                      const neighbours::Workers& workers);
+struct Subsampling {
+  double margin = 0;         // half the width of a 95% interval
+  double mean_of_parts = 0;  // the estimate with a part of the rows
+};
+
+// Gives nothing if the rows are too few to divide.
+std::optional<Subsampling> subsample(const Sample& sample, Method method, Random& random,
+                                     const neighbours::Workers& workers);
 
 }  // namespace leaklab::ksg

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "special/score_interval.hpp"
+#include "special/chi_square_interval.hpp"
 
 namespace leaklab::special {
 namespace {
@@ -18,19 +18,26 @@ TEST(Special, MatchesClosedFormsAndTables) {
   EXPECT_NEAR(chi_square_quantile(0.95, 2), -2 * std::log(0.05), 1e-12);
 }
 
-// A share of successes has variance p/n while p is small, and Wilson's interval is then known.
-TEST(ScoreInterval, EqualsWilsonsForACount) {
-  const Range range = score_interval(10, {0, 1});
-  EXPECT_NEAR(range.low, 5.432, 1e-3);
-  EXPECT_NEAR(range.high, 18.409, 1e-3);
+// With one degree of freedom the chi-square is the square of a normal, and the interval is exact.
+TEST(ChiSquareInterval, SquaresTheNormalInterval) {
+  const Range range = chi_square_interval(5 * 5 - 1, {2, 4});
+  EXPECT_NEAR(range.low, std::pow(5 - 1.959964, 2), 1e-5);
+  EXPECT_NEAR(range.high, std::pow(5 + 1.959964, 2), 1e-5);
 }
 
-TEST(ScoreInterval, AlwaysHoldsTheEstimate) {
-  for (const double estimate : {-10.0, -1.96, -1.0, 0.0, 1.0, 1.96, 2.0, 100.0}) {
-    const Range range = score_interval(estimate, {1, 3});
-    EXPECT_LT(range.low, estimate);
-    EXPECT_GT(range.high, estimate);
-    EXPECT_EQ(range.low > 0, estimate > 1.9599);
+TEST(ChiSquareInterval, IsSymmetricWhenTheVarianceIsConstant) {
+  const Range range = chi_square_interval(10, {4, 0});
+  EXPECT_NEAR(range.low, 10 - 2 * 1.96, 2e-3);
+  EXPECT_NEAR(range.high, 10 + 2 * 1.96, 2e-3);
+}
+
+TEST(ChiSquareInterval, AlwaysHoldsTheEstimate) {
+  for (const double estimate : {-10.0, -1.0, 0.0, 1.0, 100.0}) {
+    for (const double at_zero : {0.1, 2.0, 1000.0}) {
+      const Range range = chi_square_interval(estimate, {at_zero, 4});
+      EXPECT_LE(range.low, estimate);
+      EXPECT_GT(range.high, estimate);
+    }
   }
 }
 

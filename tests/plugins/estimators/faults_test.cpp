@@ -132,6 +132,28 @@ INSTANTIATE_TEST_SUITE_P(Estimators, Faults,
                          testing::ValuesIn(Lab().host().catalog().names(Kind::estimator)),
                          [](const auto& test) { return test.param; });
 
+// The benchmarks measure this on more rows and laws.
+TEST(Intervals, HoldTheTruthAndAreNotTooWide) {
+  Lab lab;
+  constexpr std::size_t draws = 200;
+  for (const char* name : {"gaussian", "ksg"}) {
+    for (const double rho : {0.1, 0.8}) {
+      double held = 0;
+      double width = 0;
+      const Numbers values = drawn(draws, [&] {
+        const Numbers a = normals(rows, lab.random());
+        const Estimate found =
+            lab.estimate(name, numbers({a}), numbers({partner(a, rho, lab.random())}));
+        held += found.low <= gaussian_information(rho) && gaussian_information(rho) <= found.high;
+        width += found.high - found.low;
+        return found.value;
+      });
+      EXPECT_GE(held / draws, 0.9) << name << " " << rho;
+      EXPECT_LE(width / draws, 6 * std::sqrt(variance(values))) << name << " " << rho;
+    }
+  }
+}
+
 // Clipping at zero would bias the mean of many repeats upwards.
 TEST(UnbiasedEstimators, KeepANegativeValue) {
   Lab lab;

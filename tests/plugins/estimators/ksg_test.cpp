@@ -281,6 +281,7 @@ TEST(Ksg, SaysWhereItCannotBeTrusted) {
   const Numbers a = normals(500, random);
   lab.estimate("ksg", numbers({a}), numbers({partner(a, 0.999999, random)}));
   EXPECT_TRUE(lab.warned("ceiling"));
+  EXPECT_TRUE(lab.warned("still rises"));
   lab.estimate("ksg", numbers({a}), categories(codes(500, 400, random)));
   EXPECT_TRUE(lab.warned("too rare"));
   EXPECT_FALSE(lab.warned("too few rows"));
