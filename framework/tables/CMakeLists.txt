@@ -10,3 +10,6 @@ leaklab_add_library(tables
   PRIVATE leaklab_loader fmt::fmt HDF5::HDF5 Iconv::Iconv ICU::uc ZLIB::ZLIB)
 
 leaklab_add_test(framework/tables/read_table LIBRARIES leaklab_tables ZLIB::ZLIB)
+foreach(name arrays columns round_trip stream_rows)
+  leaklab_add_test(framework/tables/${name} LIBRARIES leaklab_tables)
+endforeach()

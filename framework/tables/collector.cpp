@@ -49,7 +49,7 @@ Collector::Collector(const Header& header, const TableOptions& options, ColumnRu
     : rules_(std::move(rules)),
       context_(&context),
       // Whoever uses the table needs a copy of it at least.
-      memory_(options.memory_limit.value_or(usable_memory() / 2)),
+      memory_(options.memory_limit ? *options.memory_limit : usable_memory() / 2),
       selected_(select_columns(header, options)) {
   rules_.format = options.format;
   rules_.keep_missing = options.missing == Missing::keep;

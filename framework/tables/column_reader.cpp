@@ -68,7 +68,8 @@ void ColumnReader::store_value(double value, std::size_t line) {
 void ColumnReader::add_text(std::string_view text, std::size_t line) {
   if (stores_values_) {
     if (const auto value = undisputed_value(text)) {
-      if (!currency_.empty()) check_currency(text, line);
+      if (!is_digit(text.back()) || !is_digit(text[text.front() == '-' ? 1 : 0]))
+        check_currency(text, line);
       store_value(*value, line);
       return;
     }
@@ -95,11 +96,12 @@ void ColumnReader::add_number(double value, bool is_date, std::size_t line) {
 }
 
 void ColumnReader::review_notations() {
-  constexpr std::size_t last_review = std::size_t{1} << 20;
-  if (next_review_ < last_review) next_review_ *= 4;
+  constexpr std::size_t last_review = std::size_t{1} << 18;
+  next_review_ = next_review_ < last_review ? 4 * next_review_ : SIZE_MAX;
   if (notations_.empty()) return;
   const Fit fit = fit_of(texts_, notations_);
-  if (fit.read == 0 || fit.unread > 0) return;
+  // A stray text among so many quantities will be an error, so the texts need not be kept.
+  if (fit.read == 0 || fit.read < 1000 * fit.unread) return;
   notations_ = fit.best;
   stores_values_ = true;
   for (std::size_t code = 0; code < texts_.size(); ++code) {

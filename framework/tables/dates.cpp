@@ -11,7 +11,6 @@
 namespace leaklab::tables {
 namespace {
 
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 bool is_letter(char letter) { return letter >= 'a' && letter <= 'z'; }
 
 // A run of digits, or the name of a month.
@@ -145,6 +144,7 @@ bool starts_with_clock(std::string_view text) { return text.find(':') <= 2; }
 
 std::optional<double> parse_time(std::string_view text, std::optional<DateOrder> order) {
   if (text.size() < 4 || text.size() > 64) return std::nullopt;
+  if (text.find_first_of("-/.: ") == std::string_view::npos) return std::nullopt;
   const std::string lower = folded(text);
   Scanner scanner{lower};
   if (starts_with_clock(lower)) {

@@ -88,12 +88,10 @@ class RowLoader {
     totals_are_data_ = true;
   }
 
-  // As where files were joined end to end, each with its byte-order mark.
+  // As where files were joined end to end.
   bool repeats_header(const Record& record) const {
     const auto& names = layout_->header_cells;
-    return names.size() > 1 && names.size() == record.cells.size() &&
-           std::equal(names.begin() + 1, names.end(), record.cells.begin() + 1) &&
-           record.cells.front().find(names.front()) != std::string_view::npos;
+    return names.size() > 1 && std::ranges::equal(names, record.cells);
   }
 
   void check_width(const Record& record, std::size_t line) const {

@@ -88,7 +88,11 @@ class Hdf5Array : public Array {
     if (file_ < 0)
       refuse("it does not open as HDF5, which must be a whole file, not packed or piped");
     const std::vector<std::string> all = datasets_in(file_, true);
-    choices_ = fmt::format("set {} to one of {}", setting("dataset", "NAME"), listed(all));
+    choices_ = fmt::format("set {} to a group of columns or to one of {}",
+                           setting("dataset", "NAME"), listed(all));
+    if (!format.dataset && all.size() > 1 && all.size() != datasets_in(file_, false).size()) {
+      refuse("it holds several tables; " + choices_);
+    }
     const std::string name = format.dataset.value_or(all.size() == 1 ? all.front() : "/");
     const Id object = open_within_file(name);
     if (object < 0) refuse(fmt::format("there is no dataset {}; {}", shown(name), choices_));

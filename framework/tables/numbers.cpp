@@ -16,8 +16,6 @@ constexpr std::size_t longest_number = 400;  // the largest double has 309 digit
 constexpr std::string_view digits = "0123456789";
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
 // Up to 15 digits and their power of ten are exact doubles, so one division rounds correctly.
 std::optional<double> parse_short(std::string_view text, char decimal) {
   static constexpr std::array<double, 16> powers = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
@@ -109,6 +107,15 @@ std::optional<double> parse_dressed(std::string_view text, char decimal) {
   return negative ? 0.0 - *value : *value;
 }
 
+// Folding would turn 2² or a footnote's 5¹ into another number. Only full-width digits may fold.
+bool gains_digits(std::string_view text, std::string_view simple) {
+  const auto count_digits = [](std::string_view letters) {
+    return std::count_if(letters.begin(), letters.end(), is_digit);
+  };
+  const auto full_width = std::count(text.begin(), text.end(), '\xEF');
+  return count_digits(simple) > count_digits(text) + full_width;
+}
+
 template <std::size_t Count>
 bool is_one_of(std::string_view text, const std::array<std::string_view, Count>& words) {
   return std::find(words.begin(), words.end(), text) != words.end();
@@ -126,7 +133,11 @@ std::optional<double> parse_plain_number(std::string_view text, char decimal) {
 std::optional<double> parse_number(std::string_view text, char decimal) {
   if (const auto value = parse_plain_number(text, decimal)) return value;
   if (text.empty() || text.size() > longest_number) return std::nullopt;
+  const bool is_word = text.front() >= 'A' && text.front() <= 'z';
+  if (is_word && (text.size() > 8 || (text.front() != 'i' && text.front() != 'I')))
+    return std::nullopt;
   std::string simple = folded(text);
+  if (gains_digits(text, simple)) return std::nullopt;
   replace_all(simple, "\u2019", "'");
   return parse_dressed(simple, decimal);
 }

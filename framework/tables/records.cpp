@@ -114,6 +114,7 @@ std::size_t Splitter::split(std::string_view text, bool last, Record& record) co
   record.flaw = Flaw::none;
   const char* next = text.data();
   const char* end = next + text.size();
+  if (text.starts_with("\uFEFF")) next += 3;  // files that were joined keep their marks
   while (true) {
     next = skip_padding(next, end);
     if (delimiter_ == ' ' && (next == end || ends_line(*next))) break;

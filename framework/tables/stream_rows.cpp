@@ -17,9 +17,10 @@
 namespace leaklab::tables {
 namespace {
 
-// The delimiter that makes the most cells of the first line, or else a comma. Spaces do not count.
+// The delimiter that makes the most cells of the first line. Under a single name, a line is one
+// cell, commas and all.
 char header_delimiter(TextInput& input) {
-  char best = ',';
+  char best = '\x1F';
   std::size_t most = 1;
   for (const char candidate : {'\t', ';', '|', ','}) {
     const Splitter splitter(candidate, false);
@@ -28,9 +29,10 @@ char header_delimiter(TextInput& input) {
            !input.window_reaches_end() && input.window().size() <= max_row_bytes) {
       input.extend_to((2 * input.window().size()) + 1);
     }
-    if (record.flaw != Flaw::none || record.cells.size() <= most) continue;
+    const std::size_t cells = record.cells.size() + (record.flaw == Flaw::open_quote ? 1 : 0);
+    if (cells <= most) continue;
     best = candidate;
-    most = record.cells.size();
+    most = cells;
   }
   return best;
 }

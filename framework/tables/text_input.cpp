@@ -24,12 +24,12 @@ constexpr std::array<Mark, 5> marks = {{{"\xEF\xBB\xBF", ""},
                                         {"\xFE\xFF", "UTF-16BE"}}};
 
 Mark mark_of(ByteInput& bytes, std::string_view named) {
+  if (bytes.evidence() == Evidence::name) return {"", named};
   const std::string_view start = bytes.peek(4);
-  const bool detect = bytes.evidence() == Evidence::content;
   for (const Mark& mark : marks) {
-    if (start.starts_with(mark.bytes) && (detect || mark.encoding == named)) return mark;
+    if (start.starts_with(mark.bytes)) return mark;
   }
-  if (!named.empty() || !detect || start.size() < 2) return {"", named};
+  if (!named.empty() || start.size() < 2) return {"", named};
   if (start[0] != 0 && start[1] == 0) return {"", "UTF-16LE"};
   if (start[0] == 0 && start[1] != 0) return {"", "UTF-16BE"};
   return {};

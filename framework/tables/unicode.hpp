@@ -22,6 +22,8 @@ std::string ascii_lower(std::string_view text);
 
 void replace_all(std::string& text, std::string_view from, std::string_view to);
 
+inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
 inline std::string_view trimmed(std::string_view text) {
   const auto pads = [](char letter) { return letter == ' ' || letter == '\t' || letter == '\0'; };
   while (!text.empty() && pads(text.front())) text.remove_prefix(1);

@@ -1,0 +1,34 @@
+"""Writes the files in this folder with NumPy and h5py, so that the reader is tested on theirs."""
+
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+HERE = Path(__file__).parent
+MATRIX = np.array([[1.5, -2.0], [np.nan, 0.0], [0.25, 4.0]])
+KINDS = [("i1", "i1"), ("i2", ">i2"), ("u4", "<u4"), ("f2", "<f2"), ("f4", ">f4"), ("flag", "?")]
+KINDS += [("word", "<U6"), ("bytes", "S3"), ("day", "<M8[D]"), ("when", "<M8[ns]")]
+RECORDS = [
+    (-3, -300, 4_000_000_000, 0.5, 1.25, True, "Zürich", b"ab", "2024-01-31", "1970-01-02T12:00"),
+    (7, 300, 1, -2.5, 8.0, False, "Oslo", b"abc", "1969-12-31", "1970-01-01T06:00"),
+]
+
+np.save(HERE / "matrix.npy", MATRIX)
+np.save(HERE / "fortran.npy", np.asfortranarray(MATRIX))
+np.save(HERE / "vector.npy", np.array([3, -1], dtype=np.int64))
+np.save(HERE / "records.npy", np.array(RECORDS, dtype=np.dtype(KINDS, align=True)))
+np.save(HERE / "cube.npy", np.zeros((1, 1, 1)))
+np.save(HERE / "complex.npy", np.zeros(1, dtype=complex))
+
+with h5py.File(HERE / "one.h5", "w") as file:
+    file["deep/matrix"] = MATRIX
+
+with h5py.File(HERE / "several.h5", "w") as file:
+    file.create_dataset("people/age", data=np.array([31, 40], dtype=">i2"), compression="gzip")
+    file["people/city"] = np.array(["Zürich", "Oslo"], dtype=h5py.string_dtype())
+    file["people/member"] = np.array([True, False])
+    kinds = [("height", "f4"), ("code", "S2"), ("note", h5py.string_dtype())]
+    file["records"] = np.array([(1.5, b"ab", "x"), (1.75, b"c", "y")], dtype=kinds)
+    file["linked"] = h5py.ExternalLink("one.h5", "deep/matrix")
+    file.create_dataset("outside", (1,), "u1", external=[("vector.npy", 0, 1)])
