@@ -1,0 +1,43 @@
+#include "tally/means.hpp"
+
+#include <cmath>
+#include <numeric>
+
+namespace leaklab::tally {
+
+double mean(std::span<const double> values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+double variance(std::span<const double> values) {
+  if (values.size() < 2) return 0;
+  const double centre = mean(values);
+  double squares = 0;
+  for (const double value : values) squares += (value - centre) * (value - centre);
+  return squares / static_cast<double>(values.size() - 1);
+}
+
+Metric mean_metric(std::string name, std::span<const double> values, std::string unit) {
+  Metric metric{.name = std::move(name), .value = mean(values), .unit = std::move(unit)};
+  const double margin = z95 * std::sqrt(variance(values) / static_cast<double>(values.size()));
+  if (values.size() < 2 || !std::isfinite(margin)) return metric;
+  metric.low = metric.value - margin;
+  metric.high = metric.value + margin;
+  metric.interval = Interval::sampling;
+  return metric;
+}
+
+Metric share_metric(std::string name, std::span<const double> values) {
+  const auto count = static_cast<double>(values.size());
+  const double share = mean(values);
+  const double pull = z95 * z95 / count;
+  const double centre = (share + pull / 2) / (1 + pull);
+  const double margin = std::sqrt(pull * variance(values) + pull * pull / 4) / (1 + pull);
+  return {.name = std::move(name),
+          .value = share,
+          .low = std::clamp(centre - margin, 0.0, share),
+          .high = std::clamp(centre + margin, share, 1.0),
+          .interval = Interval::sampling};
+}
+
+}  // namespace leaklab::tally
