@@ -1,0 +1,223 @@
+// Bounds leakage, E[ln p(y|s) - ln p(y)], and utility, E[ln p(y|x) - ln p(y)], from both sides.
+//
+// The mechanism gives p(y|x); p(y) and p(y|s) are averages of it over rows. The log of an average
+// that includes the row which made y errs high, and one that leaves it out errs low (Poole, Ozair,
+// van den Oord, Alemi and Tucker 2019). Opposite pairings give the two ends, to which the Monte
+// Carlo error is added. That error is Student's, so the confidence is approximate for few rows.
+// The bracket widens once I(X;Y) nears the log of the number of rows.
+#include <leaklab/plugin.hpp>
+
+#include "conditional.hpp"
+#include "exact.hpp"
+#include "logs.hpp"
+#include "strata.hpp"
+#include "tally/counts.hpp"
+#include "terms.hpp"
+
+namespace leaklab::bracket {
+namespace {
+
+using columns::Groups;
+
+constexpr std::size_t fewest_sampled_rows = 32;
+constexpr std::size_t most_classes = 1024;
+
+void report_tail(std::vector<Outcome> outcomes, const Context& context) {
+  std::ranges::sort(outcomes, std::greater{}, &Outcome::information);
+  for (const auto& [name, share] :
+       {std::pair{"person_p95", 0.05}, {"person_p99", 0.01}, {"person_max", 0.0}}) {
+    std::size_t rank = 0;
+    for (double above = 0; rank + 1 < outcomes.size(); ++rank) {
+      above += outcomes[rank].probability;
+      if (above > share) break;
+    }
+    context.metric({.name = name, .value = outcomes[rank].information, .unit = "nats"});
+  }
+}
+
+// Of one release for each row.
+void report_tail(const Terms& terms, std::size_t rows, const Context& context) {
+  std::vector<Outcome> outcomes(std::min(rows, terms.personal.size()));
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
+    outcomes[i] = {terms.personal[i], 1 / static_cast<double>(outcomes.size())};
+  }
+  report_tail(std::move(outcomes), context);
+}
+
+std::optional<Estimate> summed(const Problem& problem, Quantity quantity, Context& context) {
+  const Cell& cell = problem.cell;
+  Atoms atoms;
+  FiniteLaw law{cell.subject(quantity), cell.data};
+  if (!problem.finite) {
+    if (!cell.source.has(LEAKLAB_ABILITY_DISCRETE_LAW)) return std::nullopt;
+    atoms = cell.source.atoms(context);
+    law = {quantity == Quantity::leakage ? atoms.secret : atoms.data, atoms.data,
+           atoms.probability};
+  }
+  const auto outcomes = all_outcomes(law, cell.mechanism, context);
+  if (!outcomes) return std::nullopt;
+  double sum = 0;
+  for (const Outcome& outcome : *outcomes) sum += outcome.probability * outcome.information;
+  if (quantity == Quantity::leakage) report_tail(*outcomes, context);
+  constexpr double rounding = 1e-10;
+  return Estimate{std::max(sum, 0.0), std::max(sum - rounding, 0.0), sum + rounding,
+                  Interval::bound};
+}
+
+// What is known beforehand: H(X), or I(S;X), which is at most H(S); and the sizes of the alphabets.
+double known_limit(const Problem& problem, Quantity quantity, Context& context) {
+  const Cell& cell = problem.cell;
+  double limit =
+      std::log(std::min({tally::possible_rows(cell.subject(quantity)),
+                         tally::possible_rows(cell.data), tally::possible_rows(cell.release)}));
+  if (problem.finite) {
+    limit = std::min(limit, tally::information(tally::distinct_rows(cell.subject(quantity)),
+                                               tally::distinct_rows(cell.data)));
+  } else if (quantity == Quantity::leakage && cell.source.has(LEAKLAB_ABILITY_INFORMATION)) {
+    limit = std::min(limit, cell.source.information(context));
+  } else if (cell.source.has(LEAKLAB_ABILITY_DISCRETE_LAW)) {
+    const Atoms law = cell.source.atoms(context);
+    const auto shares = tally::shares(tally::distinct_rows(law.data), law.probability);
+    limit = std::min(limit, tally::entropy(shares));
+  }
+  return limit;
+}
+
+// Whole numbers count as categories while each has some rows to average over.
+std::optional<Groups> secret_classes(FrameView secret) {
+  for (const ColumnView column : secret) {
+    if (column.type() == ColumnType::continuous) return std::nullopt;
+  }
+  Groups classes = tally::distinct_rows(secret);
+  if (classes.count > most_classes) return std::nullopt;
+  if (!tally::all_categorical(secret) && classes.count * 10 > secret.rows()) return std::nullopt;
+  return classes;
+}
+
+Draws draws_for_utility(const Problem& problem, Context& context) {
+  const auto pair = [&](const Draws& draws) { return utility_terms(problem, draws, context); };
+  return draw_enough(problem, columns::one_group(problem.cell.data.rows()), pair, context);
+}
+
+Ends utility(const Problem& problem, Context& context) {
+  return ends_of(utility_terms(problem, draws_for_utility(problem, context), context),
+                 problem.confidence);
+}
+
+Terms terms_of_classes(const Problem& problem, const Groups& classes, Context& context) {
+  if (classes.count == 1) {
+    const std::vector<double> zeros(std::max<std::size_t>(classes.of_row.size(), 2));
+    return {.lower = zeros, .upper = zeros, .personal = zeros};
+  }
+  const auto pair = [&](const Draws& draws) { return class_terms(problem, draws, classes); };
+  return pair(draw_enough(problem, classes, pair, context));
+}
+
+Ends leakage_of_classes(const Problem& problem, const Groups& classes, Context& context) {
+  const FrameView secret = problem.cell.secret;
+  const Terms terms = terms_of_classes(problem, classes, context);
+  report_tail(terms, secret.rows(), context);
+  Ends ends = ends_of(terms, problem.confidence);
+  if (!problem.finite) {
+    // The entropy of a sample falls short of its law's by at most this (Paninski 2003).
+    const double possible = tally::all_categorical(secret) ? tally::possible_rows(secret)
+                                                           : static_cast<double>(classes.count);
+    ends.upper.margin += std::log1p((possible - 1) / static_cast<double>(secret.rows()));
+  }
+  return ends;
+}
+
+Ends leakage_by_redrawing(const Problem& problem, Context& context) {
+  const Draws draws = draws_for_utility(problem, context);
+  const Terms terms = utility_terms(problem, draws, context);
+  const Levels levels = conditional_terms(problem, draws, terms, context);
+  report_tail(levels.rough, problem.cell.secret.rows(), context);
+  Ends ends =
+      ends_of(levels.rough, problem.confidence) + ends_of(levels.correction, problem.confidence);
+  const End cap = ends_of(terms, problem.confidence).upper;
+  if (cap.mean + cap.margin < ends.upper.mean + ends.upper.margin) ends.upper = cap;
+  return ends;
+}
+
+// Bins of the secret leak no more than the secret, and the secret no more than the data.
+Ends leakage_loosely(const Problem& problem, Context& context) {
+  context.note(
+      "the secret has too many values to average over, so the bounds are loose: from the leakage "
+      "of its bins up to the utility. Cut it into categories (secret_bins) for a tight bracket");
+  const FrameView secret = problem.cell.secret;
+  const Groups bins = stratify(secret, columns::one_group(secret.rows()),
+                               std::clamp<std::size_t>(secret.rows() / 200, 2, 32));
+  const Ends of_bins = ends_of(terms_of_classes(problem, bins, context), problem.confidence);
+  return {of_bins.lower, utility(problem, context).upper};
+}
+
+Ends leakage(const Problem& problem, Context& context) {
+  if (const auto classes = secret_classes(problem.cell.secret)) {
+    return leakage_of_classes(problem, *classes, context);
+  }
+  if (!problem.finite && problem.cell.source.has(LEAKLAB_ABILITY_DRAW_GIVEN)) {
+    return leakage_by_redrawing(problem, context);
+  }
+  return leakage_loosely(problem, context);
+}
+
+Estimate within_limit(const Ends& ends, double limit, const Context& context) {
+  constexpr double rounding = 1e-6;  // densities are summed in single precision
+  constexpr double wide_gap = 0.1;
+  const auto clamped = [&](double nats) { return std::clamp(nats, 0.0, limit); };
+  const double lower = clamped(ends.lower.mean);
+  const double upper = clamped(ends.upper.mean);
+  Estimate estimate{(lower + upper) / 2, clamped(ends.lower.mean - ends.lower.margin - rounding),
+                    clamped(ends.upper.mean + ends.upper.margin + rounding), Interval::bound};
+  if (std::isinf(upper)) {
+    context.warn(
+        "no finite upper bound: some releases could have come from no other row, so the "
+        "information may be infinite. The value is only a lower bound");
+    estimate.value = lower;
+    estimate.side = Side::lower;
+  } else if (upper - lower > wide_gap) {
+    context.warn("the bracket is wide, and the value is only its middle: read low and high");
+  }
+  estimate.low = std::min(estimate.low, estimate.value);
+  estimate.high = std::max(estimate.high, estimate.value);
+  return estimate;
+}
+
+class Bracket {
+ public:
+  static constexpr auto name = "bracket";
+  static constexpr auto summary = "Lower and upper bounds, from the mechanism's own density";
+
+  void declare(Parameters& parameters) {
+    parameters.add("confidence", confidence_, "How often the bracket should hold the truth")
+        .at_least(0.5)
+        .below(1);
+    parameters.add("effort", effort_, "Scales the densities computed; more narrows the bracket")
+        .at_least(0.01)
+        .at_most(100);
+  }
+
+  Estimate estimate(const Cell& cell, Quantity quantity, Context& context) const {
+    if (!cell.mechanism.has(LEAKLAB_ABILITY_DENSITY)) {
+      throw Skipped("the mechanism does not give its density p(y|x), which a bracket needs");
+    }
+    if (cell.data.rows() == 0) throw Skipped("there are no rows");
+    const Problem problem{cell, cell.source.has(LEAKLAB_ABILITY_POPULATION), confidence_, effort_};
+    if (const auto exact = summed(problem, quantity, context)) return *exact;
+    if (!problem.finite && cell.data.rows() < fewest_sampled_rows) {
+      throw Skipped("a bracket needs at least " + std::to_string(fewest_sampled_rows) + " rows");
+    }
+    const Ends ends =
+        quantity == Quantity::leakage ? leakage(problem, context) : utility(problem, context);
+    return within_limit(ends, known_limit(problem, quantity, context), context);
+  }
+
+ private:
+  double confidence_ = 0.95;
+  double effort_ = 1;
+};
+
+}  // namespace
+}  // namespace leaklab::bracket
+
+LEAKLAB_ESTIMATOR(leaklab::bracket::Bracket)

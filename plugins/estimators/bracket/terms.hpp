@@ -1,0 +1,44 @@
+// The Monte Carlo bracket: releases are drawn, p(y|x) is summed over the rows for each, and the
+// sums are paired into terms that err low and terms that err high.
+#pragma once
+
+#include <functional>
+#include <leaklab/handles.hpp>
+
+#include "ends.hpp"
+#include "mixture.hpp"
+
+namespace leaklab::bracket {
+
+inline constexpr std::size_t first_strata = 512;
+
+struct Problem {
+  const Cell& cell;
+  bool finite;  // the law is that of the cell's rows, not one that they were drawn from
+  double confidence;
+  double effort;
+};
+
+struct Draws {
+  std::vector<std::size_t> origins;
+  Frame release;
+  std::vector<Sums> sums;
+  std::size_t batch = 1;
+  std::size_t strata = 0;
+};
+
+using Pairing = std::function<Terms(const Draws&)>;
+
+// Uses as many strata as it takes, within the effort allowed, for the gap between the terms that
+// `pair` makes to be small beside their Monte Carlo error.
+Draws draw_enough(const Problem& problem, const columns::Groups& classes, const Pairing& pair,
+                  Context& context);
+
+// ln p(y|x) - ln p(y)
+Terms utility_terms(const Problem& problem, const Draws& draws, Context& context);
+
+// ln p(s|y) - ln p(s), where the secret is the class. No term exceeds -ln p(s), and no upper term's
+// expectation exceeds that of utility's lower term, so H(S) and utility cap the leakage.
+Terms class_terms(const Problem& problem, const Draws& draws, const columns::Groups& classes);
+
+}  // namespace leaklab::bracket
