@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
 
 #include "tables/dates.hpp"
 #include "tables/limits.hpp"
@@ -31,13 +30,16 @@ bool is_digits(std::string_view text) {
   return text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
-// Numbers first, by value, so that 9 comes before 10.
-bool level_precedes(const std::string& left, const std::string& right) {
-  const auto key = [](const std::string& level) {
-    return std::pair(parse_plain_number(level, '.').value_or(HUGE_VAL), std::string_view(level));
-  };
-  return key(left) < key(right);
-}
+// Numbers come first, by value, so that 9 precedes 10.
+struct LevelKey {
+  double number;
+  std::string_view name;
+  std::size_t code;
+
+  bool operator<(const LevelKey& other) const {
+    return number != other.number ? number < other.number : name < other.name;
+  }
+};
 
 }  // namespace
 
@@ -47,13 +49,20 @@ ColumnReader::ColumnReader(std::string name, Wanted wanted, const ColumnRules& r
       rules_(&rules),
       notations_(allowed_notations(wanted, rules.format)) {}
 
-std::optional<double> ColumnReader::undisputed_value(std::string_view text) const {
-  const auto value = parse_as(text, notations_.front());
-  if (!value || std::isinf(*value)) return std::nullopt;
-  for (std::size_t i = 1; i < notations_.size(); ++i) {
-    if (parse_as(text, notations_[i]) != value) return std::nullopt;
+// The finite value that all remaining notations give to the text, or NaN.
+double ColumnReader::undisputed_value(std::string_view text, std::size_t line) {
+  const Notation first = notations_.front();
+  if (!is_time(first) && (notations_.size() == 1 || text.find('.') == std::string_view::npos)) {
+    const double plain = plain_number_or_nan(text, first == Notation::point ? '.' : ',');
+    if (!std::isnan(plain)) return plain;
   }
-  return value;
+  const auto value = parse_as(text, first);
+  if (!value || std::isinf(*value)) return unknown;
+  for (std::size_t i = 1; i < notations_.size(); ++i) {
+    if (parse_as(text, notations_[i]) != value) return unknown;
+  }
+  if (!is_time(first)) check_currency(text, line);
+  return *value;
 }
 
 void ColumnReader::store_value(double value, std::size_t line) {
@@ -67,10 +76,8 @@ void ColumnReader::store_value(double value, std::size_t line) {
 
 void ColumnReader::add_text(std::string_view text, std::size_t line) {
   if (stores_values_) {
-    if (const auto value = undisputed_value(text)) {
-      if (!is_digit(text.back()) || !is_digit(text[text.front() == '-' ? 1 : 0]))
-        check_currency(text, line);
-      store_value(*value, line);
+    if (const double value = undisputed_value(text, line); !std::isnan(value)) {
+      store_value(value, line);
       return;
     }
   }
@@ -102,6 +109,8 @@ void ColumnReader::review_notations() {
   const Fit fit = fit_of(texts_, notations_);
   // A stray text among so many quantities will be an error, so the texts need not be kept.
   if (fit.read == 0 || fit.read < 1000 * fit.unread) return;
+  // Whole numbers are often codes, with letters further down, so they are kept as texts for longer.
+  if (fit.best.size() > 1 && texts_.size() < 256) return;
   notations_ = fit.best;
   stores_values_ = true;
   for (std::size_t code = 0; code < texts_.size(); ++code) {
@@ -171,7 +180,7 @@ void ColumnReader::replace_codes(const std::vector<double>& values) {
 
 Column ColumnReader::as_categories(const Context& context) {
   std::vector<std::string> names(texts_.size());
-  std::vector<std::size_t> order;
+  std::vector<LevelKey> order;
   bool warned = false;
   for (std::size_t code = 0; code < texts_.size(); ++code) {
     if (!warned && !is_utf8(texts_.text(code))) {
@@ -181,15 +190,15 @@ Column ColumnReader::as_categories(const Context& context) {
     names[code] = tidy(texts_.text(code));
     const bool missing = is_missing(names[code]);
     if (missing) names[code] = missing_level;
-    if (!missing || rules_->keep_missing) order.push_back(code);
+    if (missing && !rules_->keep_missing) continue;
+    order.push_back({parse_plain_number(names[code], '.').value_or(HUGE_VAL), names[code], code});
   }
-  std::sort(order.begin(), order.end(),
-            [&](auto left, auto right) { return level_precedes(names[left], names[right]); });
+  std::sort(order.begin(), order.end());
   std::vector<std::string> levels;
   std::vector<double> codes(texts_.size(), unknown);
-  for (const std::size_t code : order) {
-    if (levels.empty() || levels.back() != names[code]) levels.push_back(std::move(names[code]));
-    codes[code] = static_cast<double>(levels.size() - 1);
+  for (const LevelKey& key : order) {
+    if (levels.empty() || levels.back() != key.name) levels.push_back(std::move(names[key.code]));
+    codes[key.code] = static_cast<double>(levels.size() - 1);
   }
   replace_codes(codes);
   return {name_, ColumnType::categorical, false, std::move(cells_), std::move(levels)};

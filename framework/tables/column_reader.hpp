@@ -44,7 +44,7 @@ class ColumnReader {
   Column finish(const Context& context);
 
  private:
-  std::optional<double> undisputed_value(std::string_view text) const;
+  double undisputed_value(std::string_view text, std::size_t line);
   void store_value(double value, std::size_t line);
   void review_notations();
   void check_currency(std::string_view text, std::size_t line);
@@ -68,7 +68,7 @@ class ColumnReader {
   std::vector<Notation> notations_;
   std::vector<double> cells_;  // a value, or a NaN that carries the code of a text
   Dictionary texts_;
-  std::size_t next_review_ = 256;
+  std::size_t next_review_ = 64;
   bool stores_values_ = false;
   std::size_t values_stored_ = 0;
   std::string_view currency_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -14,13 +15,14 @@ namespace {
 
 constexpr std::size_t longest_number = 400;  // the largest double has 309 digits
 constexpr std::string_view digits = "0123456789";
+constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 // Up to 15 digits and their power of ten are exact doubles, so one division rounds correctly.
-std::optional<double> parse_short(std::string_view text, char decimal) {
+double parse_short(std::string_view text, char decimal) {
   static constexpr std::array<double, 16> powers = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                     1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-  if (text.size() >= powers.size()) return std::nullopt;
+  if (text.size() >= powers.size()) return no_number;
   std::int64_t whole = 0;
   std::size_t mark = text.size();
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -29,28 +31,28 @@ std::optional<double> parse_short(std::string_view text, char decimal) {
     } else if (text[i] == decimal && mark == text.size() && text.size() > 1) {
       mark = i;
     } else {
-      return std::nullopt;
+      return no_number;
     }
   }
   const auto value = static_cast<double>(whole);
   return mark == text.size() ? value : value / powers[text.size() - mark - 1];
 }
 
-std::optional<double> parse_long(std::string_view text) {
+double parse_long(std::string_view text) {
   double value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (end != text.data() + text.size()) return std::nullopt;
+  if (end != text.data() + text.size()) return no_number;
   if (error == std::errc()) return value;
   const bool vanishes = text.find('-') != std::string_view::npos || text.starts_with("0.");
   return vanishes ? 0.0 : infinity;
 }
 
-std::optional<double> parse_unsigned(std::string_view text, char decimal) {
-  if (text.empty() || text.size() > longest_number) return std::nullopt;
-  if (!is_digit(text.front()) && text.front() != decimal) return std::nullopt;
-  if (const auto value = parse_short(text, decimal)) return value;
+double parse_unsigned(std::string_view text, char decimal) {
+  if (text.empty() || text.size() > longest_number) return no_number;
+  if (!is_digit(text.front()) && text.front() != decimal) return no_number;
+  if (const double value = parse_short(text, decimal); !std::isnan(value)) return value;
   if (decimal == '.') return parse_long(text);
-  if (text.find('.') != std::string_view::npos) return std::nullopt;
+  if (text.find('.') != std::string_view::npos) return no_number;
   std::string with_point(text);
   std::replace(with_point.begin(), with_point.end(), decimal, '.');
   return parse_long(with_point);
@@ -102,9 +104,9 @@ std::optional<double> parse_dressed(std::string_view text, char decimal) {
   if (text == "inf" || text == "infinity") return negative ? -infinity : infinity;
   std::string plain = ungrouped(text, decimal).value_or(std::string(text));
   if (percent && !plain.empty()) plain += "e-2";
-  const auto value = parse_unsigned(plain, decimal);
-  if (!value) return std::nullopt;
-  return negative ? 0.0 - *value : *value;
+  const double value = parse_unsigned(plain, decimal);
+  if (std::isnan(value)) return std::nullopt;
+  return negative ? 0.0 - value : value;
 }
 
 // Folding would turn 2² or a footnote's 5¹ into another number. Only full-width digits may fold.
@@ -123,11 +125,11 @@ bool is_one_of(std::string_view text, const std::array<std::string_view, Count>&
 
 }  // namespace
 
-std::optional<double> parse_plain_number(std::string_view text, char decimal) {
+double plain_number_or_nan(std::string_view text, char decimal) {
   const bool negative = text.starts_with('-');
-  const auto value = parse_unsigned(text.substr(negative ? 1 : 0), decimal);
-  if (!value || *value == infinity) return std::nullopt;
-  return negative ? 0.0 - *value : *value;  // never a negative zero
+  const double value = parse_unsigned(text.substr(negative ? 1 : 0), decimal);
+  if (value == infinity) return no_number;
+  return negative ? 0.0 - value : value;  // never a negative zero
 }
 
 std::optional<double> parse_number(std::string_view text, char decimal) {

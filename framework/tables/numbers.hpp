@@ -1,13 +1,20 @@
 // Reads numbers as people and spreadsheets write them, whatever the locale.
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string_view>
 
 namespace leaklab::tables {
 
-// A finite number as a program writes it: -12, 1.5, 3e-4. The fast path of `parse_number`.
-std::optional<double> parse_plain_number(std::string_view text, char decimal);
+// A finite number as a program writes it: -12, 1.5, 3e-4. This is the hot path of loading, where
+// returning an optional would double the cost.
+double plain_number_or_nan(std::string_view text, char decimal);
+
+inline std::optional<double> parse_plain_number(std::string_view text, char decimal) {
+  const double value = plain_number_or_nan(text, decimal);
+  return std::isnan(value) ? std::nullopt : std::optional(value);
+}
 
 // Also takes thousands marks (1,234.5  1.234,5  1 234,5  1'234.5  1,23,456), a currency sign, a
 // percentage (12% is 0.12), accountants' brackets and full-width digits. The result is infinite for

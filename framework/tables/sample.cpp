@@ -25,7 +25,10 @@ void load_sample(TextInput& input) {
 
 // How many rows split alike into several cells, if that is enough to be a table.
 std::size_t agreement(SampleRows rows) {
-  std::erase_if(rows, [](const SampleRow& row) { return row.cells.front().starts_with('#'); });
+  const auto below_comments = std::find_if(rows.begin(), rows.end(), [](const SampleRow& row) {
+    return !row.cells.front().starts_with('#');
+  });
+  if (below_comments != rows.end()) rows.erase(rows.begin(), below_comments);
   const std::size_t width = usual_width(rows, 2);
   const auto fits = [&](const SampleRow& row) { return row.cells.size() == width; };
   const auto count = static_cast<std::size_t>(std::count_if(rows.begin(), rows.end(), fits));
