@@ -26,14 +26,15 @@ constexpr std::size_t kRowsPerTask = 256;
 // A critic reads low by about this share in few dimensions.
 constexpr double kCriticShortfall = 0.02;
 
-// None when the secret has a numeric column and many values.
-Classes classes_of(FrameView secret, neural::Rows rows) {
+// None when the subject has a numeric column and many values; one a row when it has no columns.
+Classes classes_of(FrameView subject, neural::Rows rows) {
   bool categorical = true;
-  for (const ColumnView column : secret) categorical = categorical && column.categorical();
+  for (const ColumnView column : subject) categorical = categorical && column.categorical();
   std::map<std::vector<double>, std::vector<Row>> by_value;
   for (const Row row : rows.first(std::min(rows.size(), kMostDensityRows))) {
     std::vector<double> value;
-    for (const ColumnView column : secret) value.push_back(column[row]);
+    for (const ColumnView column : subject) value.push_back(column[row]);
+    if (value.empty()) value.push_back(row);
     by_value[value].push_back(row);
     if (!categorical && by_value.size() > kMostNumericClasses) return {};
   }
@@ -104,13 +105,13 @@ Features scaled_release(const Encoder& encoder, Features code, const CodeNoise& 
   return code;
 }
 
-Audit::Audit(const Settings& settings, FrameView secret, const Features& secret_features,
+Audit::Audit(const Settings& settings, FrameView subject, const Features& features,
              neural::Rows taught, neural::Rows held_out, std::uint64_t seed)
     : settings_(settings),
-      secret_(secret_features),
+      subject_(features),
       taught_(taught),
       held_out_(held_out),
-      classes_(classes_of(secret, held_out)),
+      classes_(classes_of(subject, held_out)),
       seed_(seed) {}
 
 Finding Audit::operator()(const Encoder& encoder, const Features& code,
@@ -154,30 +155,30 @@ Finding Audit::by_density(const Features& code, const Context& context) const {
   });
 
   const auto count = static_cast<double>(rows);
-  const double leakage = std::accumulate(means.begin(), means.end(), 0.0) / count;
+  const double information = std::accumulate(means.begin(), means.end(), 0.0) / count;
   const auto variance = [&](double squares) {
-    return std::max(squares / count - leakage * leakage, 0.0);
+    return std::max(squares / count - information * information, 0.0);
   };
   const double between_rows =
       variance(std::inner_product(means.begin(), means.end(), means.begin(), 0.0));
   const double of_one_draw =
       variance(std::accumulate(mean_squares.begin(), mean_squares.end(), 0.0));
-  return {leakage, leakage + room(between_rows / count, of_one_draw)};
+  return {information, information + room(between_rows / count, of_one_draw)};
 }
 
-// A continuous secret has no p(y|s) to average, so a new critic attacks the frozen encoder.
+// A continuous subject has no p(y|s) to average, so a new critic attacks the frozen encoder.
 Finding Audit::by_fresh_critic(const Encoder& encoder, const Features& code,
                                const Context& context) const {
   constexpr std::size_t kShifts = 32;
   Random random(seed_);
   const Features release = scaled_release(encoder, code, settings_.noise, random);
   const neural::Score score =
-      train_and_score({.engine = settings_.engine, .patience = 8}, secret_, release, taught_,
+      train_and_score({.engine = settings_.engine, .patience = 8}, subject_, release, taught_,
                       held_out_, kShifts, std::move(random), context)
           .score;
-  const double leakage = std::max(score.value, 0.0);
+  const double information = std::max(score.value, 0.0);
   const double of_one_row = score.variance * static_cast<double>(held_out_.size());
-  return {leakage, leakage * (1 + kCriticShortfall) + room(score.variance, of_one_row)};
+  return {information, information * (1 + kCriticShortfall) + room(score.variance, of_one_row)};
 }
 
 }  // namespace leaklab::funnel

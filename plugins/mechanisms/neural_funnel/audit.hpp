@@ -1,5 +1,5 @@
-// Measures an encoder's leakage on rows that it was not trained on, without the critic that it was
-// trained against.
+// Measures what an encoder's release tells about the secret, the target or the data, on rows that
+// it was not trained on and without the critics that it was trained against.
 #pragma once
 
 #include <cstddef>
@@ -15,16 +15,17 @@
 namespace leaklab::funnel {
 
 struct Finding {
-  double leakage = 0;
-  // The leakage plus room for this audit's sampling error and for that of a later check on as many
+  double information = 0;
+  // That plus room for this audit's sampling error and for that of a later check on as many
   // fresh rows as the fit had. This is what must be within the budget.
   double guarded = 0;
 };
 
 class Audit {
  public:
-  // `secret_features` is borrowed. `taught` and `held_out` split the rows, in random order.
-  Audit(const Settings& settings, FrameView secret, const neural::Features& secret_features,
+  // `features` encodes `subject`, and is borrowed. With no columns in `subject`, the audit is of
+  // I(X;Y). `taught` and `held_out` split the rows, in random order.
+  Audit(const Settings& settings, FrameView subject, const neural::Features& features,
         neural::Rows taught, neural::Rows held_out, std::uint64_t seed);
 
   // `code` is `encoder`'s output on all the rows. Every call draws the same noise, so findings
@@ -39,10 +40,10 @@ class Audit {
   double room(double own_variance, double variance_of_one_row) const;
 
   Settings settings_;
-  const neural::Features& secret_;
+  const neural::Features& subject_;
   neural::Rows taught_;
   neural::Rows held_out_;
-  std::vector<std::vector<neural::Row>> classes_;  // held-out rows by secret, if that is discrete
+  std::vector<std::vector<neural::Row>> classes_;  // held-out rows by subject, if that is discrete
   std::uint64_t seed_;
 };
 

@@ -16,28 +16,22 @@ DecoderTraining::DecoderTraining(const Settings& settings, std::size_t inputs,
     : network_(
           make_network(settings.shape(inputs, wanted.width()), settings.engine, settings.batch)),
       weights_(initial_weights(settings.shape(inputs, wanted.width()), 0.1, random)),
-      variance_(wanted.numbers.size(), 1.0),
-      batch_variance_(wanted.numbers.size()),
       input_gradient_(inputs * network_->capacity()) {
   for (const auto& category : wanted.categories) indicators_.push_back(category.indicators());
 }
 
 double DecoderTraining::number_slopes(const Features& wanted, Rows rows, Block guess, float share) {
   const Block slopes = network_->output_gradient();
-  double loss = 0;
+  const auto weight = static_cast<float>(share / variance_);
+  double squares = 0;
   for (std::size_t unit = 0; unit < wanted.numbers; ++unit) {
-    const auto weight = static_cast<float>(share / variance_[unit]);
-    double squares = 0;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const float error = guess(unit, i) - wanted.values[rows[i] * wanted.numbers + unit];
       slopes(unit, i) = weight * error;
       squares += error * error;
     }
-    batch_variance_[unit] += share * squares;
-    const double log_peak = std::log(2 * std::numbers::pi * variance_[unit]);
-    loss += (weight * squares + share * static_cast<double>(rows.size()) * log_peak) / 2;
   }
-  return loss;
+  return share * squares;
 }
 
 double DecoderTraining::category_slopes(const Features& wanted, Rows rows, Block guess,
@@ -66,19 +60,19 @@ double DecoderTraining::category_slopes(const Features& wanted, Rows rows, Block
 }
 
 double DecoderTraining::differentiate(const neural::Pairs& batch, std::span<float> b_gradient) {
-  // Keeps a number that is recovered exactly from taking over the gradient.
+  // Keeps numbers that are recovered exactly from taking over the gradient.
   constexpr double kLeastVariance = 1e-3;
   const std::size_t capacity = network_->capacity();
   const std::size_t inputs = batch.b.features->width;
   const float share = 1 / static_cast<float>(batch.size());
   const Block by_input = b_gradient.empty() ? Block{} : Block{input_gradient_.data(), capacity};
-  std::fill(batch_variance_.begin(), batch_variance_.end(), 0.0);
+  double squares = 0;
   double loss = 0;
   for (std::size_t first = 0; first < batch.size(); first += capacity) {
     const Rows rows = batch.a.rows.subspan(first, std::min(capacity, batch.size() - first));
     batch.b.write(first, rows.size(), network_->inputs());
     const Block guess = network_->forward(weights_.values(), rows.size());
-    loss += number_slopes(*batch.a.features, rows, guess, share);
+    squares += number_slopes(*batch.a.features, rows, guess, share);
     loss += category_slopes(*batch.a.features, rows, guess, share);
     network_->backward(weights_.gradient(), by_input);
     if (b_gradient.empty()) continue;
@@ -87,8 +81,9 @@ double DecoderTraining::differentiate(const neural::Pairs& batch, std::span<floa
         b_gradient[(first + i) * inputs + k] = by_input(k, i);
     }
   }
-  for (std::size_t unit = 0; unit < variance_.size(); ++unit) {
-    variance_[unit] += 0.1 * (std::max(batch_variance_[unit], kLeastVariance) - variance_[unit]);
+  if (const auto numbers = static_cast<double>(batch.a.features->numbers); numbers > 0) {
+    loss += (squares / variance_ + numbers * std::log(2 * std::numbers::pi * variance_)) / 2;
+    variance_ += 0.1 * (std::max(squares / numbers, kLeastVariance) - variance_);
   }
   return loss;
 }

@@ -27,6 +27,8 @@ class DecoderTraining {
   neural::Weights& weights() { return weights_; }
 
  private:
+  // Each writes its part of the output gradient, and returns its part of the mean squared error or
+  // of the cross-entropy.
   double number_slopes(const neural::Features& wanted, neural::Rows rows, neural::Block guess,
                        float share);
   double category_slopes(const neural::Features& wanted, neural::Rows rows, neural::Block guess,
@@ -35,8 +37,9 @@ class DecoderTraining {
   std::vector<std::size_t> indicators_;  // of each category
   std::unique_ptr<neural::Network> network_;
   neural::Weights weights_;
-  std::vector<double> variance_;  // of each number's error, over recent batches
-  std::vector<double> batch_variance_;
+  // Of the numbers' errors, over recent batches. One for each column would reward the encoder for
+  // sending a single column exactly, when a mixture of columns holds more and leaks less.
+  double variance_ = 1;
   std::vector<float> input_gradient_;
 };
 

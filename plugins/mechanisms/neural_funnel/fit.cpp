@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "audit.hpp"
+#include "choice.hpp"
 #include "columns/transform.hpp"
 #include "game.hpp"
 #include "multiplier.hpp"
@@ -28,8 +29,9 @@ constexpr double kHeldOutShare = 0.3;
 constexpr std::size_t kMostDefaultOutputs = 3;
 // For each number, when predicting a target. Under keep = "data" they would only help to fold it.
 constexpr std::size_t kRamps = 16;
-// The shares of training after which an audit corrects the multiplier's aim.
-constexpr std::array kAuditPoints{0.5, 0.65, 0.8};
+// The shares of training after which an audit corrects the multiplier's aim. The encoder at each is
+// a candidate, so that a network that overfits or is caught fooling its critic does no harm.
+constexpr std::array kAuditPoints{0.25, 0.4, 0.55, 0.7, 0.85};
 
 // Whole batches of the rows, shuffled afresh for each epoch.
 class Batches {
@@ -85,11 +87,11 @@ class History {
 Pace pace_at(double progress) {
   const double settling = std::clamp(2 * (1 - progress), 0.1, 1.0);
   const auto from = [&](double start) { return progress < start ? 0 : settling; };
-  return {.linear = from(0.03), .gain = from(0.15), .body = from(0.3)};
+  return {.linear = from(0.03), .gain = from(0.12), .body = from(0.4)};
 }
 
-Encoder play(const Settings& settings, const Lesson& lesson, Rows taught, const Audit& audit,
-             Context& context) {
+std::vector<Candidate> play(const Settings& settings, const Lesson& lesson, Rows taught,
+                            const Audit& audit, Context& context) {
   Random random(context.random().bits());
   Batches batches(taught, settings.batch);
   const std::size_t epochs = settings.epochs > 0
@@ -100,15 +102,19 @@ Encoder play(const Settings& settings, const Lesson& lesson, Rows taught, const 
   Multiplier multiplier(settings.max_leakage, steps, settings.batch);
   History history(batches.per_epoch());
 
-  std::size_t audits = 0;
+  std::vector<Candidate> candidates;
+  const auto add_candidate = [&] {
+    Encoder encoder = game.encoder();
+    const Finding leakage = audit(encoder, encoder.encode(lesson.data), context);
+    candidates.push_back({std::move(encoder), leakage});
+  };
   for (std::size_t step = 0; step < steps; ++step) {
     context.stop_if_cancelled();
     const double progress = static_cast<double>(step) / static_cast<double>(steps);
     if (step % batches.per_epoch() == 0) context.progress(progress);
-    if (audits < kAuditPoints.size() && progress >= kAuditPoints[audits]) {
-      const Encoder encoder = game.encoder();
-      multiplier.correct_aim(audit(encoder, encoder.encode(lesson.data), context).guarded);
-      ++audits;
+    if (candidates.size() < kAuditPoints.size() && progress >= kAuditPoints[candidates.size()]) {
+      add_candidate();
+      multiplier.correct_aim(candidates.back().leakage.guarded);
     }
     const Pace pace = pace_at(progress);
     const Standing standing = game.step(batches.next(random), multiplier.value(), pace, random);
@@ -119,40 +125,8 @@ Encoder play(const Settings& settings, const Lesson& lesson, Rows taught, const 
     multiplier.observe(standing.leakage, pace.gain > 0);
   }
   history.report(context);
-  return game.encoder();
-}
-
-// Turns all gains down together until the audit passes. At zero nothing leaks, so this always ends
-// within the budget, whatever training achieved.
-Finding project(Encoder& encoder, const Features& data, const Audit& audit, double budget,
-                const Context& context) {
-  const std::vector<double> trained = encoder.gain;
-  const auto set_scale = [&](double scale) {
-    for (std::size_t k = 0; k < trained.size(); ++k) encoder.gain[k] = scale * trained[k];
-  };
-  Finding failing = audit(encoder, encoder.encode(data), context);
-  if (failing.guarded <= budget) return failing;
-
-  Finding passing;
-  double low = 0;
-  double high = 1;
-  for (int trial = 0; trial < 12 && passing.guarded < 0.98 * budget; ++trial) {
-    const double share = (0.99 * budget - passing.guarded) / (failing.guarded - passing.guarded);
-    // The secant alone crawls where leakage has levelled off, so every other trial is bolder.
-    const double scale = low + (high - low) * (trial % 2 == 0 ? share : std::pow(share, 3));
-    set_scale(scale);
-    const Finding finding = audit(encoder, encoder.encode(data), context);
-    (finding.guarded <= budget ? low : high) = scale;
-    (finding.guarded <= budget ? passing : failing) = finding;
-    if (high - low < 0.01 * high) break;
-  }
-  set_scale(low);
-  if (low < 0.5) {
-    context.warn(
-        "training did not reach the budget, so the code was scaled down to meet it, at a cost in "
-        "utility: try more rows, more `epochs`, fewer `outputs` or a larger `sigma`");
-  }
-  return passing;
+  add_candidate();
+  return candidates;
 }
 
 Decoder train_decoder(const Settings& settings, const Fit& fit, FrameView frame, Rows rows,
@@ -221,12 +195,17 @@ Fit learn(const Settings& chosen, FrameView secret, FrameView data, FrameView ta
   }
   settings.noise.sigma = settings.sigma.value_or(settings.outputs == 1 ? 0.1 : 0.25);
   fit.noise = settings.noise;
-  const Audit audit(settings, secret, secret_features, taught, held_out, context.random().bits());
+  const Audit leakage(settings, secret, secret_features, taught, held_out, context.random().bits());
+  const Audit utility(settings, settings.keep_target ? target : FrameView(), target_features,
+                      taught, held_out, context.random().bits());
   const Lesson lesson{secret_features, data_features,
                       settings.keep_target ? target_features : data_features, kept_encoding};
-  fit.encoder = play(settings, lesson, taught, audit, context);
-  const Finding finding = project(fit.encoder, data_features, audit, settings.max_leakage, context);
-  context.metric({.name = "audited_leakage", .value = finding.leakage, .unit = "nats"});
+  Candidate best =
+      best_within_budget(play(settings, lesson, taught, leakage, context),
+                         {data_features, leakage, utility, settings.max_leakage}, context);
+  context.metric({.name = "audited_leakage", .value = best.leakage.information, .unit = "nats"});
+  context.metric({.name = "audited_utility", .value = best.utility, .unit = "nats"});
+  fit.encoder = std::move(best.encoder);
   if (settings.decode) fit.decoder = train_decoder(settings, fit, data, order, context);
   return fit;
 }

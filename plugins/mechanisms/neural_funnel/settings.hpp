@@ -40,7 +40,7 @@ struct Settings {
   std::size_t outputs = 0;  // 0: from the columns that are kept
   neural::Engine engine = neural::Engine::fused;
   std::size_t layers = 2;
-  std::size_t width = 64;
+  std::size_t width = 32;
   double rate = 0.001;
   double weight_decay = 5;
   std::size_t batch = 512;
