@@ -12,4 +12,4 @@ leaklab_add_library(neural
 
 leaklab_add_test(plugins/common/neural LIBRARIES leaklab_neural hwy::hwy)
 leaklab_add_test(plugins/estimators/variational
-  NEEDS estimator-mine estimator-infonce estimator-nwj estimator-smile source-gaussian)
+  NEEDS estimator-mine estimator-infonce estimator-nwj estimator-smile source-gaussian source-table)

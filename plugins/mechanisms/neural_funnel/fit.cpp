@@ -84,10 +84,11 @@ class History {
 // The encoder waits for the critics to mean something, and is then freed part by part. Free gains
 // would mute an output before it had turned away from the secret, and a free network would fold the
 // data faster than the critics can follow. At the end all slows down to settle.
-Pace pace_at(double progress) {
+Pace pace_at(double progress, std::size_t steps) {
   const double settling = std::clamp(2 * (1 - progress), 0.1, 1.0);
+  const double haste = std::clamp(2000 / static_cast<double>(steps), 1.0, 10.0);  // in a short run
   const auto from = [&](double start) { return progress < start ? 0 : settling; };
-  return {.linear = from(0.03), .gain = from(0.12), .body = from(0.4)};
+  return {.linear = from(0.03), .gain = haste * from(0.12), .body = from(0.4)};
 }
 
 std::vector<Candidate> play(const Settings& settings, const Lesson& lesson, Rows taught,
@@ -116,7 +117,7 @@ std::vector<Candidate> play(const Settings& settings, const Lesson& lesson, Rows
       add_candidate();
       multiplier.correct_aim(candidates.back().leakage.guarded);
     }
-    const Pace pace = pace_at(progress);
+    const Pace pace = pace_at(progress, steps);
     const Standing standing = game.step(batches.next(random), multiplier.value(), pace, random);
     if (!std::isfinite(standing.utility + standing.leakage + standing.cross_entropy)) {
       throw std::runtime_error("training diverged: lower `rate`");

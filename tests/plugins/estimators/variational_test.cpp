@@ -148,6 +148,22 @@ TEST(Mine, SkipsTooFewRows) {
                        "at least 20 rows"));
 }
 
+// The references count each value as a category, with the Miller-Madow correction.
+TEST(Mine, IsRightOnTheCensusTablesIntegerColumns) {
+  const auto file = census_file();
+  if (!file) GTEST_SKIP() << "set LEAKLAB_CENSUS to the UCI Adult table";
+  const auto value = [&](const std::string& a, const std::string& b) {
+    Lab lab;
+    const Source table = lab.source(
+        "table", {{"path", file->string()}, {"secret", std::vector{a}}, {"data", std::vector{b}}});
+    const Sample sample = table.draw(table.population(lab.context()), lab.context());
+    return lab.estimate("mine", sample.secret, sample.data).value;
+  };
+  EXPECT_NEAR(value("sex", "hours-per-week"), 0.0388, 0.015);
+  EXPECT_NEAR(value("sex", "age"), 0.0078, 0.015);
+  EXPECT_NEAR(value("income", "age"), 0.0678, 0.015);
+}
+
 TEST(Mine, CudaWorksOrSaysWhyNot) {
   Lab lab;
   const Sample sample = gaussian(lab, 0.8, 2000);
