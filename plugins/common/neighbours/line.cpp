@@ -2,18 +2,16 @@
 
 #include <array>
 #include <limits>
+#include <numeric>
 
 namespace leaklab::neighbours {
 namespace {
 
 using columns::Values;
 
-// Searches that run side by side, so that each one's loads overlap with the others'.
-constexpr std::size_t batch = 16;
-constexpr std::size_t chunk_rows = 1024 * batch;
-
-using Batch = std::array<double, batch>;
-using Positions = std::array<std::size_t, batch>;
+constexpr std::size_t batch = 64;
+template <class Value>
+using Batch = std::array<Value, batch>;
 
 // The first position from `start` on at which `holds` fails, in time logarithmic in the distance.
 template <class Predicate>
@@ -27,22 +25,6 @@ std::size_t gallop(Values line, std::size_t start, Predicate holds) {
   return start + static_cast<std::size_t>(std::ranges::partition_point(rest, holds) - rest.begin());
 }
 
-// For each query, the first position in [first, last] whose value minus the centre is not below
-// the offset. It is a binary search with no branch on the data, so none is mispredicted.
-Positions first_reaching(Values line, std::size_t first, std::size_t last, const Batch& centres,
-                         const Batch& offsets) {
-  Positions found{};
-  found.fill(first);
-  for (std::size_t length = last - first; length > 0; length /= 2) {
-    const std::size_t middle = length / 2;
-    const std::size_t skip = length - middle;
-    for (std::size_t i = 0; i < batch; ++i) {
-      found[i] += line[found[i] + middle] - centres[i] < offsets[i] ? skip : 0;
-    }
-  }
-  return found;
-}
-
 // From the first value that may be in a shell, the first that is past it. A shell seldom holds more
 // than one value, so the first step takes no branch.
 template <class Predicate>
@@ -53,41 +35,89 @@ std::size_t past_shell(Values line, std::size_t start, Predicate in_shell) {
   return gallop(line, start, in_shell);
 }
 
-// A stretch of the line that holds every value within `reach` of the positions `first` to `last`.
-std::pair<std::size_t, std::size_t> window(Values line, std::size_t first, std::size_t last,
-                                           double reach) {
-  std::size_t below = 256;
-  while (below < first && line[first] - line[first - below] <= reach) below *= 2;
-  std::size_t above = 256;
-  while (last + above < line.size() && line[last + above] - line[last] <= reach) above *= 2;
-  return {first - std::min(first, below), std::min(line.size(), last + above)};
+// Finds values among sorted ones in about four steps, from a table of where equal cells start.
+class Directory {
+ public:
+  explicit Directory(Values line) : line_(line), starts_(line.size() / 2 + 2) {
+    // The extremes go into the end cells, so that outliers do not stretch the others.
+    low_ = line[line.size() / 1000];
+    const double range = line[line.size() - 1 - line.size() / 1000] - low_;
+    last_cell_ = static_cast<double>(starts_.size() - 2);
+    scale_ = range > 1e-200 ? last_cell_ / range : 0;
+    for (const double value : line) ++starts_[cell_of(value) + 1];
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  }
+
+  // For each query, the first position whose value minus the centre is at least the offset. The
+  // searches advance together and take no branch on the values, so that their waits overlap.
+  [[nodiscard]] Batch<Row> first_reaching(const Batch<double>& centres,
+                                          const Batch<double>& offsets) const {
+    Batch<Row> found;
+    Row longest = 0;
+    for (std::size_t i = 0; i < batch; ++i) found[i] = cell_of(centres[i] + offsets[i]);
+    for (Row& position : found) {
+      longest = std::max(longest, starts_[position + 1] - starts_[position]);
+      position = starts_[position];
+    }
+    const auto size = static_cast<Row>(line_.size());
+    for (Row& position : found) position = std::min(position, size - longest);
+    for (Row length = longest; length > 0; length /= 2) {
+      const double* middle = line_.data() + length / 2;
+      const Row skip = length - length / 2;
+      for (std::size_t i = 0; i < batch; ++i) {
+        found[i] += static_cast<Row>(middle[found[i]] - centres[i] < offsets[i]) * skip;
+      }
+    }
+    // Rounding may have chosen the wrong cell.
+    for (std::size_t i = 0; i < batch; ++i) {
+      const auto is_short = [&](double value) { return value - centres[i] < offsets[i]; };
+      if ((found[i] > 0 && !is_short(line_[found[i] - 1])) ||
+          (found[i] < size && is_short(line_[found[i]]))) {
+        found[i] = static_cast<Row>(std::ranges::partition_point(line_, is_short) - line_.begin());
+      }
+    }
+    return found;
+  }
+
+ private:
+  [[nodiscard]] Row cell_of(double value) const {
+    return static_cast<Row>(std::min(std::max((value - low_) * scale_, 0.0), last_cell_));
+  }
+
+  Values line_;
+  std::vector<Row> starts_;
+  double low_ = 0;
+  double scale_ = 0;
+  double last_cell_ = 0;
+};
+
+// The count around `centre`, from where its two shells start.
+Count count_from(Values line, double centre, double radius, std::size_t lower, std::size_t upper) {
+  const std::size_t end =
+      past_shell(line, upper, [=](double x) { return x - centre <= outer_edge(radius); });
+  // At radius 0 the two shells are one, and nothing is inside.
+  const std::size_t core = radius == 0 ? upper : past_shell(line, lower, [=](double x) {
+    return centre - x >= inner_edge(radius);
+  });
+  const auto inside = static_cast<Row>(upper - core);
+  return without_self({inside, static_cast<Row>(end - lower) - inside}, radius);
 }
 
-void count_batch(Values line, std::size_t first, Values radii, std::span<Count> counts) {
-  Batch centres{};
-  Batch below{};
-  Batch above{};
-  double reach = 0;
+// The counts around up to one batch of consecutive values.
+void count_batch(const Directory& directory, Values line, std::size_t first, Values radii,
+                 std::span<Count> counts) {
+  Batch<double> centres{};
+  Batch<double> below{};
+  Batch<double> above{};
   for (std::size_t i = 0; i < radii.size(); ++i) {
     centres[i] = line[first + i];
     below[i] = -outer_edge(radii[i]);
     above[i] = inner_edge(radii[i]);
-    reach = std::max(reach, -below[i]);
   }
-  const auto [start, stop] = window(line, first, first + radii.size() - 1, reach);
-  const Positions lower_shell = first_reaching(line, start, stop, centres, below);
-  const Positions upper_shell = first_reaching(line, start, stop, centres, above);
+  const Batch<Row> lower = directory.first_reaching(centres, below);
+  const Batch<Row> upper = directory.first_reaching(centres, above);
   for (std::size_t i = 0; i < radii.size(); ++i) {
-    if (radii[i] < 0) continue;
-    const std::size_t end =
-        past_shell(line, upper_shell[i], [&](double x) { return x - centres[i] <= -below[i]; });
-    // At radius 0 the two shells are one, and nothing is inside.
-    const std::size_t core =
-        radii[i] == 0 ? upper_shell[i] : past_shell(line, lower_shell[i], [&](double x) {
-          return centres[i] - x >= above[i];
-        });
-    const auto inside = static_cast<Row>(upper_shell[i] - core);
-    counts[i] = without_self({inside, static_cast<Row>(end - lower_shell[i]) - inside}, radii[i]);
+    if (radii[i] >= 0) counts[i] = count_from(line, centres[i], radii[i], lower[i], upper[i]);
   }
 }
 
@@ -110,14 +140,15 @@ std::vector<double> kth_distances_on_line(const columns::Sorted& line, std::size
 std::vector<Count> count_on_line(const columns::Sorted& line, Values radii,
                                  const Workers& workers) {
   std::vector<Count> counts(radii.size());
-  workers.for_chunks(radii.size(), chunk_rows, [&](std::size_t first, std::size_t last) {
+  const Directory directory(line.values);
+  workers.for_chunks(radii.size(), 64 * batch, [&](std::size_t first, std::size_t last) {
     // Gathering and scattering in loops of their own lets their cache misses overlap.
     const auto rows = std::span(line.rows).subspan(first, last - first);
     const std::vector<double> own_radii = columns::gather(radii, rows);
     std::vector<Count> own_counts(rows.size());
     for (std::size_t i = 0; i < rows.size(); i += batch) {
       const std::size_t size = std::min(batch, rows.size() - i);
-      count_batch(line.values, first + i, Values(own_radii).subspan(i, size),
+      count_batch(directory, line.values, first + i, Values(own_radii).subspan(i, size),
                   std::span(own_counts).subspan(i, size));
     }
     for (std::size_t i = 0; i < rows.size(); ++i) counts[rows[i]] = own_counts[i];

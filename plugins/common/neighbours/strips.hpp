@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "neighbours/space.hpp"
+#include "neighbours/strip_scan.hpp"
 
 namespace leaklab::neighbours {
 
@@ -24,31 +24,13 @@ class Strips {
                                                         const Workers& workers) const;
 
  private:
-  struct Point {
-    double x = 0;
-    double y = 0;
-  };
-  class Walk;
+  // Gives what scan(first, out) finds for each row, or nothing if the trial is slow.
+  template <class Result, class Scan>
+  std::optional<std::vector<Result>> scan_all(const Workers& workers, Scan scan) const;
 
-  // Each strip lies between two sentinels at y = ±∞, which end a scan.
-  [[nodiscard]] std::size_t begin(std::size_t strip) const { return strip * (width_ + 2) + 1; }
-  [[nodiscard]] std::size_t end(std::size_t strip) const {
-    return begin(strip) + std::min(width_, x_.size() - strip * width_);
-  }
-
-  // Gives search(walk, position) for each row, or nothing if the trial is slow.
-  template <class Result, class Search>
-  std::optional<std::vector<Result>> search_all(const Workers& workers, Search search) const;
-
-  template <std::size_t Slots>
-  std::optional<std::vector<double>> kth_distances_with(const Workers& workers) const;
-
-  columns::Values x_;
   std::size_t k_;
-  std::size_t width_;
-  std::size_t count_;
-  std::vector<Point> points_;
-  std::vector<Row> rows_;
+  StripLayout layout_;
+  std::vector<Row> rows_;  // for each position of the layout
 };
 
 }  // namespace leaklab::neighbours

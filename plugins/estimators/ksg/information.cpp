@@ -53,14 +53,19 @@ class Neighbourhoods {
   }
 
   [[nodiscard]] bool is_tied(std::size_t row) const {
-    return radii_[row] == 0 || (*this)[row].has_ties();
+    return radii_[row] == 0 || a_[row].shell > 1 || b_[row].shell > 1 ||
+           (!given_.empty() && given_[row].shell > 1);
   }
 
-  Counts operator[](std::size_t row) const {
+  [[nodiscard]] double term(std::size_t row, const RowTerms& terms) const {
     const auto others = static_cast<Row>(radii_.size() - 1);
+    if (!is_tied(row)) {
+      return terms.untied(a_[row].inside, b_[row].inside,
+                          given_.empty() ? others : given_[row].inside);
+    }
     const Count everyone = radii_[row] > 0 ? Count{others, 0} : Count{0, others};
-    return {joint_.empty() ? Count{} : joint_[row], a_[row], b_[row],
-            given_.empty() ? everyone : given_[row]};
+    return terms.tied({joint_[row], a_[row], b_[row], given_.empty() ? everyone : given_[row]},
+                      radii_[row]);
   }
 
  private:
@@ -120,8 +125,7 @@ Information information_in_stratum(const Sample& sample, Method method, const Wo
     const double radius = nearest.kth_distance[row];
     const bool second =
         rectangles && !around.is_tied(row) && in_a[row].shell == 1 && in_b[row].shell == 1;
-    result.nats += second ? terms.second_algorithm(in_a[row], in_b[row])
-                          : terms.first_algorithm(around[row], radius);
+    result.nats += second ? terms.in_rectangle(in_a[row], in_b[row]) : around.term(row, terms);
     result.rare_rows += std::isinf(radius) || k < method.k ? 1 : 0;
   }
   result.nats /= static_cast<double>(sample.rows);

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "special/special.hpp"
-
 namespace leaklab::ksg {
 namespace {
 
@@ -52,31 +50,32 @@ double mean_log_expected(const Counts& counts, Cut cut) {
 
 }  // namespace
 
-RowTerms::RowTerms(std::size_t rows, std::size_t k) : k_(k), digamma_(rows + 1) {
-  double digamma = -std::numbers::egamma;
-  for (std::size_t i = 1; i <= rows; ++i) {
-    digamma_[i] = digamma;
-    digamma += 1 / static_cast<double>(i);
+RowTerms::RowTerms(std::size_t rows, std::size_t k)
+    : k_(k),
+      rows_(rows),
+      digamma_of_rows_(special::digamma(static_cast<double>(rows))),
+      table_(std::min(rows, 1000 + rows / 10), -std::numbers::egamma) {
+  for (std::size_t count = 2; count < table_.size(); ++count) {
+    table_[count] = table_[count - 1] + 1 / static_cast<double>(count - 1);
   }
 }
 
-double RowTerms::second_algorithm(Count a, Count b) const {
-  return digamma_[k_] - 1 / static_cast<double>(k_) + digamma_.back() -
-         (digamma_[a.total()] + digamma_[b.total()]);
+double RowTerms::in_rectangle(Count a, Count b) const {
+  return digamma(k_) - 1 / static_cast<double>(k_) + digamma_of_rows_ -
+         (digamma(a.total()) + digamma(b.total()));
 }
 
-double RowTerms::coinciding(const Counts& counts) const {
-  return digamma_[counts.joint.shell + 1] + digamma_[counts.given.shell + 1] -
-         (digamma_[counts.a.shell + 1] + digamma_[counts.b.shell + 1]);
-}
-
-double RowTerms::tied(const Counts& counts) const {
+double RowTerms::tied(const Counts& counts, double radius) const {
+  if (radius == 0) {
+    return digamma(counts.joint.shell + 1) + digamma(counts.given.shell + 1) -
+           (digamma(counts.a.shell + 1) + digamma(counts.b.shell + 1));
+  }
   const Cut cut{static_cast<double>(k_ - counts.joint.inside),
                 static_cast<double>(counts.joint.shell)};
   if (counts.a.shell > 0 && counts.b.shell > 0 && counts.given.shell == 0) {
-    return digamma_[k_] - mean_log_expected(counts, cut);
+    return digamma(k_) - mean_log_expected(counts, cut);
   }
-  return digamma_[k_] + mean_digamma(counts.given, cut) -
+  return digamma(k_) + mean_digamma(counts.given, cut) -
          (mean_digamma(counts.a, cut) + mean_digamma(counts.b, cut));
 }
 

@@ -10,39 +10,43 @@
 #include <vector>
 
 #include "neighbours/space.hpp"
+#include "special/special.hpp"
 
 namespace leaklab::ksg {
 
 // Counts at the distance of the k-th neighbour. `a` and `b` include the given columns.
 struct Counts {
-  neighbours::Count joint;  // needed only if has_ties
+  neighbours::Count joint;
   neighbours::Count a;
   neighbours::Count b;
   neighbours::Count given;
-
-  [[nodiscard]] bool has_ties() const { return a.shell > 1 || b.shell > 1 || given.shell > 1; }
 };
 
 class RowTerms {
  public:
   RowTerms(std::size_t rows, std::size_t k);
 
-  [[nodiscard]] double first_algorithm(const Counts& counts, double radius) const {
-    if (radius == 0) return coinciding(counts);
-    if (counts.has_ties()) return tied(counts);
-    return digamma_[k_] + digamma_[counts.given.inside + 1] -
-           (digamma_[counts.a.inside + 1] + digamma_[counts.b.inside + 1]);
+  // For a row that meets no tie, from the rows inside its radius.
+  [[nodiscard]] double untied(std::size_t a, std::size_t b, std::size_t given) const {
+    return digamma(k_) + digamma(given + 1) - (digamma(a + 1) + digamma(b + 1));
   }
 
-  // From the counts at the two half-sides of the least rectangle that holds the k neighbours.
-  [[nodiscard]] double second_algorithm(neighbours::Count a, neighbours::Count b) const;
+  [[nodiscard]] double tied(const Counts& counts, double radius) const;
+
+  // Algorithm 2, from the counts at the half-sides of the least rectangle that holds the k
+  // neighbours.
+  [[nodiscard]] double in_rectangle(neighbours::Count a, neighbours::Count b) const;
 
  private:
-  [[nodiscard]] double coinciding(const Counts& counts) const;
-  [[nodiscard]] double tied(const Counts& counts) const;
+  [[nodiscard]] double digamma(std::size_t count) const {
+    if (count < table_.size()) return table_[count];
+    return count == rows_ ? digamma_of_rows_ : special::digamma(static_cast<double>(count));
+  }
 
   std::size_t k_;
-  std::vector<double> digamma_;  // ψ(0) is unused; the last is ψ(rows)
+  std::size_t rows_;
+  double digamma_of_rows_;
+  std::vector<double> table_;  // ψ of the small counts, which are nearly all
 };
 
 }  // namespace leaklab::ksg

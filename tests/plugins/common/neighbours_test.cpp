@@ -105,8 +105,8 @@ TEST(Neighbours, EveryInstructionSetEqualsAllPairs) {
     SCOPED_TRACE(hwy::TargetName(target));
     hwy::SetSupportedTargetsForTest(target);
     Random random(2);
-    for (int trial = 0; trial < 8; ++trial)
-      expect_all_pairs_agree(random_points(4, random), 3, true);
+    for (int trial = 0; trial < 20; ++trial)
+      expect_all_pairs_agree(random_points(2 + trial % 2, random), 3, false);
   }
   hwy::SetSupportedTargetsForTest(0);
 }
