@@ -2,6 +2,18 @@
 
 namespace leaklab::noise {
 
+void Columnwise::set_channels(Channels channels, std::vector<std::string> names) {
+  channels_ = std::move(channels);
+  names_ = std::move(names);
+}
+
+void Columnwise::require_all_touched() const {
+  if (channels_.empty()) throw std::logic_error("the mechanism was not prepared");
+  for (std::size_t i = 0; i < channels_.size(); ++i) {
+    if (!channels_[i]) throw Skipped("column \"" + names_.at(i) + "\" passes untouched");
+  }
+}
+
 void Columnwise::check_columns(FrameView frame) const {
   if (frame.columns() == channels_.size()) return;
   throw std::invalid_argument("the mechanism was prepared for " + std::to_string(channels_.size()) +

@@ -33,6 +33,9 @@ void add_to_pairs(std::span<const double> data, std::span<const double> release,
 
 inline constexpr double log_of_zero = -std::numeric_limits<double>::infinity();
 
+// A null channel leaves its column untouched.
+using Channels = std::vector<std::unique_ptr<Channel>>;
+
 // The base of such a mechanism, whose `prepare` sets the channels.
 class Columnwise {
  public:
@@ -41,15 +44,16 @@ class Columnwise {
                    Context& context) const;
 
  protected:
-  // A null channel leaves its column untouched.
-  using Channels = std::vector<std::unique_ptr<Channel>>;
+  void set_channels(Channels channels, std::vector<std::string> names);
 
-  void set_channels(Channels channels) { channels_ = std::move(channels); }
+  // A claim covers the whole row, so this throws Skipped if any column is untouched.
+  void require_all_touched() const;
 
  private:
   void check_columns(FrameView frame) const;
 
   Channels channels_;
+  std::vector<std::string> names_;
 };
 
 }  // namespace leaklab::noise

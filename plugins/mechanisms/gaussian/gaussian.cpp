@@ -1,4 +1,6 @@
-// Y = X + N(mean, sigma²) in each numeric column.
+// Y = X + N(mean, sigma²) in each numeric column. From `epsilon` and `delta`, sigma is the least
+// that meets them (Balle and Wang 2018). Floating-point noise leaks through its low bits, so with
+// `epsilon` and `bounds` the noise is an exact discrete Gaussian on a grid.
 #include <leaklab/plugin.hpp>
 
 #include "noise/additive.hpp"
@@ -12,19 +14,18 @@ class Gaussian : public noise::Additive {
   static constexpr auto name = "gaussian";
   static constexpr auto summary = "Adds normal noise to each numeric column";
 
+  Gaussian() : Additive(Noise::Family::gaussian) {}
+
   void declare(Parameters& parameters) {
-    parameters.add("sigma", sigma_, "Standard deviation of the noise; 1 unless set").positive();
-    parameters.add("mean", mean_, "Mean of the noise");
-    declare_relative(parameters);
+    parameters.add("sigma", request.size, "Standard deviation of the noise; 1 unless set")
+        .positive();
+    parameters.add("mean", request.mean, "Mean of the noise");
+    request.declare_relative(parameters);
+    parameters.add("epsilon", request.epsilon, "In place of `sigma`: the epsilon of the whole row")
+        .positive();
+    request.declare_delta(parameters);
+    request.declare_neighbours(parameters);
   }
-
-  void start(Context& /*context*/) {
-    set_noise({Noise::Family::gaussian, sigma_.value_or(1)}, mean_);
-  }
-
- private:
-  std::optional<double> sigma_;
-  double mean_ = 0;
 };
 
 }  // namespace

@@ -1,4 +1,7 @@
-// Y = X + Z in each numeric column, where Z has the density exp(-|z| / scale) / (2 scale).
+// Y = X + Z in each numeric column, where Z has the density exp(-|z| / scale) / (2 scale). From
+// `epsilon`, scale = sensitivity / (epsilon - ln(1 - delta)). Floating-point noise leaks through
+// its low bits (Mironov 2012), so with `epsilon` and `bounds` it is exact geometric noise on a
+// grid.
 #include <leaklab/plugin.hpp>
 
 #include "noise/additive.hpp"
@@ -12,15 +15,17 @@ class Laplace : public noise::Additive {
   static constexpr auto name = "laplace";
   static constexpr auto summary = "Adds Laplace noise to each numeric column";
 
+  Laplace() : Additive(Noise::Family::laplace) {}
+
   void declare(Parameters& parameters) {
-    parameters.add("scale", scale_, "Mean absolute size of the noise; 1 unless set").positive();
-    declare_relative(parameters);
+    parameters.add("scale", request.size, "Mean absolute size of the noise; 1 unless set")
+        .positive();
+    request.declare_relative(parameters);
+    parameters.add("epsilon", request.epsilon, "In place of `scale`: the epsilon of the whole row")
+        .positive();
+    request.declare_delta(parameters);
+    request.declare_neighbours(parameters);
   }
-
-  void start(Context& /*context*/) { set_noise({Noise::Family::laplace, scale_.value_or(1)}); }
-
- private:
-  std::optional<double> scale_;
 };
 
 }  // namespace

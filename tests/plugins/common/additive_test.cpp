@@ -32,7 +32,7 @@ TEST(AdditiveNoise, DrawsHaveTheVarianceAndEntropyOfTheirLaw) {
     const Mechanism mechanism = prepared(lab, law.name, {{law.size, 3}}, data);
     const Frame release = mechanism.apply(data, lab.context());
     std::vector<double> squares;
-    for (const double y : release[0].values()) squares.push_back((y - 7) * (y - 7));
+    for (const double y : values_of(release[0])) squares.push_back((y - 7) * (y - 7));
     EXPECT_NEAR(mean(release[0].values()), 7, tolerance_of_mean(release[0].values()));
     EXPECT_NEAR(mean(squares), 9 * law.variance, tolerance_of_mean(squares)) << law.name;
     std::vector<double> logs(data.rows());

@@ -1,0 +1,1 @@
+leaklab_bundle_plugin(mechanism geometric SOURCES geometric.cpp LIBRARIES leaklab_noise)
