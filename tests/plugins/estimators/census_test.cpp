@@ -56,6 +56,14 @@ TEST_F(Census, KsgIsRightOnIntegerColumns) {
   EXPECT_TRUE(lab_.recorder().warnings.empty());
 }
 
+TEST_F(Census, AutoCountsCategoriesAndIntegers) {
+  EXPECT_NEAR(estimate("auto", "sex", "relationship"), 0.273070, 1e-6);
+  EXPECT_NEAR(estimate("auto", "education", "income"), 0.064657, 1e-6);
+  EXPECT_NEAR(estimate("auto", "sex", "hours-per-week"), 0.0388, 1e-4);
+  EXPECT_NEAR(estimate("auto", "income", "age"), 0.0678, 1e-4);
+  EXPECT_TRUE(lab_.recorder().warnings.empty());
+}
+
 TEST_F(Census, GaussianGivesTheFormulaLessItsBias) {
   EXPECT_NEAR(estimate("gaussian", "age", "hours-per-week"), 0.00237 - 0.5 / rows_.size(), 5e-6);
 }

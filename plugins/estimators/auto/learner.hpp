@@ -1,0 +1,65 @@
+// The critic of one fold: two encoders, trained by InfoNCE on the rows outside the fold.
+#pragma once
+
+#include <cstddef>
+#include <leaklab/random.hpp>
+#include <span>
+#include <vector>
+
+#include "bounds.hpp"
+#include "encoder.hpp"
+#include "links.hpp"
+
+namespace leaklab::automatic {
+
+using Rows = std::vector<std::size_t>;
+
+class Learner {
+ public:
+  // Holds out the rows from `first` up to `last`. It starts with the Gaussian critic as the kept
+  // one.
+  Learner(const Problem& problem, const Links& links, std::size_t first, std::size_t last,
+          Random random);
+
+  [[nodiscard]] const Rows& held_out() const { return held_out_; }
+  [[nodiscard]] const Rows& training() const { return training_; }
+
+  // One step for each rate. When dependence is strong, rows drawn at random are too easy to tell
+  // apart to teach anything, so with `strong` most batches are neighbourhoods.
+  void train(std::span<const double> rates, bool strong);
+
+  // Keeps the current weights, which are a moving average of those in training.
+  void keep();
+
+  enum class Version : bool { current, kept };
+  Critic critic(std::span<const std::size_t> rows, Version version);
+
+ private:
+  struct Half {
+    Encoder encoder;
+    std::vector<float> inputs;  // row by row
+    std::vector<float> weights, average, kept, gradient, first_moment, second_moment;
+    Panel back;
+
+    void load(std::span<const std::size_t> rows);
+    Embedding embed(std::span<const std::size_t> rows, const std::vector<float>& version);
+  };
+
+  // `b_weight` is the share of the loss that comes from picking B's row given A's.
+  void step(std::span<const std::size_t> rows, float b_weight, double rate);
+  [[nodiscard]] float lasso() const;
+  std::span<const std::size_t> next_batch();
+  Rows neighbourhoods(Half& half, std::size_t batches);
+
+  Random random_;
+  Rows held_out_;
+  Rows training_;
+  std::size_t batch_ = 0;
+  std::size_t position_ = 0;
+  std::size_t steps_ = 0;
+  bool strong_ = false;
+  std::vector<Half> halves_;
+  Panel swapped_, scores_, score_back_;
+};
+
+}  // namespace leaklab::automatic

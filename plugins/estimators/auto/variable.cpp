@@ -1,0 +1,86 @@
+#include "variable.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "columns/order.hpp"
+#include "numerics.hpp"
+
+namespace leaklab::automatic {
+
+Levels levels_of(std::span<const double> values) {
+  const columns::Sorted sorted = columns::sorted(values);
+  Levels levels{std::vector<std::uint32_t>(values.size()), {}};
+  columns::for_each_run(sorted.values, [&](std::size_t first, std::size_t last) {
+    for (std::size_t i = first; i < last; ++i) {
+      levels.of_row[sorted.rows[i]] = static_cast<std::uint32_t>(levels.size());
+    }
+    levels.counts.push_back(last - first);
+  });
+  return levels;
+}
+
+Levels crossed(const Levels& first, const Levels& second) {
+  if (first.size() == first.rows()) return first;
+  std::vector<double> keys(first.rows());
+  for (std::size_t row = 0; row < keys.size(); ++row) {
+    keys[row] = real(first.of_row[row] * second.size() + second.of_row[row]);
+  }
+  return levels_of(keys);
+}
+
+std::vector<double> mid_ranks(const Levels& levels) {
+  std::vector<double> ranks;
+  double below = 0;
+  for (const std::size_t count : levels.counts) {
+    ranks.push_back((below + 0.5 * real(count)) / real(levels.rows()));
+    below += real(count);
+  }
+  return ranks;
+}
+
+Levels binned(const Levels& levels, std::size_t count) {
+  if (levels.size() <= count) return levels;
+  Levels bins;
+  std::vector<std::uint32_t> bin_of_level;
+  std::size_t open_slot = count;
+  for (const double rank : mid_ranks(levels)) {
+    const auto slot = static_cast<std::size_t>(rank * real(count));
+    if (std::exchange(open_slot, slot) != slot) bins.counts.push_back(0);
+    bins.counts.back() += levels.counts[bin_of_level.size()];
+    bin_of_level.push_back(static_cast<std::uint32_t>(bins.size() - 1));
+  }
+  for (const std::uint32_t level : levels.of_row) bins.of_row.push_back(bin_of_level[level]);
+  return bins;
+}
+
+std::vector<double> normal_scores(const Levels& levels) {
+  std::vector<double> quantiles = mid_ranks(levels);
+  for (double& rank : quantiles) rank = normal_quantile(rank);
+  std::vector<double> scores;
+  scores.reserve(levels.rows());
+  for (const std::uint32_t level : levels.of_row) scores.push_back(quantiles[level]);
+  return standardised(scores);
+}
+
+Variable::Variable(std::string column_name, std::span<const double> column, bool unordered)
+    : name(std::move(column_name)),
+      levels(levels_of(column)),
+      categorical(unordered || levels.size() <= 2),
+      largest_tie(*std::max_element(levels.counts.begin(), levels.counts.end())),
+      values(standardised(column)),
+      scores(normal_scores(levels)) {}
+
+Columns Problem::both() const {
+  Columns all = a;
+  all.insert(all.end(), b.begin(), b.end());
+  return all;
+}
+
+Levels joint_levels(const Columns& columns) {
+  Levels joint = columns.front()->levels;
+  for (std::size_t i = 1; i < columns.size(); ++i) joint = crossed(joint, columns[i]->levels);
+  return joint;
+}
+
+}  // namespace leaklab::automatic

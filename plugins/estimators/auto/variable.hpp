@@ -1,0 +1,65 @@
+// A column in the forms that the candidates read: standardised, ranked and as normal scores.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace leaklab::automatic {
+
+// Each row's place among the distinct values, and how many rows share each place.
+struct Levels {
+  std::vector<std::uint32_t> of_row;
+  std::vector<std::size_t> counts;
+
+  [[nodiscard]] std::size_t rows() const { return of_row.size(); }
+  [[nodiscard]] std::size_t size() const { return counts.size(); }
+};
+
+Levels levels_of(std::span<const double> values);
+
+// The distinct pairs of levels.
+Levels crossed(const Levels& first, const Levels& second);
+
+// The share of rows below each level, counting half of its own.
+std::vector<double> mid_ranks(const Levels& levels);
+
+// Merges neighbouring levels into at most `count` bins of about equal mass.
+Levels binned(const Levels& levels, std::size_t count);
+
+// The normal quantile of each row's mid-rank, scaled to mean 0 and variance 1.
+std::vector<double> normal_scores(const Levels& levels);
+
+struct Variable {
+  Variable(std::string column_name, std::span<const double> column, bool unordered);
+
+  [[nodiscard]] std::size_t rows() const { return levels.rows(); }
+  // A few chance ties, as rounding gives, do not count.
+  [[nodiscard]] bool continuous() const { return !categorical && largest_tie <= 1 + rows() / 200; }
+
+  std::string name;
+  Levels levels;
+  bool categorical;  // true of any column with two values, whose order says nothing
+  std::size_t largest_tie;
+  std::vector<double> values;
+  std::vector<double> scores;
+};
+
+using Columns = std::vector<const Variable*>;
+
+// The two sides whose information is wanted.
+struct Problem {
+  Columns a;
+  Columns b;
+
+  [[nodiscard]] std::size_t rows() const { return a.front()->rows(); }
+  [[nodiscard]] std::size_t columns() const { return a.size() + b.size(); }
+  [[nodiscard]] Columns both() const;
+};
+
+// The distinct rows of several columns.
+Levels joint_levels(const Columns& columns);
+
+}  // namespace leaklab::automatic
