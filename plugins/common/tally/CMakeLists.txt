@@ -1,1 +1,1 @@
-leaklab_add_library(tally SOURCES counts.cpp means.cpp PUBLIC leaklab_columns)
+leaklab_add_library(tally SOURCES counts.cpp diversity.cpp means.cpp PUBLIC leaklab_columns)

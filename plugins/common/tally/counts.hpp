@@ -9,7 +9,7 @@
 
 namespace leaklab::tally {
 
-// Rows share a group when they agree in every column, of whatever type.
+// Rows share a group when they agree in every column. The groups of one column keep its order.
 columns::Groups distinct_rows(FrameView frame);
 
 // The first row of each group.
