@@ -3,7 +3,6 @@
 
 #include <fstream>
 #include <leaklab/abilities.hpp>
-#include <map>
 #include <sstream>
 
 #include "support/workspace.hpp"
@@ -40,6 +39,13 @@ inline Frame census_columns(const std::vector<std::string>& names) {
     frame.add(name, values, numeric ? ColumnType::integer : ColumnType::categorical, levels);
   }
   return frame;
+}
+
+// All of its columns but sex and income.
+inline Frame census_data() {
+  return census_columns({"age", "workclass", "fnlwgt", "education", "education-num",
+                         "marital-status", "occupation", "relationship", "race", "capital-gain",
+                         "capital-loss", "hours-per-week", "native-country"});
 }
 
 }  // namespace leaklab::test

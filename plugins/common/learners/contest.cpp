@@ -1,0 +1,194 @@
+#include "learners/contest.hpp"
+
+#include <numbers>
+
+#include "columns/transform.hpp"
+#include "learners/boosting.hpp"
+#include "learners/linear.hpp"
+#include "tally/counts.hpp"
+
+namespace leaklab::learners {
+namespace {
+
+constexpr std::size_t fewest_rows = 40;
+constexpr std::size_t most_scored_classes = 64;  // linear models and trees hold a score for each
+
+struct Entry {
+  std::string learner;
+  Guesses guesses;
+};
+
+bool is_class(FrameView label) {
+  return label.columns() > 1 || label[0].categorical() || tally::distinct_rows(label).count <= 2;
+}
+
+Variable classes_of(FrameView frame) {
+  const columns::Groups groups = tally::distinct_rows(frame);
+  return {{groups.of_row.begin(), groups.of_row.end()}, std::max<std::size_t>(groups.count, 2)};
+}
+
+// The ratio of a column's range to that of its standardised form.
+double spread_of(std::span<const double> values, std::span<const double> standardised) {
+  const auto [low, high] = std::ranges::minmax(values);
+  const auto [least, most] = std::ranges::minmax(standardised);
+  return most > least ? (high / 2 - low / 2) / (most / 2 - least / 2) : 1;
+}
+
+Guesses blind_guesses(const Variable& label, const Split& split) {
+  const std::vector<double> prior = prior_of(label, split);
+  const auto commonest = static_cast<double>(std::ranges::max_element(prior) - prior.begin());
+  Guesses guesses;
+  for (std::size_t row = split.training; row < split.rows(); ++row) {
+    guesses.push_back(label.categorical()
+                          ? Guess{commonest, -std::log(prior[label.code(row)]), prior[1]}
+                          : Guess{prior[0], std::pow(prior[0] - label.values[row], 2)});
+  }
+  return guesses;
+}
+
+std::vector<double> hits(const Guesses& guesses, const Variable& label, const Split& split) {
+  std::vector<double> result(guesses.size());
+  for (std::size_t i = 0; i < result.size(); ++i) {
+    result[i] = guesses[i].value == label.values[split.training + i] ? 1 : 0;
+  }
+  return result;
+}
+
+std::vector<double> test_hits(std::span<const Entry> entries, const Variable& label,
+                              const Split& split) {
+  const auto validation = static_cast<std::ptrdiff_t>(split.validation);
+  const auto most_accurate = std::ranges::max_element(entries, {}, [&](const Entry& entry) {
+    const auto all = hits(entry.guesses, label, split);
+    return std::accumulate(all.begin(), all.begin() + validation, 0.0);
+  });
+  const auto all = hits(most_accurate->guesses, label, split);
+  return {all.begin() + validation, all.end()};
+}
+
+Performance class_performance(const Guesses& guesses, const Split& split) {
+  Performance performance;
+  for (const Guess& guess : std::span(guesses).subspan(split.validation)) {
+    performance.log_loss.push_back(guess.loss);
+    performance.positive.push_back(guess.positive);
+  }
+  return performance;
+}
+
+Performance number_performance(const Guesses& guesses, const Split& split, double variance,
+                               double spread) {
+  const double constant = std::log(2 * std::numbers::pi * variance) / 2 + std::log(spread);
+  Performance performance;
+  for (const Guess& guess : std::span(guesses).subspan(split.validation)) {
+    performance.squared.push_back(guess.loss);
+    performance.log_loss.push_back(constant + guess.loss / variance / 2);
+  }
+  return performance;
+}
+
+// The first entry is the blind guess.
+Result judge(std::span<const Entry> entries, FrameView columns, const Variable& label,
+             const Split& split) {
+  const auto loss = [&](const Entry& entry) { return validation_loss(entry.guesses, split); };
+  const Entry& blind = entries.front();
+  const Entry& winner = *std::ranges::min_element(entries, {}, loss);
+  Result result{};
+  for (const ColumnView column : columns) {
+    result.name += (result.name.empty() ? "" : "+") + column.name();
+  }
+  result.classes = label.classes;
+  result.winner = winner.learner;
+  const auto truth = std::span(label.values).last(split.test);
+  result.truth.assign(truth.begin(), truth.end());
+  if (label.categorical()) {
+    result.validation_gain = loss(blind) - loss(winner);
+    result.best = class_performance(winner.guesses, split);
+    result.blind = class_performance(blind.guesses, split);
+    result.best.correct = test_hits(entries, label, split);
+    result.blind.correct = test_hits(entries.first(1), label, split);
+    return result;
+  }
+  result.spread = spread_of(columns[0].values(), label.values);
+  // An exact guess would have infinite density. That of a whole number stops at 1.
+  const bool whole = columns[0].type() == ColumnType::integer;
+  const double least =
+      std::max(1e-12, whole ? 0.5 / std::numbers::pi / std::pow(result.spread, 2) : 0);
+  const double before = std::max(least, loss(blind));
+  const double after = std::max(least, loss(winner));
+  result.validation_gain = std::log(before / after) / 2;
+  result.best = number_performance(winner.guesses, split, after, result.spread);
+  result.blind = number_performance(blind.guesses, split, before, result.spread);
+  return result;
+}
+
+}  // namespace
+
+void Options::declare(Parameters& parameters) {
+  parameters.add("learner", learner, "One learner, or the best of the three on validation rows")
+      .one_of({"best", "linear", "neighbours", "trees"});
+  parameters.add("max_rows", max_rows, "Use a random sample of at most this many rows")
+      .at_least(fewest_rows);
+}
+
+Contest::Contest(FrameView inputs, Options options, Context& context)
+    : options_(std::move(options)),
+      context_(context),
+      order_(context.random().permutation(inputs.rows())) {
+  if (inputs.columns() == 0) throw Skipped("the release has no column to guess from");
+  if (order_.size() < fewest_rows) {
+    throw Skipped("learning and scoring need at least " + std::to_string(fewest_rows) + " rows");
+  }
+  if (order_.size() > options_.max_rows) {
+    order_.resize(options_.max_rows);
+    context.note("used a sample of " + std::to_string(order_.size()) + " rows (max_rows)");
+  }
+  const std::size_t validation = order_.size() * 15 / 100;
+  const std::size_t test = order_.size() / 4;
+  inputs_.split = {order_.size() - validation - test, validation, test};
+  for (std::size_t i = 0; i < inputs.columns(); ++i) {
+    const Frame column = take_rows(inputs.slice_columns(i, 1), order_);
+    inputs_.columns.push_back(column[0].categorical()
+                                  ? classes_of(column)
+                                  : Variable{columns::standardised(column[0].values())});
+  }
+  if (enters("neighbours")) nearest_.emplace(inputs_, context);
+  if (enters("trees")) bins_.emplace(inputs_);
+}
+
+bool Contest::enters(std::string_view learner) const {
+  return options_.learner == "best" || options_.learner == learner;
+}
+
+Result Contest::run(FrameView label) const {
+  const Frame shuffled = take_rows(label, order_);
+  const Variable wanted = is_class(label) ? classes_of(shuffled)
+                                          : Variable{columns::standardised(shuffled[0].values())};
+  std::vector<Entry> entries{{"blind", blind_guesses(wanted, inputs_.split)}};
+  if (wanted.classes <= most_scored_classes) {
+    if (enters("linear")) entries.push_back({"linear", linear_guesses(inputs_, wanted, context_)});
+    if (bins_) entries.push_back({"trees", boosted_guesses(*bins_, wanted, context_)});
+  } else {
+    const std::string reason = "\"" + label[0].name() + "\" has over " +
+                               std::to_string(most_scored_classes) +
+                               " classes, which only the neighbours can guess";
+    if (!nearest_) throw Skipped(reason);
+    context_.warn(reason + ": a stronger learner may do better");
+  }
+  if (nearest_) entries.push_back({"neighbours", nearest_->guesses(wanted)});
+  return judge(entries, shuffled, wanted, inputs_.split);
+}
+
+std::vector<Result> Contest::run_all(FrameView labels) const {
+  Frame classes;
+  std::vector<Result> results;
+  for (std::size_t i = 0; i < labels.columns(); ++i) {
+    if (is_class(labels.slice_columns(i, 1))) {
+      classes.borrow(labels[i]);
+    } else {
+      results.push_back(run(labels.slice_columns(i, 1)));
+    }
+  }
+  if (classes.columns() > 0) results.insert(results.begin(), run(classes));
+  return results;
+}
+
+}  // namespace leaklab::learners

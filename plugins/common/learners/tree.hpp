@@ -1,0 +1,34 @@
+// One regression tree of a boosted ensemble, grown leaf by leaf from histograms of gradients (as in
+// Ke et al. 2017). Categories are split in the order of their mean gradient.
+#pragma once
+
+#include <cstdint>
+
+#include "learners/task.hpp"
+
+namespace leaklab::learners {
+
+// The inputs as bytes: quantile bins of numbers, and the commonest categories with one for the
+// rest.
+struct Bins {
+  explicit Bins(const Inputs& inputs);
+
+  const std::uint8_t* row(std::size_t index) const { return &codes[index * categorical.size()]; }
+
+  Split split;
+  std::vector<bool> categorical;
+  std::vector<std::size_t> starts;  // of each column's bins among all bins, then their number
+  std::vector<std::uint8_t> codes;  // row by row
+};
+
+// The first two derivatives of the loss by a score, summed over `rows` rows.
+struct Slope {
+  double gradient = 0;
+  double curvature = 0;
+  double rows = 0;
+};
+
+// Fits a tree to the training rows' slopes, and gives its Newton step for every row.
+std::vector<double> tree_steps(const Bins& bins, std::span<const Slope> slopes);
+
+}  // namespace leaklab::learners

@@ -1,0 +1,2 @@
+leaklab_bundle_plugin(measure attack SOURCES attack.cpp LIBRARIES leaklab_learners)
+leaklab_add_test(plugins/measures/attack NEEDS measure-attack)

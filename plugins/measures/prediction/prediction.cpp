@@ -1,0 +1,48 @@
+// What the release is still good for: trains learners to predict the source's target from Y, and
+// scores the best on rows that it never saw. It assumes that whoever uses the release has the
+// target for the rows that they train on.
+#include <leaklab/plugin.hpp>
+
+#include "learners/scores.hpp"
+#include "tally/means.hpp"
+
+namespace {
+
+using namespace leaklab;
+
+std::vector<Metric> metrics_of(const learners::Result& result) {
+  std::vector<Metric> metrics = learners::basic_scores(result);
+  if (result.classes == 2) {
+    metrics.push_back(learners::area_under_curve(result.best.positive, result.truth));
+  }
+  if (result.classes > 0) {
+    metrics.push_back(tally::mean_metric("log_loss", result.best.log_loss, "nats"));
+    metrics.push_back(tally::mean_metric("baseline_log_loss", result.blind.log_loss, "nats"));
+  }
+  return metrics;
+}
+
+class Prediction {
+ public:
+  static constexpr auto name = "prediction";
+  static constexpr auto summary = "How well the release predicts the table's target";
+
+  void declare(Parameters& parameters) { options_.declare(parameters); }
+
+  void measure(const Cell& cell, Context& context) const {
+    if (cell.target.columns() == 0) throw Skipped("the source has no target: set \"target\" on it");
+    Frame inputs;  // a target that is published too must not predict itself
+    for (const ColumnView column : cell.release) {
+      if (!cell.target.find(column.name())) inputs.borrow(column);
+    }
+    const learners::Contest contest(inputs, options_, context);
+    learners::report(contest.run_all(cell.target), metrics_of, context);
+  }
+
+ private:
+  learners::Options options_;
+};
+
+}  // namespace
+
+LEAKLAB_MEASURE(Prediction)
