@@ -16,4 +16,6 @@ dependencies:
   - libsodium >=1.0.18,<2
   - nlohmann_json >=3.11,<4
   - zlib
+  - icu
+  - libiconv
   - gtest >=1.12,<2

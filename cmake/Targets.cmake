@@ -22,6 +22,11 @@ function(leaklab_warn target)
     $<$<BOOL:${LEAKLAB_WERROR}>:-Werror>)
 endfunction()
 
+# For code that no one waits on, but for its compiler.
+function(leaklab_compile_quickly target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endfunction()
+
 # Adds each folder under `parent` that has a CMakeLists.txt, so that a new one needs no entry here.
 function(leaklab_add_folders parent)
   file(GLOB lists CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${parent}/*/CMakeLists.txt)
@@ -78,4 +83,12 @@ function(leaklab_add_test path)
     add_dependencies(${target} ${arg_NEEDS})
   endif()
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+endfunction()
+
+# leaklab_add_command(NAME SOURCES file... [LIBRARIES target...]), in framework/commands/NAME.
+# One of the sources defines leaklab::cli::make_NAME_command().
+function(leaklab_add_command name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  leaklab_add_library(command_${name} SOURCES ${arg_SOURCES} PRIVATE leaklab_cli ${arg_LIBRARIES})
+  leaklab_compile_quickly(leaklab_command_${name})
 endfunction()

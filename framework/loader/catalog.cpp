@@ -57,6 +57,8 @@ const Plugin* Catalog::find(Kind kind, const std::string& name) {
   scan();
   const auto found = candidates_.find({kind, name});
   if (found == candidates_.end()) return nullptr;
+  // Hashed now, so that a rebuild during a run cannot lend its hash to the code that was loaded.
+  fingerprint(kind, name);
   for (auto& rivals = found->second; !rivals.empty(); rivals.erase(rivals.begin())) {
     auto& [file, opened] = rivals.front();
     if (!opened) opened = try_open(file);

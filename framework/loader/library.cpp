@@ -100,6 +100,7 @@ Plugin open_plugin(const std::filesystem::path& file) {
                 file,
                 raw};
   std::set<std::string> taken{"use", "label"};
+  if (plugin.kind == Kind::source) taken.insert("include_target");
   if (plugin.kind == Kind::mechanism) taken.insert({"columns", "steps", "tune"});
   for (std::size_t i = 0; i < raw->parameter_count; ++i) {
     const Parameter& parameter = plugin.parameters.emplace_back(read_parameter(raw->parameters[i]));

@@ -20,14 +20,15 @@ PluginHost::PluginHost(std::vector<std::filesystem::path> folders, Catalog::Warn
   };
 }
 
+const Plugin* PluginHost::find(Kind kind, const std::string& name) {
+  const std::scoped_lock lock(lookup_);
+  requests_.emplace(kind, name);
+  return catalog_.find(kind, name);
+}
+
 leaklab_object PluginHost::make(const leaklab_context* context, Kind kind, const std::string& name,
                                 const Value& settings) {
-  const Plugin* plugin = nullptr;
-  {
-    const std::scoped_lock lock(lookup_);
-    requests_.emplace(kind, name);
-    plugin = catalog_.find(kind, name);
-  }
+  const Plugin* plugin = find(kind, name);
   if (plugin == nullptr) throw Skipped(kind_name(kind) + " \"" + name + "\" is not installed");
 
   const RawValue resolved(resolve(*plugin, settings));

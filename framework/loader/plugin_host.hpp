@@ -16,6 +16,9 @@ class PluginHost {
 
   Catalog& catalog() { return catalog_; }
 
+  // Catalog::find(), for use among threads.
+  const Plugin* find(Kind kind, const std::string& name);
+
   // `table` must outlive the host.
   void lend(const std::string& service, const void* table) { services_[service] = table; }
 

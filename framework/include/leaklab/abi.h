@@ -202,7 +202,8 @@ typedef struct leaklab_context {
 } leaklab_context;
 
 /* A service: the host's reader of data files. `options` is a table with `columns`, a list of names
- * (none: all), and any of the `table` source's keys on types, missing cells and format. */
+ * (none: all), and any of the `table` source's keys on types, missing cells and format. With
+ * `others = true` all other columns follow; `distinct = true` refuses a column named twice. */
 #define LEAKLAB_SERVICE_TABLE_READER "leaklab.table-reader"
 typedef struct leaklab_table_reader {
   size_t size;

@@ -9,9 +9,11 @@
 //   mechanism  void apply(FrameView data, const FrameBuilder& release, Context&)    required
 //              void prepare(FrameView data, Context&)
 //              void fit(FrameView secret, FrameView data, FrameView target, Context&)
-//              void log_density(FrameView data, FrameView release, span<double> out, Context&)
-//              const Noise noise(size_t column, Context&) Claim claim(Context&) string
-//              save(Context&), with void load(string_view, Context&)
+//              void log_density(FrameView data, FrameView release, span<double>, Context&) const
+//              void decode(FrameView code, const FrameBuilder& published, Context&)
+//              Noise noise(size_t column, Context&)
+//              Claim claim(Context&)
+//              string save(Context&), with void load(string_view, Context&)
 //   estimator  Estimate estimate(FrameView a, FrameView b, Context&)                one of the two
 //              Estimate estimate(const Cell&, Quantity, Context&)
 //              Estimate estimate_given(FrameView a, FrameView b, FrameView given, Context&)

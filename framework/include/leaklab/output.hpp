@@ -4,6 +4,7 @@
 #include <leaklab/abi.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -47,16 +48,17 @@ struct Curve {
 
 // An output that keeps what it is told, each message once.
 struct Recorder {
-  std::vector<std::string> notes;
-  std::vector<std::string> warnings;
-  std::vector<Metric> metrics;
-  std::vector<Curve> curves;
+  std::vector<std::string> notes{};
+  std::vector<std::string> warnings{};
+  std::vector<Metric> metrics{};
+  std::vector<Curve> curves{};
   const leaklab_output* parent = nullptr;  // asked about cancellation
+  std::atomic<double>* progress = nullptr;
 
   // Valid while the recorder is not moved.
   leaklab_output raw() {
     return {sizeof(leaklab_output), this,         &on_message, &on_metric, &on_curve,
-            [](void*, double) {},   &on_cancelled};
+            &on_progress,           &on_cancelled};
   }
 
  private:
@@ -77,6 +79,9 @@ struct Recorder {
     of(self).curves.push_back({text_of(raw->name), text_of(raw->x_label), text_of(raw->y_label),
                                std::vector<double>(raw->x, raw->x + raw->count),
                                std::vector<double>(raw->y, raw->y + raw->count)});
+  }
+  static void on_progress(void* self, double fraction) noexcept {
+    if (of(self).progress != nullptr) of(self).progress->store(fraction);
   }
   static std::int32_t on_cancelled(void* self) noexcept {
     const leaklab_output* outer = of(self).parent;
