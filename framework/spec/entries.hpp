@@ -1,0 +1,25 @@
+// Turns one [[source]], [[mechanism]], [[estimator]] or [[measure]] into the points of its sweep.
+#pragma once
+
+#include "spec/document.hpp"
+#include "spec/spec.hpp"
+
+namespace leaklab::host {
+
+struct Reading {
+  Catalog& catalog;
+  std::filesystem::path folder;  // of the spec
+  double per_nat;
+  bool allow_commands;
+  const Node* include_target;  // the default for all sources
+};
+
+std::vector<Entry> expand_entry(const Node& node, Kind kind, const Reading& reading);
+
+// The label that the entry has, or gets from what it uses.
+std::string label_of(const Node& node);
+
+// The keys of an entry that are the host's, not the plugin's.
+std::vector<std::string> host_keys(Kind kind);
+
+}  // namespace leaklab::host

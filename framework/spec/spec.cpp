@@ -1,0 +1,144 @@
+#include "spec/spec.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numbers>
+
+#include "loader/schema.hpp"
+#include "spec/entries.hpp"
+#include "spec/overrides.hpp"
+#include "spec/sweep.hpp"
+#include "tables/text.hpp"
+
+namespace leaklab::host {
+namespace {
+
+using Type = Value::Type;
+const std::string whole_spec = "the spec";
+constexpr double most_samples = 1e9;
+
+// [source] means [[source]] with one entry.
+void make_lists(Node& root) {
+  for (Node& node : root.children) {
+    if (!kind_named(node.key)) continue;
+    if (node.is(Type::table)) node = {node.key, node.where, Type::list, {}, {node}};
+    const auto is_table = [](const Node& entry) { return entry.is(Type::table); };
+    if (!node.is(Type::list) || !std::ranges::all_of(node.children, is_table)) {
+      node.refuse("write [[" + node.key + "]], and use = \"NAME\" under it");
+    }
+  }
+}
+
+void read_head(const Node& root, Spec& spec) {
+  const auto read = [&](const Parameter& key, const Value& otherwise) {
+    const Node* node = root.find(key.name);
+    return node == nullptr ? otherwise : single(*node, key, whole_spec);
+  };
+  spec.name = read(key_of_type("name", Type::text), spec.file.stem().string()).text();
+  if (const Node* name = root.find("name")) {
+    if (spec.name.empty() || spec.name.find('/') != std::string::npos) {
+      name->refuse("\"name\" becomes a file name, so it may not be empty or hold a /");
+    }
+  }
+  spec.seed = read(key_of_type("seed", Type::integer), 1).integer();
+  spec.repeats =
+      read(key_of_type("repeats", Type::integer).at_least(1).at_most(most_cells), 1).integer();
+  spec.unit = read(key_of_type("unit", Type::text).one_of({"nats", "bits"}), "nats").text();
+  if (const Node* samples = root.find("samples")) {
+    const Parameter key = key_of_type("samples", Type::integer).at_least(1).at_most(most_samples);
+    for (const Value& rows : sweep(*samples, key, whole_spec)) {
+      spec.samples.push_back(rows.integer());
+    }
+  } else {
+    spec.samples = {0};
+  }
+  if (const Node* slurm = root.find("slurm")) {
+    if (!slurm->is(Type::table)) slurm->refuse("write [slurm], and options of sbatch under it");
+    spec.slurm = slurm->value();
+    spec.slurm_where = slurm->where;
+  }
+}
+
+void read_entries(const Node& root, Kind kind, const Reading& reading,
+                  std::vector<Entry>& entries) {
+  const Node* list = root.find(kind_name(kind));
+  if (list == nullptr) return;
+  for (const Node& node : list->children) {
+    std::vector<Entry> points = expand_entry(node, kind, reading);
+    const std::string& label = points.front().label;
+    const auto rival = std::ranges::find(entries, label, &Entry::label);
+    if (rival != entries.end()) {
+      node.refuse("the label \"" + label + "\" is taken by the entry at " + rival->where +
+                  "; give one of them another \"label\"");
+    }
+    entries.insert(entries.end(), std::make_move_iterator(points.begin()),
+                   std::make_move_iterator(points.end()));
+  }
+}
+
+void check_size(const Spec& spec) {
+  double cells = 1;
+  for (const std::size_t factor : {spec.sources.size(), spec.samples.size(), spec.mechanisms.size(),
+                                   spec.repeats, spec.methods.size()}) {
+    cells *= static_cast<double>(factor);
+  }
+  if (cells <= most_cells) return;
+  throw BadInput(spec.file.string() + ": the grid has " + to_toml(cells) + " cells, and at most " +
+                 std::to_string(most_cells) + " are allowed; split the spec");
+}
+
+}  // namespace
+
+double per_nat(const std::string& unit) { return unit == "bits" ? std::numbers::log2e : 1; }
+
+Spec parse_spec(const std::string& text, const std::filesystem::path& file, Catalog& catalog,
+                const SpecOptions& options) {
+  Node root = parse_document(text, file.string());
+  make_lists(root);
+  for (const std::string& assignment : options.overrides) apply_override(root, assignment, catalog);
+  root.allow_only({"name", "seed", "repeats", "samples", "unit", "source", "mechanism", "estimator",
+                   "measure", "include_target", "slurm"},
+                  whole_spec);
+  Spec spec;
+  spec.file = file;
+  spec.text = text;
+  spec.overrides = options.overrides;
+  read_head(root, spec);
+
+  const Reading reading{catalog, file.parent_path(), per_nat(spec.unit), options.allow_commands,
+                        root.find("include_target")};
+  read_entries(root, Kind::source, reading, spec.sources);
+  read_entries(root, Kind::mechanism, reading, spec.mechanisms);
+  read_entries(root, Kind::estimator, reading, spec.methods);
+  read_entries(root, Kind::measure, reading, spec.methods);
+  if (spec.sources.empty()) root.refuse("the spec needs a [[source]]");
+  if (spec.mechanisms.empty()) {
+    spec.mechanisms.push_back({Kind::mechanism, "none", root.where, {}, {}, {}, "none", {}});
+  }
+  check_size(spec);
+  return spec;
+}
+
+Spec read_spec(const std::filesystem::path& file, Catalog& catalog, const SpecOptions& options) {
+  return parse_spec(tables::read_text(file.string()), file, catalog, options);
+}
+
+Settings settings_from(const std::vector<std::string>& assignments, const Plugin& plugin) {
+  Value table;
+  for (const std::string& assignment : assignments) {
+    const Node node = parse_assignment(assignment);
+    const Parameter parameter = node.locate([&] { return parameter_of(plugin, node.key); });
+    table.set(node.key, single(node, parameter, plugin.title()));
+  }
+  return as_settings(table);
+}
+
+Settings as_settings(const Value& table) {
+  Settings settings;
+  for (std::size_t i = 0; i < table.keys().size(); ++i) {
+    settings.emplace_back(table.keys()[i], table.items()[i]);
+  }
+  return settings;
+}
+
+}  // namespace leaklab::host

@@ -1,0 +1,85 @@
+// An experiment, checked and with its sweeps expanded.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "loader/catalog.hpp"
+
+namespace leaklab::host {
+
+inline constexpr std::size_t most_cells = 2'000'000;
+
+// One plugin with checked settings.
+struct Use {
+  std::string name;
+  Value settings;                    // paths are absolute, and information is in nats
+  std::vector<std::string> columns;  // of a mechanism; none means all
+};
+
+struct Budget {
+  enum class On : std::uint8_t { leakage, distortion };
+  On on = On::leakage;
+  double limit = 0;  // leakage in nats
+};
+
+struct Tuning {
+  Parameter parameter;             // its range is the one to search
+  std::vector<std::size_t> steps;  // the steps that take the value
+  std::string column;              // the parameter's name in the results
+  Budget budget;
+  Use by;              // an estimator of leakage, or a measure of distortion
+  std::string metric;  // of that measure; none means its first
+};
+
+// One point of the sweep of one [[source]], [[mechanism]], [[estimator]] or [[measure]].
+struct Entry {
+  Kind kind = Kind::source;
+  std::string label;
+  std::string where;
+  std::vector<Use> steps;  // one; but a mechanism may have several, or none for Y = X
+  std::shared_ptr<const Tuning> tuning;
+  std::vector<std::pair<std::string, std::string>> parameters;  // as the results show them
+  // All that decides its values. Defaults are left out, so a new parameter changes no stream.
+  std::string identity;
+  std::vector<std::filesystem::path> inputs;
+  bool include_target = false;  // of a source: the target is released too, untouched
+};
+
+struct Spec {
+  std::filesystem::path file;
+  std::string text;
+  std::vector<std::string> overrides;
+  std::string name;
+  std::int64_t seed = 1;
+  std::size_t repeats = 1;
+  std::vector<std::size_t> samples;  // 0 is the source's default
+  std::string unit = "nats";
+  std::vector<Entry> sources;
+  std::vector<Entry> mechanisms;
+  std::vector<Entry> methods;
+  Value slurm;
+  std::string slurm_where;
+};
+
+struct SpecOptions {
+  std::vector<std::string> overrides;  // KEY=VALUE
+  bool allow_commands = false;
+};
+
+// How many of the unit make one nat.
+double per_nat(const std::string& unit);
+
+// Both throw BadInput, naming file and line. Paths in the spec are relative to `file`.
+Spec read_spec(const std::filesystem::path& file, Catalog& catalog, const SpecOptions& options);
+Spec parse_spec(const std::string& text, const std::filesystem::path& file, Catalog& catalog,
+                const SpecOptions& options);
+
+// Checked settings from a command line's KEY=VALUE arguments, without sweeps.
+Settings settings_from(const std::vector<std::string>& assignments, const Plugin& plugin);
+
+Settings as_settings(const Value& table);
+
+}  // namespace leaklab::host

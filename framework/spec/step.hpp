@@ -1,0 +1,33 @@
+// Reads the plugin and the settings in one table of a spec.
+#pragma once
+
+#include "spec/entries.hpp"
+
+namespace leaklab::host {
+
+std::string text_of(const Node& node, const std::string& owner);
+
+// The plugin that the table's `use` names.
+const Plugin& plugin_of(const Node& node, Kind kind, Catalog& catalog);
+
+// Adds that plugin to every entry, once for each point of its sweep. Its parameters are shown after
+// `prefix`, and `other_keys` are left to the caller.
+void add_step(std::vector<Entry>& entries, const Node& node, Kind kind, const std::string& prefix,
+              const std::vector<std::string>& other_keys, const Reading& reading);
+
+// Replaces each point by one for each of `count` choices, made by `change(point, choice)`.
+template <class Point, class Change>
+void multiply(std::vector<Point>& points, std::size_t count, const Node& node,
+              const Change& change) {
+  if (points.size() * count > most_cells) {
+    node.refuse("this sweep has more than the " + std::to_string(most_cells) + " cells allowed");
+  }
+  std::vector<Point> product;
+  product.reserve(points.size() * count);
+  for (const Point& point : points) {
+    for (std::size_t i = 0; i < count; ++i) change(product.emplace_back(point), i);
+  }
+  points = std::move(product);
+}
+
+}  // namespace leaklab::host
