@@ -1,0 +1,19 @@
+// Results as an HDF5 file; docs/results.md gives the layout.
+#pragma once
+
+#include <filesystem>
+
+#include "store/results.hpp"
+
+namespace leaklab::host {
+
+inline constexpr std::int64_t result_format_version = 1;
+
+// Replaces the file whole.
+void write_result_file(const std::filesystem::path& file, const Fields& provenance,
+                       const CellList& cells, const CellList& retired);
+
+// Throws BadInput if the file is missing, foreign, damaged or of a later version.
+Results read_result_file(const std::filesystem::path& file);
+
+}  // namespace leaklab::host

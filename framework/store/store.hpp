@@ -1,0 +1,53 @@
+// A result file with its journal. A cell is safe once it is in the journal; the file, which HDF5
+// could not keep whole through a kill, is only ever replaced.
+#pragma once
+
+#include <functional>
+#include <unordered_map>
+
+#include "store/encoding.hpp"
+#include "store/journal.hpp"
+
+namespace leaklab::host {
+
+// For readers: the file, and what its journal adds. Throws BadInput.
+Results load_results(const std::filesystem::path& file);
+
+// The one writer of a result file.
+class Store {
+ public:
+  // Takes the lock and loads what is there. Throws BadInput, and changes nothing, if the file is
+  // in use, foreign or damaged.
+  explicit Store(std::filesystem::path file);
+
+  const CellResult* find(const std::string& id) const;
+
+  // States the cells that belong in the file, in order. Stored cells that are not among them, or
+  // not `current`, are retired.
+  void begin(Fields provenance, std::vector<std::string> order,
+             const std::function<bool(std::size_t, const CellResult&)>& current);
+
+  void add(CellResult cell);
+
+  // Replaces the file if that takes a small share of the time.
+  void checkpoint();
+  void save();
+
+  CellList cells() const;
+
+ private:
+  struct Slot {
+    CellResult cell;
+    bool shown = false;
+  };
+
+  std::filesystem::path file_;
+  Journal journal_;
+  Fields provenance_;
+  std::vector<std::string> order_;
+  std::unordered_map<std::string, Slot> slots_;
+  bool changed_ = false;
+  std::chrono::steady_clock::time_point next_checkpoint_;
+};
+
+}  // namespace leaklab::host
