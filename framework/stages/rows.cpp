@@ -1,0 +1,97 @@
+#include "stages/rows.hpp"
+
+#include "stages/checks.hpp"
+
+namespace leaklab::host {
+namespace {
+
+constexpr std::size_t default_samples = 10'000;
+
+}  // namespace
+
+LoadedSource::LoadedSource(const Entry& entry, const Bench& bench)
+    : identity_(entry.identity), include_target_(entry.include_target) {
+  Context context = bench.context(identity_);
+  source_ = make<Source>(entry.steps.front(), context);
+  if (source_.has(LEAKLAB_ABILITY_POPULATION)) {
+    population_ = draw(source_.population(context), context);
+  }
+}
+
+Sample LoadedSource::draw(std::size_t rows, Context& context) const {
+  Sample sample = source_.draw(rows, context);
+  check_frame(sample.secret, rows, "the source's secret");
+  check_frame(sample.data, rows, "the source's data");
+  if (sample.target.columns() > 0) check_frame(sample.target, rows, "the source's target");
+  if (!include_target_) return sample;
+  if (sample.target.columns() == 0) throw BadInput(R"("include_target" needs a "target")");
+  for (const ColumnView column : sample.target) {
+    if (sample.data.view().find(column.name())) {
+      throw BadInput("the target \"" + column.name() + "\" is among the data already");
+    }
+  }
+  sample.data.builder().copy(sample.target);
+  return sample;
+}
+
+std::size_t LoadedSource::rows_for(std::size_t samples) const {
+  if (!population_) return samples == 0 ? default_samples : samples;
+  const std::size_t all = population_->data.rows();
+  if (samples > all) {
+    throw BadInput("\"samples\" is " + std::to_string(samples) + ", but the source has only " +
+                   std::to_string(all) + " rows; leave it out to use them all");
+  }
+  return samples == 0 ? all : samples;
+}
+
+Rows::Rows(const LoadedSource& source, std::size_t samples, std::int64_t seed, std::size_t repeat)
+    : source_(source),
+      count_(source.rows_for(samples)),
+      key_(std::to_string(seed) + "|" + std::to_string(repeat) + "|" + source.identity() + "|" +
+           std::to_string(count_)) {}
+
+Sample Rows::drawn(const std::string& purpose, const Bench& bench) const {
+  Context context = bench.context(key_ + "|" + purpose);
+  return source_.draw(count_, context);
+}
+
+Sample Rows::shuffled(std::size_t first, std::size_t count) const {
+  const Sample& all = *source_.population();
+  const auto order = seeded_stream(key_ + "|shuffle").permutation(all.data.rows());
+  const auto rows = std::span(order).subspan(first, count);
+  return {take_rows(all.secret, rows), take_rows(all.data, rows), take_rows(all.target, rows)};
+}
+
+Sample Rows::judged(bool learns, const Bench& bench) const {
+  if (source_.population() == nullptr) return drawn("draw", bench);
+  const std::size_t all = source_.population()->data.rows();
+  return shuffled(0, learns ? std::min(count_, all - (all / 2)) : count_);
+}
+
+std::vector<Sample> Rows::training(std::size_t parts, const Bench& bench) const {
+  std::vector<Sample> samples;
+  for (std::size_t part = 0; part < parts; ++part) {
+    if (source_.population() == nullptr) {
+      samples.push_back(drawn("training " + std::to_string(part), bench));
+      continue;
+    }
+    const std::size_t all = source_.population()->data.rows();
+    const std::size_t each = std::min(count_, all / 2 / parts);
+    if (each == 0) throw Skipped("there are too few rows both to fit and to judge a mechanism");
+    samples.push_back(shuffled(all - ((part + 1) * each), each));
+  }
+  return samples;
+}
+
+std::vector<Sample> Rows::confirming(std::size_t attempt, const Bench& bench) const {
+  std::vector<Sample> samples;
+  if (source_.population() == nullptr) {
+    samples.push_back(drawn("confirming " + std::to_string(attempt), bench));
+  } else {
+    samples.push_back(judged(true, bench));
+    samples.push_back(shuffled(0, source_.population()->data.rows()));
+  }
+  return samples;
+}
+
+}  // namespace leaklab::host

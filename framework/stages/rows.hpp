@@ -1,0 +1,77 @@
+// The draw stage: which rows of a source each later stage sees.
+#pragma once
+
+#include "digest/digest.hpp"
+#include "loader/plugin_host.hpp"
+#include "spec/spec.hpp"
+
+namespace leaklab::host {
+
+// What every stage works with.
+struct Bench {
+  PluginHost& host;
+  Recorder& recorder;
+  std::size_t threads = 1;
+
+  // A context whose random stream depends on `key` alone.
+  Context context(const std::string& key) const {
+    return host.context(recorder, seeded_stream(key), threads);
+  }
+};
+
+template <class Handle>
+Handle make(const Use& use, Context& context) {
+  return create<Handle>(use.name, as_settings(use.settings), context);
+}
+
+// A source, with all its rows if it is a fixed set of them.
+class LoadedSource {
+ public:
+  LoadedSource(const Entry& entry, const Bench& bench);
+
+  const Source& handle() const { return source_; }
+  const std::string& identity() const { return identity_; }
+  bool include_target() const { return include_target_; }
+  const Sample* population() const { return population_ ? &*population_ : nullptr; }
+
+  // Checked; with the target among the data if it is released too.
+  Sample draw(std::size_t rows, Context& context) const;
+
+  // The number that `samples` stands for, 0 being the default. Throws BadInput if too large.
+  std::size_t rows_for(std::size_t samples) const;
+
+ private:
+  Source source_;
+  std::string identity_;
+  bool include_target_;
+  std::optional<Sample> population_;
+};
+
+// The rows of one source, size and repeat. They do not depend on mechanisms or methods.
+class Rows {
+ public:
+  Rows(const LoadedSource& source, std::size_t samples, std::int64_t seed, std::size_t repeat);
+
+  const LoadedSource& source() const { return source_; }
+  std::size_t count() const { return count_; }
+  const std::string& key() const { return key_; }
+
+  // The rows that methods see. A table keeps half of its rows back for a mechanism that learns.
+  Sample judged(bool learns, const Bench& bench) const;
+
+  // Rows that are never judged, in `parts` that share none.
+  std::vector<Sample> training(std::size_t parts, const Bench& bench) const;
+
+  // Rows to confirm a budget on: a new draw, or a table's judged rows and then all of its rows.
+  std::vector<Sample> confirming(std::size_t attempt, const Bench& bench) const;
+
+ private:
+  Sample drawn(const std::string& purpose, const Bench& bench) const;
+  Sample shuffled(std::size_t first, std::size_t count) const;
+
+  const LoadedSource& source_;
+  std::size_t count_;
+  std::string key_;
+};
+
+}  // namespace leaklab::host
