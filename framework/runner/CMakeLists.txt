@@ -1,0 +1,5 @@
+leaklab_add_library(runner
+  SOURCES cell_runner.cpp grid.cpp progress.cpp provenance.cpp run.cpp workers.cpp
+  PUBLIC leaklab_stages
+  PRIVATE leaklab_truth fmt::fmt)
+target_compile_definitions(leaklab_runner PRIVATE LEAKLAB_VERSION="${PROJECT_VERSION}")
