@@ -1,0 +1,1 @@
+leaklab_add_command(export SOURCES export.cpp LIBRARIES leaklab_view)

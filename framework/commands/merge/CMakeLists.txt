@@ -1,0 +1,1 @@
+leaklab_add_command(merge SOURCES merge.cpp LIBRARIES leaklab_store)

@@ -1,0 +1,1 @@
+leaklab_add_command(mi SOURCES mi.cpp LIBRARIES leaklab_estimate leaklab_tables leaklab_view)

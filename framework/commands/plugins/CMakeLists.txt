@@ -1,0 +1,1 @@
+leaklab_add_command(plugins SOURCES plugins.cpp LIBRARIES leaklab_view)

@@ -1,0 +1,50 @@
+// One metric of one method, over the repeats that share a source, a size and a mechanism.
+#pragma once
+
+#include "store/results.hpp"
+
+namespace leaklab::host {
+
+struct Summary {
+  // A name is the label, and the parameters that tell its points apart.
+  std::string source;
+  std::size_t samples = 0;
+  std::string mechanism;
+  std::string method;
+  std::string metric;
+  std::string unit;
+
+  std::vector<std::pair<const CellResult*, const Row*>> repeats;
+  std::size_t ok = 0;  // the numbers below are over those repeats
+  double mean = unknown;
+  double spread = unknown;  // the standard deviation
+  double low = unknown;     // the means of the intervals' ends
+  double high = unknown;
+  Interval interval = Interval::none;
+  double truth = unknown;
+  double bias = unknown;
+  double rmse = unknown;
+  double seconds = unknown;
+
+  const CellResult& first_cell() const { return *repeats.front().first; }
+  bool is_information() const { return metric == "leakage" || metric == "utility"; }
+  bool consistent_with_zero() const;
+
+  // The worst that tuning said in any repeat: "met", "unverified" or "not met"; "" if not tuned.
+  std::string verdict() const;
+  // Such as "sigma=0.6989", the mean over the repeats; "" if not tuned.
+  std::string tuned() const;
+};
+
+// In the order of the cells.
+std::vector<Summary> summarise(const CellList& cells);
+
+// Groups of summaries that agree in `key`, in the order of their first members.
+using Summaries = std::vector<const Summary*>;
+std::vector<Summaries> group_by(const Summaries& summaries, std::string (*key)(const Summary&));
+
+// Keys for group_by(): a source at one size, and that with one mechanism.
+std::string sample_key(const Summary& summary);
+std::string mechanism_key(const Summary& summary);
+
+}  // namespace leaklab::host
