@@ -1,0 +1,1 @@
+leaklab_add_command(release SOURCES release.cpp LIBRARIES leaklab_release leaklab_runner)

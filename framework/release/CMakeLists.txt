@@ -1,0 +1,5 @@
+leaklab_add_library(release
+  SOURCES csv.cpp release.cpp saved_fit.cpp statement.cpp
+  PUBLIC leaklab_stages
+  PRIVATE leaklab_view fmt::fmt)
+leaklab_compile_quickly(leaklab_release)

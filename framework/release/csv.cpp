@@ -1,0 +1,73 @@
+#include "release/csv.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "view/text.hpp"
+
+namespace leaklab::host {
+namespace {
+
+constexpr double steps_per_noise_scale = 8;
+constexpr double steps_per_spread = 30;
+
+double spread_of(std::span<const double> values) {
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  return squares > 0 ? std::sqrt(squares / count) : std::abs(mean);
+}
+
+std::string number_text(double value, std::optional<int> exponent) {
+  if (!exponent) return value == 0 ? "0" : exact_text(value);
+  const double step = std::pow(10.0, *exponent);
+  // Adding zero turns -0, whose sign is a digit below the grid, into 0.
+  return fmt::format("{:.{}f}", (std::round(value / step) * step) + 0.0, std::max(0, -*exponent));
+}
+
+}  // namespace
+
+std::vector<std::optional<int>> rounding_exponents(FrameView data, FrameView release,
+                                                   const Mechanism& mechanism, Context& context) {
+  std::vector<std::optional<int>> exponents;
+  for (const ColumnView column : release) {
+    auto& exponent = exponents.emplace_back();
+    const auto original = data.find(column.name());
+    if (column.type() != ColumnType::continuous ||
+        (original && std::ranges::equal(column.values(), data[*original].values()))) {
+      continue;
+    }
+    double step = 0;
+    if (original && mechanism.has(LEAKLAB_ABILITY_ADDITIVE)) {
+      step = mechanism.noise(*original, context).scale / steps_per_noise_scale;
+    }
+    if (step <= 0) step = spread_of(column.values()) / steps_per_spread;
+    if (std::isnormal(step)) exponent = static_cast<int>(std::floor(std::log10(step)));
+  }
+  return exponents;
+}
+
+std::string release_csv(FrameView release, const std::vector<std::optional<int>>& exponents,
+                        std::span<const std::size_t> order) {
+  std::string text;
+  std::vector<std::vector<std::string>> levels;
+  for (const ColumnView column : release) {
+    text += csv_text(column.name()) + ',';
+    for (std::string& level : levels.emplace_back(column.levels())) level = csv_text(level);
+  }
+  text.back() = '\n';
+  for (const std::size_t row : order) {
+    for (std::size_t i = 0; i < release.columns(); ++i) {
+      const ColumnView column = release[i];
+      text += column.categorical() ? levels[i][column.code(row)]
+                                   : number_text(column[row], exponents[i]);
+      text += ',';
+    }
+    text.back() = '\n';
+  }
+  return text;
+}
+
+}  // namespace leaklab::host

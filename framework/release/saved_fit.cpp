@@ -1,0 +1,107 @@
+#include "release/saved_fit.hpp"
+
+#include <unordered_map>
+
+#include "loader/nearest.hpp"
+#include "store/encoding.hpp"
+#include "store/files.hpp"
+
+namespace leaklab::host {
+namespace {
+
+constexpr std::string_view format_name = "leaklab fit ";
+constexpr std::string_view first_line = "leaklab fit 1\n";
+constexpr std::size_t checksum_size = 32;
+
+std::string_view verified_body(std::string_view bytes) {
+  if (!bytes.starts_with(format_name)) throw BadInput("this is no fit saved by leaklab");
+  if (!bytes.starts_with(first_line)) throw BadInput("this fit needs a newer leaklab");
+  bytes.remove_prefix(first_line.size());
+  const std::string_view body = bytes.substr(std::min(checksum_size, bytes.size()));
+  if (digest(body) != bytes.substr(0, checksum_size)) throw BadInput("this fit is damaged");
+  return body;
+}
+
+// Categories that the fit never saw get codes after those that it did.
+void add_recoded(Frame& frame, const ColumnView& column, std::vector<std::string> levels) {
+  std::unordered_map<std::string, std::size_t> codes;
+  for (const std::string& level : levels) codes.try_emplace(level, codes.size());
+  std::vector<double> recoded;
+  for (const std::string& level : column.levels()) {
+    const auto [code, added] = codes.try_emplace(level, levels.size());
+    if (added) levels.push_back(level);
+    recoded.push_back(static_cast<double>(code->second));
+  }
+  const auto values =
+      frame.builder().add_categorical(column.name(), column.values().size(), levels);
+  for (std::size_t row = 0; row < values.size(); ++row) values[row] = recoded[column.code(row)];
+}
+
+Frame as_at_the_fit(FrameView data, Decoder& in) {
+  const std::vector<std::string> names = in.texts();
+  Frame frame;
+  for (const std::string& name : names) {
+    const bool categorical = in.count() != 0;
+    const auto column = data.find(name);
+    if (!column || data.columns() != names.size()) {
+      throw BadInput("the fit is for the columns " + joined(names) + ", but the data are " +
+                     joined(data.names()));
+    }
+    if (data[*column].categorical() != categorical) {
+      throw BadInput("column \"" + name + "\" was " + (categorical ? "categorical" : "numeric") +
+                     " at the fit; set that in the source's \"types\"");
+    }
+    if (categorical) {
+      add_recoded(frame, data[*column], in.texts());
+    } else {
+      frame.borrow(data[*column]);
+    }
+  }
+  return frame;
+}
+
+}  // namespace
+
+std::string encode_fit(const Entry& entry, const Fitted& fitted, Context& context) {
+  const Mechanism& mechanism = fitted.mechanism;
+  const bool has_state = mechanism.has(LEAKLAB_ABILITY_STATE);
+  if (!has_state &&
+      (mechanism.has(LEAKLAB_ABILITY_FIT) || mechanism.has(LEAKLAB_ABILITY_PREPARE))) {
+    throw BadInput("mechanism \"" + entry.label + "\" cannot save its fit");
+  }
+  Encoder out;
+  out.text(entry.identity);
+  out.real(fitted.tuned ? fitted.tuned->real() : unknown);
+  out.texts(fitted.judged.data.view().names());
+  for (const ColumnView column : fitted.judged.data) {
+    out.count(column.categorical() ? 1 : 0);
+    if (column.categorical()) out.texts(column.levels());
+  }
+  out.text(has_state ? mechanism.save(context) : "");
+  return std::string(first_line) + digest(out.bytes()) + out.bytes();
+}
+
+Fitted load_fit(const std::filesystem::path& file, const Entry& entry, const LoadedSource& source,
+                Context& context) {
+  const std::string bytes = read_file(file);
+  try {
+    Decoder in(verified_body(bytes));
+    if (const std::string identity = in.text(); identity != entry.identity) {
+      throw BadInput("the fit is of " + identity + ", but the spec has " + entry.identity);
+    }
+    const Sample& all = *source.population();
+    Fitted fitted;
+    if (const double tuned = in.real(); !std::isnan(tuned)) fitted.tuned = tuned;
+    fitted.judged = {side_by_side(all.secret, {}), as_at_the_fit(all.data, in),
+                     side_by_side(all.target, {})};
+    fitted.mechanism = assemble(entry, source, all.target, fitted.tuned, context);
+    fitted.learns = entry.tuning || fitted.mechanism.has(LEAKLAB_ABILITY_FIT);
+    fitted.mechanism.prepare(fitted.judged.data, context);
+    if (fitted.mechanism.has(LEAKLAB_ABILITY_STATE)) fitted.mechanism.load(in.text(), context);
+    return fitted;
+  } catch (const BadInput& error) {
+    throw BadInput(file.string() + ": " + error.what());
+  }
+}
+
+}  // namespace leaklab::host

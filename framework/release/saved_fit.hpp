@@ -1,0 +1,17 @@
+// A fitted mechanism in a file: a first line with the format version, a checksum, and the encoded
+// mechanism's identity, tuned value, columns and state.
+#pragma once
+
+#include "stages/fit.hpp"
+
+namespace leaklab::host {
+
+// The bytes of the file. Throws BadInput if the mechanism cannot be saved.
+std::string encode_fit(const Entry& entry, const Fitted& fitted, Context& context);
+
+// The saved mechanism. Its `judged` rows are all of the source's, with the columns in the fit's
+// order and the categories under the fit's codes. Throws BadInput.
+Fitted load_fit(const std::filesystem::path& file, const Entry& entry, const LoadedSource& source,
+                Context& context);
+
+}  // namespace leaklab::host
