@@ -54,14 +54,14 @@ std::optional<Estimate> summed(const Problem& problem, Quantity quantity, Contex
     law = {quantity == Quantity::leakage ? atoms.secret : atoms.data, atoms.data,
            atoms.probability};
   }
-  const auto outcomes = all_outcomes(law, cell.mechanism, context);
-  if (!outcomes) return std::nullopt;
+  const auto listing = list_outcomes(law, cell.mechanism, context);
+  if (!listing) return std::nullopt;
   double sum = 0;
-  for (const Outcome& outcome : *outcomes) sum += outcome.probability * outcome.information;
-  if (quantity == Quantity::leakage) report_tail(*outcomes, context);
+  for (const Outcome& outcome : listing->outcomes) sum += outcome.probability * outcome.information;
+  if (quantity == Quantity::leakage) report_tail(listing->outcomes, context);
   constexpr double rounding = 1e-10;
-  return Estimate{std::max(sum, 0.0), std::max(sum - rounding, 0.0), sum + rounding,
-                  Interval::bound};
+  return Estimate{std::max(sum, 0.0), std::max(sum - rounding, 0.0),
+                  sum + listing->unlisted + rounding, Interval::bound};
 }
 
 // What is known beforehand: H(X), or I(S;X), which is at most H(S); and the sizes of the alphabets.

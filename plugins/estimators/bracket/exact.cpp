@@ -56,16 +56,25 @@ Frame all_rows_like(FrameView shape, std::size_t count) {
   return all;
 }
 
-std::optional<Outcomes> enumerated(const FiniteLaw& law, const Mechanism& mechanism,
-                                   FrameView shape, Context& context) {
-  const Groups subjects = tally::distinct_rows(law.subject);
-  const Groups pairs = columns::crossed(subjects, tally::distinct_rows(law.data));
-  const double possible = tally::possible_rows(shape);
-  if (possible * static_cast<double>(pairs.count) > most_products ||
-      possible * static_cast<double>(subjects.count) > most_outcomes) {
-    return std::nullopt;
+// The different rows among many releases, if there are few. Noise on real numbers never repeats.
+std::optional<Frame> repeated_rows(const Mechanism& mechanism, FrameView data, double most,
+                                   Context& context) {
+  constexpr std::size_t trial_draws = 1U << 12;
+  constexpr std::size_t full_draws = 1U << 17;
+  std::optional<Frame> found;
+  for (const std::size_t count : {trial_draws, std::max(full_draws, data.rows())}) {
+    std::vector<std::size_t> rows(count);
+    for (std::size_t i = 0; i < count; ++i) rows[i] = i % data.rows();
+    const Frame release = apply_quietly(mechanism, take_rows(data, rows), context);
+    const Groups equal = tally::distinct_rows(release);
+    if (static_cast<double>(equal.count) > most || 2 * equal.count > count) return std::nullopt;
+    found = take_rows(release, tally::first_rows(equal));
   }
-  const Frame releases = all_rows_like(shape, static_cast<std::size_t>(possible));
+  return found;
+}
+
+Outcomes summed(const FiniteLaw& law, const Groups& subjects, const Groups& pairs,
+                const Mechanism& mechanism, FrameView releases, Context& context) {
   const auto rows = tally::first_rows(pairs);
   const Frame data = take_rows(law.data, rows);
   const auto weights = tally::shares(pairs, law.weights);
@@ -89,26 +98,42 @@ std::optional<Outcomes> enumerated(const FiniteLaw& law, const Mechanism& mechan
       }
     }
   }
-  double total = 0;
-  for (const Outcome& outcome : outcomes) total += outcome.probability;
-  if (std::abs(total - 1) < 1e-6) return outcomes;
-  throw std::runtime_error("the mechanism's probabilities sum to " + std::to_string(total));
+  return outcomes;
 }
 
 }  // namespace
 
-std::optional<Outcomes> all_outcomes(const FiniteLaw& law, const Mechanism& mechanism,
+std::optional<Listing> list_outcomes(const FiniteLaw& law, const Mechanism& mechanism,
                                      Context& context) {
+  const Groups subjects = tally::distinct_rows(law.subject);
   const FrameView probe = law.data.head(64);
   const Frame probed = apply_quietly(mechanism, probe, context);
   if (is_certain(mechanism, probe, probed, context)) {
     const Frame release = apply_quietly(mechanism, law.data, context);
     if (is_certain(mechanism, law.data, release, context)) {
-      return counted(tally::distinct_rows(law.subject), tally::distinct_rows(release), law.weights);
+      return Listing{counted(subjects, tally::distinct_rows(release), law.weights)};
     }
   }
-  if (!tally::all_categorical(probed)) return std::nullopt;
-  return enumerated(law, mechanism, probed, context);
+  const Groups pairs = columns::crossed(subjects, tally::distinct_rows(law.data));
+  const double most = std::min(most_products / static_cast<double>(pairs.count),
+                               most_outcomes / static_cast<double>(subjects.count));
+  const double possible = tally::possible_rows(probed);
+  const std::optional<Frame> releases =
+      possible <= most ? all_rows_like(probed, static_cast<std::size_t>(possible))
+                       : repeated_rows(mechanism, law.data, most, context);
+  if (!releases) return std::nullopt;
+
+  Listing listing{summed(law, subjects, pairs, mechanism, *releases, context)};
+  double missing = 1;
+  for (const Outcome& outcome : listing.outcomes) missing -= outcome.probability;
+  if (possible <= most && !(std::abs(missing) < 1e-6)) {
+    throw std::runtime_error("the mechanism's probabilities sum to " + std::to_string(1 - missing));
+  }
+  if (!(missing > -1e-6 && missing < 1e-4)) return std::nullopt;
+  // A release adds between nothing and -ln p(a) for each unit of its probability.
+  const double rarest = std::ranges::min(tally::shares(subjects, law.weights));
+  listing.unlisted = std::max(0.0, missing) * -std::log(std::max(rarest, 1e-300));
+  return listing;
 }
 
 }  // namespace leaklab::bracket

@@ -20,9 +20,13 @@ struct FiniteLaw {
   std::span<const double> weights{};
 };
 
-// Every pair of A and Y that can occur. Gives nothing unless the mechanism is deterministic, or its
-// output is categorical with few enough values to list.
-std::optional<std::vector<Outcome>> all_outcomes(const FiniteLaw& law, const Mechanism& mechanism,
-                                                 Context& context);
+struct Listing {
+  std::vector<Outcome> outcomes;  // one for each pair of A and Y
+  double unlisted = 0;            // the most that releases too rare to be found can add
+};
+
+// Gives nothing unless the mechanism is deterministic, or has few enough outputs to list.
+std::optional<Listing> list_outcomes(const FiniteLaw& law, const Mechanism& mechanism,
+                                     Context& context);
 
 }  // namespace leaklab::bracket
