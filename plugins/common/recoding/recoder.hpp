@@ -1,0 +1,35 @@
+// The base of mechanisms that find a row's box and release one of finitely many rows in its place.
+// A derived class has only to fit.
+#pragma once
+
+#include <leaklab/context.hpp>
+#include <map>
+
+#include "recoding/state.hpp"
+
+namespace leaklab::recoding {
+
+class Recoder {
+ public:
+  void apply(FrameView data, const FrameBuilder& release, Context& context) const;
+  void log_density(FrameView data, FrameView release, std::span<double> out,
+                   Context& context) const;
+  std::string save(Context& context) const;
+  void load(std::string_view saved, Context& context);
+
+ protected:
+  // Throws BadInput if there is nothing to fit on.
+  static void check_fit(FrameView secret, FrameView data);
+
+  // Equal rows of `outputs` become one output.
+  void adopt(FrameView data, Tree tree, const Channel& channel, FrameView outputs);
+
+ private:
+  void set(State state);
+  void check_columns(FrameView data) const;
+
+  State state_;
+  std::map<std::vector<double>, std::size_t> output_of_row_;
+};
+
+}  // namespace leaklab::recoding

@@ -1,0 +1,2 @@
+leaklab_bundle_plugin(mechanism generalize SOURCES generalize.cpp LIBRARIES leaklab_recoding)
+leaklab_add_test(plugins/mechanisms/generalize NEEDS mechanism-generalize measure-anonymity)

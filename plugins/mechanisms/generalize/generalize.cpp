@@ -1,0 +1,75 @@
+// Mondrian k-anonymity (LeFevre, DeWitt and Ramakrishnan 2006): cuts the rows at medians while each
+// part keeps k rows, l different secrets, and secrets within t of the table's. A row is released as
+// its part. k and l hold for any table that contains the rows of the fit; on other rows, and for t,
+// the `anonymity` measure tells. None of the three limits what an attacker learns on average.
+#include <leaklab/plugin.hpp>
+
+#include "recoding/outputs.hpp"
+#include "recoding/recoder.hpp"
+#include "tally/diversity.hpp"
+
+namespace {
+
+using namespace leaklab;
+using namespace leaklab::recoding;
+
+class Generalize : public Recoder {
+ public:
+  static constexpr auto name = "generalize";
+  static constexpr auto summary = "Mondrian k-anonymity, with optional l-diversity and t-closeness";
+
+  void declare(Parameters& parameters) {
+    parameters.add("k", k_, "Fewest rows of the fit in a group").at_least(1);
+    parameters.add("l", l_, "Fewest different secrets in a group").at_least(1);
+    parameters.add("t", t_, "Farthest that a group's secrets may be from the table's")
+        .at_least(0)
+        .at_most(1);
+    parameters.add("numbers", numbers_, "Release a number as its group's mean, or as a range")
+        .one_of({"mean", "range"});
+  }
+
+  void fit(FrameView secret, FrameView data, FrameView /*target*/, Context& context) {
+    check_fit(secret, data);
+    const tally::Secrets secrets(secret);
+    Partition groups = partition(data, data.rows(), [&](std::span<const Row> rows) {
+      if (rows.size() < k_) return false;
+      const tally::Diversity found = secrets.within(rows);
+      return found.distinct >= l_ && found.distance <= t_ + 1e-12;
+    });
+    if (groups.boxes.size() == 1) {
+      check_possible(data.rows(), secrets.within(groups.boxes[0].rows).distinct);
+      context.warn("no cut meets k, l and t, so all rows are released alike");
+    }
+
+    const Channel channel = one_output_a_box(groups.boxes.size());
+    Frame outputs;
+    for (std::size_t i = 0; i < data.columns(); ++i) {
+      if (data[i].categorical() || numbers_ == "range") {
+        add_labels(outputs, data[i].name(), box_labels(data, i, groups));
+      } else {
+        outputs.builder().copy(typical_rows(data.slice_columns(i, 1), groups, channel));
+      }
+    }
+    adopt(data, std::move(groups.tree), channel, outputs);
+  }
+
+ private:
+  void check_possible(std::size_t rows, std::size_t secrets) const {
+    if (rows < k_) {
+      throw BadInput("\"k\" can be at most " + std::to_string(rows) + ", the rows of the fit");
+    }
+    if (secrets < l_) {
+      throw BadInput("\"l\" can be at most " + std::to_string(secrets) +
+                     ", the number of different secrets");
+    }
+  }
+
+  std::size_t k_ = 10;
+  std::size_t l_ = 1;
+  double t_ = 1;
+  std::string numbers_ = "mean";
+};
+
+}  // namespace
+
+LEAKLAB_MECHANISM(Generalize)

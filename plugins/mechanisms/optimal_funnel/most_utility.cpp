@@ -1,0 +1,140 @@
+#include "most_utility.hpp"
+
+#include "posteriors.hpp"
+
+namespace leaklab::optimal {
+namespace {
+
+using recoding::assess;
+using recoding::Channel;
+
+// In turn: near an output in use, and anywhere.
+std::vector<double> random_start(const Simplex& program, std::size_t number, Random& random) {
+  const std::size_t symbols = program.basis().size() - 1;
+  std::vector<double> weights(symbols);
+  for (double& weight : weights) {
+    weight = std::pow(random.exponential(), 3) / static_cast<double>(50 * symbols);
+  }
+  if (number % 2 == 1) return weights;
+  for (const auto& [row, share] : program.basis()[random.below(symbols + 1)].entries) {
+    if (row < symbols) weights[row] += share;
+  }
+  return weights;
+}
+
+// `known` brings in the columns of an earlier solution, and takes out those of this one.
+Simplex solve(const Alphabet& alphabet, double budget, std::size_t starts,
+              std::vector<Column>& known, Context& context) {
+  constexpr int most_rounds = 100;
+  constexpr double tolerance = 1e-6;  // the shares sum to 1, so the best surplus bounds the gain
+  constexpr double fine = 1e4;        // for each nat over the budget, so that any start is allowed
+  const std::size_t symbols = alphabet.symbols.size();
+  std::vector<Column> basis;
+  double leakage = 0;
+  for (std::size_t x = 0; x < symbols; ++x) {
+    basis.push_back(column_of(alphabet, {{x, 1}}));
+    leakage += alphabet.symbols[x] * basis.back().entries.back().value;
+  }
+  const Column unspent{{{symbols, 1}}, 0};
+  std::vector<Column> standing = basis;
+  standing.insert(standing.end(), {unspent, erasure(alphabet)});
+  basis.push_back(leakage <= budget ? unspent : Column{{{symbols, -1}}, -fine});
+  std::vector<double> totals = alphabet.symbols;
+  totals.push_back(budget);
+
+  Simplex program(std::move(basis), std::move(totals));
+  std::vector<Column> offers = std::move(known);
+  for (int round = 0, idle = 0; round < most_rounds && idle < 3; ++round) {
+    context.stop_if_cancelled();
+    offers.insert(offers.end(), standing.begin(), standing.end());
+    program.improve(std::move(offers));
+    const std::vector<double> prices = program.prices();
+    offers = best_pairs(alphabet, prices);
+    for (std::size_t i = 0; i < starts && alphabet.secrets.size() > 2; ++i) {
+      offers.push_back(climb(alphabet, prices, random_start(program, i, context.random())));
+    }
+    const auto helps = [&](const Column& offer) { return surplus(offer, prices) > tolerance; };
+    idle = std::ranges::any_of(offers, helps) ? 0 : idle + 1;
+  }
+  known = program.basis();
+  return program;
+}
+
+Channel channel_of(const Alphabet& alphabet, const Simplex& program) {
+  constexpr double negligible = 1e-8;
+  const std::vector<double> amounts = program.amounts();
+  Channel channel(alphabet.symbols.size());
+  std::size_t output = 0;
+  for (std::size_t i = 0; i < amounts.size(); ++i) {
+    bool used = false;
+    for (const auto& [x, share] : program.basis()[i].entries) {
+      if (x == channel.size() || amounts[i] * share < negligible * alphabet.symbols[x]) continue;
+      channel[x].push_back({output, amounts[i] * share});
+      used = true;
+    }
+    output += used ? 1 : 0;
+  }
+  for (auto& choices : channel) {
+    if (choices.empty()) throw std::runtime_error("the linear program lost its precision");
+    double total = 0;
+    for (const auto& choice : choices) total += choice.probability;
+    for (auto& choice : choices) choice.probability /= total;
+  }
+  return channel;
+}
+
+// With probability `erased`, releases a new output that says nothing.
+Channel with_erasure(Channel channel, double erased) {
+  if (erased == 1) return Channel(channel.size(), {{0, 1}});
+  std::size_t blank = 0;
+  for (const auto& choices : channel) blank = std::max(blank, choices.back().output + 1);
+  for (auto& choices : channel) {
+    for (auto& choice : choices) choice.probability *= 1 - erased;
+    choices.push_back({blank, erased});
+  }
+  return channel;
+}
+
+Channel within_budget(const Alphabet& alphabet, const Channel& channel, double budget,
+                      double margin) {
+  const auto fits = [&](const Channel& tried) {
+    return assess(alphabet, tried, margin).guarded <= budget + 1e-12;
+  };
+  if (fits(channel)) return channel;
+  double too_little = 0;
+  double enough = 1;
+  for (int i = 0; i < 24; ++i) {
+    const double middle = (too_little + enough) / 2;
+    (fits(with_erasure(channel, middle)) ? enough : too_little) = middle;
+  }
+  return with_erasure(channel, enough);
+}
+
+}  // namespace
+
+Channel most_utility(const Alphabet& alphabet, double budget, double margin, std::size_t starts,
+                     Context& context) {
+  // The margin depends on the channel, so the aim is corrected a few times. It is kept a little
+  // short, since a channel that fits by itself needs no output for erasures.
+  constexpr int most_aims = 6;
+  const double slack = budget * (margin > 0 ? 2e-3 : 1e-6);
+  std::vector<Column> known;
+  Channel best;
+  double aim = budget - slack / 2;
+  for (int i = 0; i < most_aims; ++i) {
+    const Channel solved = channel_of(alphabet, solve(alphabet, aim, starts, known, context));
+    const double excess = assess(alphabet, solved, margin).guarded - budget;
+    Channel safe = within_budget(alphabet, solved, budget, margin);
+    const bool settled = excess <= 0 && (i == 0 || excess >= -slack);
+    if (i == 0 || settled ||
+        assess(alphabet, safe, 0).utility > assess(alphabet, best, 0).utility) {
+      best = std::move(safe);
+    }
+    if (settled || budget == 0) break;
+    aim = std::clamp(aim - excess - slack / 2, aim / 4, budget);
+    context.progress((i + 1.0) / most_aims);
+  }
+  return best;
+}
+
+}  // namespace leaklab::optimal
