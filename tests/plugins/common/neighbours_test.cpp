@@ -58,6 +58,7 @@ Points random_points(std::size_t dimensions, Random& random) {
 void expect_all_pairs_agree(const Points& points, std::size_t k, bool with_rows) {
   std::vector<Axis> owned(points.numeric.begin(), points.numeric.end());
   std::vector<Axis*> axes;
+  axes.reserve(owned.size());
   for (Axis& axis : owned) axes.push_back(&axis);
   MixedSpace space(axes, columns::views_of(points.codes), points.rows());
   const Nearest nearest = space.nearest(k, with_rows, {});

@@ -65,7 +65,7 @@ TEST_F(Census, AutoCountsCategoriesAndIntegers) {
 }
 
 TEST_F(Census, GaussianGivesTheFormulaLessItsBias) {
-  EXPECT_NEAR(estimate("gaussian", "age", "hours-per-week"), 0.00237 - 0.5 / rows_.size(), 5e-6);
+  EXPECT_NEAR(estimate("gaussian", "age", "hours-per-week"), 0.00237 - 0.5 / 32561, 5e-6);
 }
 
 }  // namespace

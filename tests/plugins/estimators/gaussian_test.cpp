@@ -13,9 +13,9 @@ struct Pair {
 // Only the first column of each side correlates with the other side.
 Pair sparse_pair(std::size_t rows, std::size_t columns, double rho, Random& random) {
   std::vector<Numbers> a;
-  std::vector<Numbers> b;
+  std::vector<Numbers> b(columns);
   for (std::size_t i = 0; i < columns; ++i) {
-    b.push_back(partner(a.emplace_back(normals(rows, random)), i == 0 ? rho : 0, random));
+    b[i] = partner(a.emplace_back(normals(rows, random)), i == 0 ? rho : 0, random);
   }
   return {numbers(a), numbers(b)};
 }

@@ -17,7 +17,7 @@ Numbers distances_from(std::size_t row, FrameView frame, std::size_t rows) {
       distances[other] = std::max(distances[other], column.categorical() && gap > 0 ? 1e300 : gap);
     }
   }
-  distances.erase(distances.begin() + row);
+  distances.erase(distances.begin() + static_cast<std::ptrdiff_t>(row));
   return distances;
 }
 
@@ -27,10 +27,13 @@ Numbers larger(Numbers left, const Numbers& right) {
 }
 
 double below(const Numbers& distances, double radius) {
-  return std::ranges::count_if(distances, [&](double distance) { return distance < radius; });
+  return static_cast<double>(
+      std::ranges::count_if(distances, [&](double distance) { return distance < radius; }));
 }
 
-double at(const Numbers& distances, double radius) { return std::ranges::count(distances, radius); }
+double at(const Numbers& distances, double radius) {
+  return static_cast<double>(std::ranges::count(distances, radius));
+}
 
 // The distances from one row in each space of the formula.
 struct Around {
@@ -90,7 +93,7 @@ double second_algorithm(const Around& around, double k) {
     }
     return below(margin, extent) + at(margin, extent);
   };
-  return digamma(k) - 1 / k + digamma(around.joint.size() + 1.0) -
+  return digamma(k) - 1 / k + digamma(static_cast<double>(around.joint.size() + 1)) -
          digamma(within_rectangle(around.a)) - digamma(within_rectangle(around.b));
 }
 
@@ -98,9 +101,9 @@ double brute_force(FrameView a, FrameView b, FrameView given, std::size_t k, int
   double sum = 0;
   for (std::size_t row = 0; row < a.rows(); ++row) {
     const Around around(row, a, b, given, k);
-    sum += algorithm == 1 ? first_algorithm(around, k) : second_algorithm(around, k);
+    sum += (algorithm == 1 ? first_algorithm : second_algorithm)(around, static_cast<double>(k));
   }
-  return sum / a.rows();
+  return sum / static_cast<double>(a.rows());
 }
 
 double raw_ksg(FrameView a, FrameView b, FrameView given, std::size_t k, int algorithm = 1) {
@@ -114,9 +117,9 @@ TEST(Ksg, MatchesBruteForceWithoutTies) {
   Random random(1);
   for (const std::size_t dimensions : {1, 2, 12}) {
     std::vector<Numbers> a;
-    std::vector<Numbers> b;
+    std::vector<Numbers> b(dimensions);
     for (std::size_t i = 0; i < dimensions; ++i) {
-      b.push_back(partner(a.emplace_back(normals(300, random)), 0.8, random));
+      b[i] = partner(a.emplace_back(normals(300, random)), 0.8, random);
     }
     for (const int algorithm : {1, 2}) {
       for (const std::size_t k : {1, 3, 20}) {
