@@ -256,7 +256,8 @@ std::string ColumnReader::where_is(std::size_t code) const {
 }
 
 std::string ColumnReader::how_to_set_type(std::string_view type) const {
-  return fmt::format("set types = {{ {} = \"{}\" }}", shown(name_), type);
+  return fmt::format("set types = {{ {} = \"{}\" }} (--type {})", shown(name_), type,
+                     shown(fmt::format("{}={}", name_, type)));
 }
 
 void ColumnReader::refuse_unread(std::size_t code, Notation notation) const {

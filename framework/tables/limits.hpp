@@ -11,7 +11,4 @@ inline constexpr std::size_t max_cell_bytes = mebibyte;
 inline constexpr std::size_t max_row_bytes = 16 * mebibyte;
 inline constexpr std::size_t max_text_bytes = 64 * mebibyte;  // of a file read by `read_text`
 
-// The least of the machine's memory, the control group's limit and the process's limit.
-std::size_t usable_memory();
-
 }  // namespace leaklab::tables

@@ -8,7 +8,6 @@
 #include <cstdint>
 
 #include "tables/array.hpp"
-#include "tables/decoder.hpp"
 #include "tables/npy_header.hpp"
 #include "tables/unicode.hpp"
 

@@ -7,6 +7,7 @@
 #include "tables/delimited.hpp"
 #include "tables/layout.hpp"
 #include "tables/messages.hpp"
+#include "tables/service.hpp"
 
 namespace leaklab::tables {
 namespace {
@@ -48,6 +49,16 @@ std::vector<std::string> ordinary_names(const Header& header) {
   names.reserve(header.ordinary.size());
   for (const std::size_t column : header.ordinary) names.push_back(header.names[column]);
   return names;
+}
+
+leaklab_status read_for_plugin(const leaklab_context* raw, const char* path,
+                               const leaklab_value* options,
+                               const leaklab_builder* table) noexcept {
+  return status_of(raw, [&] {
+    Context context(*raw);
+    const Value settings = options == nullptr ? Value() : Value::from_raw(*options);
+    read_table(path, table_options_from(settings), context, FrameBuilder(*table));
+  });
 }
 
 }  // namespace
@@ -101,6 +112,11 @@ std::vector<std::string> column_names(const std::string& path, const Format& for
   if (const auto array = open_array(bytes, format)) return ordinary_names(array->header);
   TextInput input(bytes, format.encoding);
   return ordinary_names(detect_layout(input, format).header);
+}
+
+const leaklab_table_reader* reader_service() {
+  static constexpr leaklab_table_reader service{sizeof(leaklab_table_reader), &read_for_plugin};
+  return &service;
 }
 
 }  // namespace leaklab::tables

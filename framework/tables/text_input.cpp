@@ -3,9 +3,14 @@
 #include <fmt/format.h>
 #include <leaklab/error.hpp>
 
+#include <algorithm>
 #include <array>
+#include <utility>
 
+#include "tables/limits.hpp"
 #include "tables/messages.hpp"
+#include "tables/text.hpp"
+#include "tables/unicode.hpp"
 
 namespace leaklab::tables {
 namespace {
@@ -48,12 +53,13 @@ TextInput::TextInput(ByteInput& bytes, const std::optional<std::string>& encodin
 }
 
 void TextInput::extend_to(std::size_t count) {
-  constexpr std::size_t block = std::size_t{1} << 17;
+  constexpr std::size_t largest_block = std::size_t{1} << 17;
   text_.erase(0, start_);
   start_ = 0;
   while (!ended_ && text_.size() < count) {
     std::string& target = decoder_ ? undecoded_ : text_;
     const std::size_t kept = target.size();
+    const std::size_t block = std::exchange(next_block_, std::min(2 * next_block_, largest_block));
     target.resize(kept + block);
     const std::size_t got = bytes_->read(target.data() + kept, block);
     target.resize(kept + got);
@@ -66,6 +72,21 @@ void TextInput::require_valid_encoding() const {
   if (!decoder_ || !decoder_->met_invalid_bytes()) return;
   throw BadInput(fmt::format("{}: it is not valid {}: it is damaged, or needs another {}", label(),
                              encoding_, setting("encoding", "NAME")));
+}
+
+std::string read_text(const std::string& path) {
+  ByteInput bytes(path);
+  TextInput input(bytes, std::nullopt);
+  input.extend_to(max_text_bytes + 1);
+  if (input.window().size() > max_text_bytes) {
+    throw BadInput(fmt::format("{}: it is longer than the limit of {} MiB", input.label(),
+                               max_text_bytes / mebibyte));
+  }
+  input.require_valid_encoding();
+  std::string text = to_utf8(input.window());
+  replace_all(text, "\r\n", "\n");
+  std::replace(text.begin(), text.end(), '\r', '\n');
+  return text;
 }
 
 }  // namespace leaklab::tables

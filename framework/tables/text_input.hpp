@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "tables/byte_input.hpp"
-#include "tables/decoder.hpp"
+#include "tables/unicode.hpp"
 
 namespace leaklab::tables {
 
@@ -35,6 +35,7 @@ class TextInput {
   std::string undecoded_;
   std::string text_;
   std::size_t start_ = 0;
+  std::size_t next_block_ = 256;  // it grows, so that a small file costs little
   bool ended_ = false;
 };
 
