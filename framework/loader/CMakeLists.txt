@@ -3,3 +3,4 @@ leaklab_add_library(loader
   PUBLIC leaklab_digest
   PRIVATE Boost::headers fmt::fmt ${CMAKE_DL_LIBS})
 target_compile_definitions(leaklab_loader PRIVATE BOOST_DLL_USE_STD_FS)
+leaklab_add_test(framework/loader/schema)

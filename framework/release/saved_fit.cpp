@@ -65,8 +65,7 @@ Frame as_at_the_fit(FrameView data, Decoder& in) {
 std::string encode_fit(const Entry& entry, const Fitted& fitted, Context& context) {
   const Mechanism& mechanism = fitted.mechanism;
   const bool has_state = mechanism.has(LEAKLAB_ABILITY_STATE);
-  if (!has_state &&
-      (mechanism.has(LEAKLAB_ABILITY_FIT) || mechanism.has(LEAKLAB_ABILITY_PREPARE))) {
+  if (!has_state && mechanism.has(LEAKLAB_ABILITY_FIT)) {
     throw BadInput("mechanism \"" + entry.label + "\" cannot save its fit");
   }
   Encoder out;

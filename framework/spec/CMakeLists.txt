@@ -3,3 +3,5 @@ leaklab_add_library(spec
   PUBLIC leaklab_loader
   PRIVATE leaklab_tables tomlplusplus::tomlplusplus)
 leaklab_compile_quickly(leaklab_spec)
+leaklab_add_test(framework/spec/spec LIBRARIES leaklab_spec leaklab_store
+  NEEDS source-gaussian mechanism-gaussian mechanism-laplace estimator-ksg)

@@ -80,9 +80,7 @@ class Chain {
   bool offers(std::string_view ability) const {
     const std::string name(ability);
     const auto able = [&](const Link& link) { return link.mechanism.has(name.c_str()); };
-    const auto savable = [&](const Link& link) {
-      return able(link) || !(learns(link) || link.mechanism.has(LEAKLAB_ABILITY_PREPARE));
-    };
+    const auto savable = [&](const Link& link) { return able(link) || !learns(link); };
     if (name == LEAKLAB_ABILITY_FIT) return std::ranges::any_of(links_, able);
     if (name == LEAKLAB_ABILITY_DECODE) return disjoint_ && std::ranges::any_of(links_, able);
     if (name == LEAKLAB_ABILITY_STATE) return std::ranges::all_of(links_, savable);
@@ -95,6 +93,7 @@ class Chain {
   // Steps after one that learns have no input yet, so `fit` or `load` prepares them.
   void prepare(FrameView data, Context& context) {
     constexpr std::size_t probe_rows = 100;
+    for (Link& link : links_) link.prepared = false;
     probe_ = Frame(data.head(probe_rows));
     walk(data, context, [](const Link& link, FrameView) { return !learns(link); });
   }
@@ -192,6 +191,7 @@ class Chain {
   struct Link : Step {
     Names inputs;
     Names outputs;
+    bool prepared = false;
   };
 
   static bool learns(const Link& link) { return link.mechanism.has(LEAKLAB_ABILITY_FIT); }
@@ -227,7 +227,7 @@ class Chain {
       link.inputs = link.columns.empty() ? current.view().names() : link.columns;
       std::erase_if(link.inputs, [&](const auto& name) { return among(untouched_, name); });
       const Frame input = pick(current, link.inputs);
-      link.mechanism.prepare(input, context);
+      if (!std::exchange(link.prepared, true)) link.mechanism.prepare(input, context);
       if (!ready(link, input)) return;
       const bool last = &link == &links_.back();
       const Frame made = through(link, input.view().head(last ? 1 : input.rows()), context);

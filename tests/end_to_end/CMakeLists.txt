@@ -1,0 +1,10 @@
+foreach(name commands faults release run tuning)
+  leaklab_add_test(end_to_end/${name} LIBRARIES leaklab_end_to_end
+    NEEDS product estimator-moody mechanism-learner future-library foreign-library)
+endforeach()
+
+leaklab_add_library(end_to_end SOURCES examples.cpp PUBLIC leaklab_support)
+target_compile_options(leaklab_end_to_end PRIVATE -Og)
+find_program(H5DUMP h5dump REQUIRED)
+target_compile_definitions(leaklab_end_to_end PRIVATE LEAKLAB_H5DUMP="${H5DUMP}")
+leaklab_add_test(framework/view/view LIBRARIES leaklab_view)
