@@ -1,0 +1,22 @@
+// The search for an event that one input makes much likelier than the other.
+#pragma once
+
+#include <cmath>
+
+#include "statistics.hpp"
+
+namespace leaklab::dp_audit {
+
+struct Event {
+  double low = -HUGE_VAL;
+  double high = HUGE_VAL;
+  bool outside = false;      // the statistic is not between the limits
+  std::size_t likelier = 0;  // the side
+  double promise = 0;        // a cautious guess at the ratio that fresh rows will prove
+
+  bool holds(double value) const { return (low <= value && value <= high) != outside; }
+};
+
+Event best_event(const Statistic& statistic, const Sides& rows, double delta);
+
+}  // namespace leaklab::dp_audit
