@@ -1,8 +1,12 @@
 #include "runner/run.hpp"
 
 #include <iostream>
+#include <iterator>
+#include <sstream>
+#include <unordered_set>
 
 #include "cli/command.hpp"
+#include "cluster/executor.hpp"
 #include "view/comparison.hpp"
 
 namespace leaklab::cli {
@@ -12,6 +16,7 @@ using namespace host;
 
 constexpr std::size_t most_jobs = 4096;
 constexpr std::size_t most_printed_rows = 200;
+constexpr std::size_t most_compared_points = 20'000;
 
 Shard parse_shard(const std::string& text) {
   const std::size_t slash = text.find('/');
@@ -46,7 +51,13 @@ bool refused(const CellResult* cell) {
   return !field(parameters, "tuned").empty() && field(parameters, "budget") == "not met";
 }
 
-void print_comparison(const CellList& cells) {
+void print_comparison(const CellList& cells, std::size_t repeats,
+                      const std::filesystem::path& out) {
+  if (cells.size() / repeats > most_compared_points) {
+    std::cout << cells.size() << " cells are too many to show here; see `compare` or `export` on "
+              << out.string() << '\n';
+    return;
+  }
   std::vector<Table> tables = comparison_tables(cells, {});
   for (Table& table : tables) {
     if (table.rows.size() <= most_printed_rows) continue;
@@ -74,6 +85,8 @@ class RunCommand : public Command {
     options.value("timeout", "S", timeout_, "Seconds a cell may take; 3600 by default, 0 for any");
     options.value("memory", "SIZE", memory_, "Memory a cell may use, such as 500M or 4G");
     options.value("shard", "I/N", shard_, "Run the Ith of N parts, to be joined by `merge`");
+    options.choice("executor", {"local", "slurm"}, executor_, "Where cells run; local by default");
+    options.value("only", "FILE", only_, "Run only the cells that this file lists, one a line");
     options.flag("allow-commands", spec_options_.allow_commands,
                  "Let the spec run the programs that it names");
   }
@@ -82,27 +95,31 @@ class RunCommand : public Command {
     const RunOptions options = run_options();
     const Spec spec = read_spec(spec_file_, session.host.catalog(), spec_options_);
     const std::filesystem::path out = out_.value_or(default_out(spec, options.shard));
+    check_slurm_options(spec);
     Run run(spec, session.host, options);
     const Interruption interruption;
     if (dry_run_) return report_plan(run, out);
 
     Store store(out);
-    const auto missing = run.missing([&](const std::string& id) { return store.find(id); });
+    const auto missing = listed(run, run.missing([&](const auto& id) { return store.find(id); }));
     run.check(missing);
+    std::size_t unfinished = 0;
     if (Interruption::signal() == 0) {
       std::cerr << plan_line(run, missing.size(), out);
       run.begin(store);
-      run.compute(missing, store);
+      if (executor_ == "local") run.compute(missing, store);
+      if (executor_ == "slurm")
+        unfinished = compute_on_slurm(run, store, out, task_command(session));
     }
     if (Interruption::signal() != 0) {
       std::cerr << "stopped; the finished cells are kept, and the same command resumes\n";
       return 128 + Interruption::signal();
     }
     const CellList cells = store.cells();
-    print_comparison(cells);
+    print_comparison(cells, spec.repeats, out);
     const std::string notice = field(run.provenance().fields(), "notice");
     if (!notice.empty()) std::cerr << notice << '\n';
-    const bool failed = std::ranges::any_of(cells, &CellResult::failed);
+    const bool failed = unfinished > 0 || std::ranges::any_of(cells, &CellResult::failed);
     return failed || std::ranges::any_of(cells, &refused) ? exit_failed : exit_done;
   }
 
@@ -111,10 +128,31 @@ class RunCommand : public Command {
     if (jobs_ < 1 || jobs_ > most_jobs) {
       throw BadInput("--jobs must be from 1 to " + std::to_string(most_jobs));
     }
+    if (only_ && executor_ == "slurm") throw BadInput("--only goes with the local executor");
     if (timeout_ < 0) throw BadInput("--timeout must be 0 or more seconds");
     return {jobs_,
             {timeout_, memory_ ? parse_bytes(*memory_) : 0},
             shard_ ? parse_shard(*shard_) : Shard{}};
+  }
+
+  std::vector<std::size_t> listed(const Run& run, std::vector<std::size_t> cells) const {
+    if (!only_) return cells;
+    std::istringstream lines(read_file(*only_));
+    const std::unordered_set<std::string> ids(std::istream_iterator<std::string>(lines), {});
+    std::erase_if(cells, [&](std::size_t cell) { return !ids.contains(run.ids()[cell]); });
+    return cells;
+  }
+
+  // How a task on a cluster runs this spec.
+  std::vector<std::string> task_command(const Session& session) const {
+    std::vector<std::string> words{program_file(), "run", spec_file_,
+                                   "--timeout=" + std::to_string(timeout_)};
+    if (memory_) words.push_back("--memory=" + *memory_);
+    if (spec_options_.allow_commands) words.emplace_back("--allow-commands");
+    for (const std::string& change : spec_options_.overrides) words.push_back("--set=" + change);
+    for (const auto& folder : session.plugin_folders)
+      words.push_back("--plugin-path=" + folder.string());
+    return words;
   }
 
   std::string default_out(const Spec& spec, const Shard& shard) const {
@@ -149,6 +187,8 @@ class RunCommand : public Command {
   std::optional<std::string> out_;
   std::optional<std::string> shard_;
   std::optional<std::string> memory_;
+  std::optional<std::string> only_;
+  std::string executor_ = "local";
   std::size_t jobs_ = available_cores();
   double timeout_ = 3600;
   bool dry_run_ = false;
