@@ -82,7 +82,13 @@ function(leaklab_add_test path)
   if(arg_NEEDS)
     add_dependencies(${target} ${arg_NEEDS})
   endif()
-  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+  # CI runs the tests of the program a second time, on a build with sanitizers.
+  set(label parts)
+  if(product IN_LIST arg_NEEDS OR leaklab IN_LIST arg_NEEDS)
+    set(label program)
+  endif()
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+    PROPERTIES LABELS ${label})
 endfunction()
 
 # leaklab_add_command(NAME SOURCES file... [LIBRARIES target...]), in framework/commands/NAME.

@@ -29,7 +29,11 @@ void redirect(int descriptor, const std::string& file, int flags) {
 fs::path source_dir() { return LEAKLAB_SOURCE_DIR; }
 fs::path build_dir() { return LEAKLAB_BINARY_DIR; }
 fs::path test_plugin_dir() { return build_dir() / "test-plugins"; }
-std::string leaklab_program() { return build_dir() / "bin/leaklab"; }
+
+std::string leaklab_program() {
+  const char* named = std::getenv("LEAKLAB_PROGRAM");
+  return named != nullptr ? named : build_dir() / "bin/leaklab";
+}
 
 std::optional<fs::path> census_file() {
   const char* named = std::getenv("LEAKLAB_CENSUS");

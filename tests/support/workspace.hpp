@@ -14,7 +14,7 @@ namespace leaklab::test {
 std::filesystem::path source_dir();
 std::filesystem::path build_dir();
 std::filesystem::path test_plugin_dir();
-std::string leaklab_program();
+std::string leaklab_program();  // this build's, unless LEAKLAB_PROGRAM names another
 
 // The UCI Adult table, from LEAKLAB_CENSUS or ../shared/data/adult.csv, if it is there.
 std::optional<std::filesystem::path> census_file();
