@@ -13,6 +13,7 @@ namespace {
 constexpr std::size_t least_distinct_rows = 16;
 constexpr double least_share_repeated = 0.05;
 constexpr double least_share_of_fine_column = 0.95;
+constexpr double most_rows_per_distinct = 4;
 constexpr std::size_t sample_rows = 1024;
 
 using Hash = std::uint64_t;
@@ -91,6 +92,10 @@ bool has_copied_rows(const Views& table) {
   if (static_cast<double>(repeated) < least_share_repeated * static_cast<double>(distinct)) {
     return false;
   }
+  // A few values that fill the table are categories, even if one column settles the others.
+  const double sampled_share = static_cast<double>(sample.highest) / static_cast<double>(~Hash{0});
+  const double sampled_rows = sampled_share * static_cast<double>(table.front().size());
+  if (sampled_rows > most_rows_per_distinct * static_cast<double>(distinct)) return false;
   return std::ranges::any_of(table, [&](Values values) {
     return repeats_only_with_its_row(values, table, sample.highest);
   });

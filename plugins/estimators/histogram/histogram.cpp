@@ -99,10 +99,9 @@ std::size_t default_bins(FrameView all) {
   return bins;
 }
 
-// The entropy of a side's bins caps the estimate. That misleads only if the bins merged values.
-bool is_near_ceiling(double nats, FrameView side, std::size_t bins, double entropy) {
-  if (nats <= entropy / 2) return false;
-  for (const ColumnView column : side) {
+// Whether some bin holds different values, and so loses information.
+bool merges_values(FrameView frame, std::size_t bins) {
+  for (const ColumnView column : frame) {
     if (!column.categorical() && distinct_values(column.values(), bins + 1) > bins) return true;
   }
   return false;
@@ -143,8 +142,15 @@ class Histogram {
                    std::to_string(joint.groups().count) +
                    " occupied cells: the estimate can be far off, mostly high");
     }
-    if (is_near_ceiling(result.value, a, bins, first.entropy() - known.entropy()) ||
-        is_near_ceiling(result.value, b, bins, second.entropy() - known.entropy())) {
+    if (!bins_ && bins < 6 && merges_values(all, bins)) {
+      context.warn("too few rows (" + std::to_string(a.rows()) + ") for more than " +
+                   std::to_string(bins) + " bins a column: such coarse bins miss much information");
+    }
+    // The entropy of a side's bins caps the estimate.
+    const auto caps = [&](FrameView side, const Cells& cells) {
+      return result.value > (cells.entropy() - known.entropy()) / 2 && merges_values(side, bins);
+    };
+    if (caps(a, first) || caps(b, second)) {
       context.warn(
           "the estimate is near the ceiling that the bins set: the truth may be much higher, or "
           "infinite");

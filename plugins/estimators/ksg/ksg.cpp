@@ -75,7 +75,7 @@ class Ksg {
     }
     // Where ksg has converged, a part of the rows gives much the same estimate as all of them.
     if (found.nats - parts->mean_of_parts > std::max(0.25, 2 * parts->margin)) {
-      context.warn("the estimate still rises with the number of rows, so it probably reads low");
+      context.warn("the estimate still rises with the number of rows, so it may be too low");
     }
     return {found.nats, found.nats - parts->margin, found.nats + parts->margin, Interval::sampling};
   }

@@ -106,6 +106,8 @@ TEST(Duplicates, TellCopiesFromCoarseColumns) {
   const auto mostly_zero = [&] { return random.below(4) == 0 ? random.normal() : 0; };
   const Table inflated{drawn(rows, mostly_zero), drawn(rows, mostly_zero)};
   EXPECT_FALSE(has_copied_rows(views_of(inflated)));
+  const Numbers code = drawn(rows, [&] { return static_cast<double>(random.below(100)); });
+  EXPECT_FALSE(has_copied_rows({code, code}));
 }
 
 }  // namespace

@@ -73,6 +73,10 @@ TEST(Histogram, WarnsWhenItsBinsCapTheEstimate) {
   const Numbers a = normals(2000, lab.random());
   lab.estimate("histogram", numbers({a}), numbers({partner(a, 0.9999, lab.random())}));
   EXPECT_TRUE(lab.warned("ceiling"));
+  EXPECT_FALSE(lab.warned("coarse"));
+  lab.estimate("histogram", numbers({a, normals(2000, lab.random())}),
+               numbers({normals(2000, lab.random()), normals(2000, lab.random())}));
+  EXPECT_TRUE(lab.warned("more than 3 bins a column"));
 }
 
 }  // namespace
