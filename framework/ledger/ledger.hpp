@@ -1,0 +1,46 @@
+// The record of a privacy budget and what was spent of it. The file is text:
+//
+//   leaklab-ledger 1
+//   budget 1
+//   spent 0.1 2026-01-31T12:00:00Z --count on people.csv
+//   checksum HASH-OF-ALL-ABOVE
+//
+// It is only ever replaced whole, under a lock on FILE.lock.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <stdexcept>
+#include <vector>
+
+#include "ledger/amount.hpp"
+
+namespace leaklab::ledger {
+
+struct Entry {
+  Amount epsilon;
+  std::string time;
+  std::string query;
+};
+
+struct Ledger {
+  Amount budget;
+  std::vector<Entry> entries;
+
+  Amount spent() const;
+  Amount remaining() const { return budget - spent(); }
+};
+
+struct OverBudget : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Throws BadInput if the file is missing, damaged or of a later version.
+Ledger read_ledger(const std::filesystem::path& file);
+
+// Records the spending on disk, and gives what remains. `budget` creates the ledger, or must equal
+// its budget. Throws OverBudget or BadInput, and then nothing is charged.
+Amount charge(const std::filesystem::path& file, const std::optional<Amount>& budget,
+              const Amount& epsilon, const std::string& query);
+
+}  // namespace leaklab::ledger

@@ -1,0 +1,104 @@
+#include "query/tally.hpp"
+
+#include <leaklab/error.hpp>
+
+namespace leaklab::query {
+namespace {
+
+constexpr std::size_t most_totals = 50'000'000;
+
+// The stream's columns: those of the conditions, then the group's, the user's and the value's.
+tables::StreamOptions stream_options(const Selection& selection) {
+  tables::StreamOptions options{{}, selection.format, selection.multiline};
+  for (const Condition& condition : selection.conditions) {
+    options.columns.push_back(condition.column());
+  }
+  for (const auto& name : {selection.by, selection.user, selection.column}) {
+    if (name) options.columns.push_back(*name);
+  }
+  return options;
+}
+
+std::size_t by_position(const Selection& selection) { return selection.conditions.size(); }
+
+std::size_t user_position(const Selection& selection) {
+  return by_position(selection) + (selection.by ? 1 : 0);
+}
+
+std::size_t value_position(const Selection& selection) {
+  return user_position(selection) + (selection.user ? 1 : 0);
+}
+
+}  // namespace
+
+Tally::Tally(const std::string& path, Selection selection, const Statistic& statistic)
+    : selection_(std::move(selection)),
+      statistic_(statistic),
+      rows_(path, stream_options(selection_)) {
+  index_groups();
+  const std::size_t groups = std::max<std::size_t>(selection_.groups.size(), 1);
+  if (groups * statistic.total_count() > most_totals) {
+    throw BadInput("too many groups for this statistic: give fewer, or a coarser --grid");
+  }
+  totals_.assign(groups, std::vector<std::int64_t>(statistic.total_count()));
+}
+
+void Tally::index_groups() {
+  for (std::size_t i = 0; i < selection_.groups.size(); ++i) {
+    const Literal group = Literal::parse(selection_.groups[i]);
+    if (!groups_by_text_.emplace(group.text, i).second) {
+      throw BadInput("--groups names \"" + selection_.groups[i] + "\" twice");
+    }
+    if (group.number) groups_by_number_.emplace(*group.number, i);
+  }
+}
+
+bool Tally::meets_conditions() {
+  for (std::size_t i = 0; i < selection_.conditions.size(); ++i) {
+    if (!selection_.conditions[i].holds(rows_, i)) return false;
+  }
+  return true;
+}
+
+std::optional<std::size_t> Tally::group_of_row() {
+  if (!selection_.by) return 0;
+  const auto by_text = groups_by_text_.find(rows_.text(by_position(selection_)));
+  if (by_text != groups_by_text_.end()) return by_text->second;
+  if (groups_by_number_.empty()) return std::nullopt;
+  const auto number = rows_.number(by_position(selection_));
+  const auto by_number = number ? groups_by_number_.find(*number) : groups_by_number_.end();
+  if (by_number == groups_by_number_.end()) return std::nullopt;
+  return by_number->second;
+}
+
+std::optional<double> Tally::value_of_row() const {
+  if (!selection_.column) return 0;
+  const auto number = rows_.number(value_position(selection_));
+  return number ? number : selection_.unreadable;
+}
+
+// A person's first rows count, whatever the other people's are. Rows that name no person do not.
+bool Tally::admits_user() {
+  if (!selection_.user) return true;
+  const std::string user(rows_.text(user_position(selection_)));
+  return !user.empty() && ++rows_by_user_[user] <= selection_.max_rows;
+}
+
+void Tally::read_rows() {
+  while (rows_.next()) {
+    if (!meets_conditions()) continue;
+    const std::optional<std::size_t> group = group_of_row();
+    if (!group) continue;
+    const std::optional<double> value = value_of_row();
+    if (value && admits_user()) statistic_.add(*value, totals_[*group]);
+  }
+}
+
+std::vector<std::vector<Answer>> Tally::answer(Random& random) const {
+  std::vector<std::vector<Answer>> answers;
+  answers.reserve(totals_.size());
+  for (const auto& totals : totals_) answers.push_back(statistic_.answer(totals, random));
+  return answers;
+}
+
+}  // namespace leaklab::query

@@ -1,0 +1,51 @@
+// Reads a table once and folds its rows into a statistic's totals, group by group.
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "query/condition.hpp"
+#include "query/statistic.hpp"
+
+namespace leaklab::query {
+
+struct Selection {
+  std::optional<std::string> column{};   // none, to count rows
+  std::optional<double> unreadable = 0;  // stands in for a cell that is no number; none skips it
+  std::vector<Condition> conditions{};
+  std::optional<std::string> by{};
+  std::vector<std::string> groups{};
+  std::optional<std::string> user{};
+  std::size_t max_rows = 1;  // of one user, across all groups
+  tables::Format format{};
+  bool multiline = false;
+};
+
+class Tally {
+ public:
+  // Reads the header alone. Throws BadInput. The statistic must outlive the tally.
+  Tally(const std::string& path, Selection selection, const Statistic& statistic);
+
+  // No row can make it fail.
+  void read_rows();
+
+  // Group after group. A row counts in one group at most, so each gets the whole epsilon.
+  std::vector<std::vector<Answer>> answer(Random& random) const;
+
+ private:
+  void index_groups();
+  bool meets_conditions();
+  std::optional<std::size_t> group_of_row();
+  std::optional<double> value_of_row() const;
+  bool admits_user();
+
+  Selection selection_;
+  const Statistic& statistic_;
+  tables::RowStream rows_;
+  std::map<std::string, std::size_t, std::less<>> groups_by_text_;
+  std::map<double, std::size_t> groups_by_number_;
+  std::unordered_map<std::string, std::size_t> rows_by_user_;
+  std::vector<std::vector<std::int64_t>> totals_;
+};
+
+}  // namespace leaklab::query

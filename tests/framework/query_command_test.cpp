@@ -1,0 +1,116 @@
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <sstream>
+
+#include "support/workspace.hpp"
+
+namespace leaklab::test {
+namespace {
+
+using Words = std::vector<std::string>;
+using Numbers = std::vector<double>;
+
+// The number, or the list of numbers, under a key.
+Numbers member(const std::string& json, const std::string& key) {
+  std::istringstream text(json.substr(json.find('"' + key + "\": ") + key.size() + 4));
+  if (text.peek() == '[') text.ignore();
+  Numbers numbers;
+  for (double number = 0; text >> number; text.ignore()) numbers.push_back(number);
+  return numbers;
+}
+
+struct QueryCommand : testing::Test {
+  Outcome query(Words flags, const std::string& epsilon = "1") {
+    flags.insert(flags.begin(), {"query", "t.csv", "--epsilon", epsilon, "--json"});
+    return folder.leaklab(flags);
+  }
+
+  // At this epsilon the chance of any noise is far below 1e-100.
+  void expect_exact(const Words& flags, const Numbers& expected) {
+    const Outcome outcome = query(flags, "1e15");
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    const Numbers values = member(outcome.out, "value");
+    ASSERT_EQ(values.size(), expected.size()) << outcome.out;
+    for (std::size_t i = 0; i < values.size(); ++i) EXPECT_NEAR(values[i], expected[i], 1e-3);
+  }
+
+  Workspace folder;
+  std::string table =
+      folder.write("t.csv", "age,team,who\n10,a,p\n20,a,p\n30,b,p\n40,b,q\n500,c,r\n");
+};
+
+TEST_F(QueryCommand, AnswersEachStatisticOnClampedValues) {
+  expect_exact({"--count"}, {5});
+  expect_exact({"--histogram", "age", "--edges", "-inf,20,40"}, {1, 3});
+  expect_exact({"--histogram", "age", "--edges", "0", "35", "50", "--bounds", "0:50"}, {3, 2});
+  expect_exact({"--sum", "AGE", "--bounds", "-100:50"}, {150});
+  expect_exact({"--mean", "age", "--bounds", "0:50"}, {30});
+  expect_exact({"--variance", "age", "--bounds", "0:50"}, {200});
+  expect_exact({"--quantile", "age", "--bounds", "0:50", "--q", "0.1,0.5,0.7"}, {10, 30, 40});
+}
+
+TEST_F(QueryCommand, SelectsGroupsAndCapsRows) {
+  expect_exact({"--count", "--where", "age>=20", "--where", "team != c"}, {3});
+  expect_exact({"--count", "--where", "age=20.0"}, {1});
+  expect_exact({"--count", "--where", "team<3"}, {0});
+  expect_exact({"--count", "--by", "team", "--groups", "b,a,z"}, {2, 2, 0});
+  expect_exact({"--count", "--by", "team", "--groups", "a,b", "--user", "who", "--max-rows", "2"},
+               {2, 1});
+}
+
+TEST_F(QueryCommand, TheNoiseScalesWithTheRowsOfAPerson) {
+  const std::string json = query({"--count", "--user", "who", "--max-rows", "10"}).out;
+  EXPECT_EQ(member(json, "high").at(0) - member(json, "value").at(0), 30);
+}
+
+TEST_F(QueryCommand, UnreadableCellsTakeAFixedValue) {
+  folder.write("t.csv", "age,team\nnan,a\ninf,a\n1e308,a\n?,a\n7,a\n\"8,a\n9\n");
+  expect_exact({"--sum", "age", "--bounds", "0:10"}, {17});
+  expect_exact({"--sum", "age", "--bounds", "0:10", "--unreadable", "2"}, {23});
+  expect_exact({"--mean", "age", "--bounds", "0:10", "--unreadable", "skip"}, {8.5});
+}
+
+TEST_F(QueryCommand, NoRowChangesTheStatusOrTheMessages) {
+  for (const std::string& rows : Words{"", "1,a\n", "x,a\n1,2,3,4\n\"", "1;2\n3;4\n",
+                                       std::string("\xff\xfe\0\0", 4), std::string(1 << 22, '9')}) {
+    folder.write("t.csv", "age,team\n" + rows);
+    for (const char* flag : {"--sum", "--mean", "--variance", "--quantile"}) {
+      const Outcome outcome = query({flag, "age", "--bounds", "0:10"});
+      EXPECT_EQ(outcome.status, 0);
+      EXPECT_EQ(outcome.err, "");
+      EXPECT_EQ(member(outcome.out, "value").size(), 1);
+    }
+  }
+}
+
+TEST_F(QueryCommand, TwoRunsGetDifferentNoise) {
+  EXPECT_NE(query({"--count"}, "1e-12").out, query({"--count"}, "1e-12").out);
+}
+
+TEST_F(QueryCommand, BadUsageCostsNothing) {
+  for (Words flags : std::vector<Words>{{},
+                                        {"--count", "--sum", "age"},
+                                        {"--mean", "age"},
+                                        {"--mean", "agee", "--bounds", "0:1"},
+                                        {"--mean", "age", "--bounds", "1:1"},
+                                        {"--mean", "age", "--bounds", "0:inf"},
+                                        {"--histogram", "age", "--edges", "3,2"},
+                                        {"--quantile", "age", "--bounds", "0:1", "--q", "50"},
+                                        {"--count", "--by", "team"},
+                                        {"--count", "--by", "team", "--groups", "a,a"},
+                                        {"--count", "--user", "who"},
+                                        {"--count", "--where", "age"},
+                                        {"--count", "--where", "age<old"}}) {
+    flags.insert(flags.end(), {"--ledger", "book", "--budget", "1"});
+    const Outcome outcome = query(flags);
+    EXPECT_EQ(outcome.status, 2) << outcome.err;
+    EXPECT_EQ(outcome.out, "");
+  }
+  for (const char* epsilon : {"0", "-1", "nan", "inf"})
+    EXPECT_EQ(query({"--count"}, epsilon).status, 2);
+  EXPECT_FALSE(std::filesystem::exists(folder.path("book")));
+}
+
+}  // namespace
+}  // namespace leaklab::test
