@@ -1,0 +1,33 @@
+// One run of an auditing measure, on a mechanism's outputs or on two files of samples.
+#pragma once
+
+#include <leaklab/handles.hpp>
+
+namespace leaklab::audit {
+
+struct Test {
+  std::string measure = "dp_audit";
+  double epsilon = unknown;  // the claim
+  double delta = 0;
+  double confidence = 0.99;
+  bool bits = false;
+};
+
+struct Finding {
+  std::string inputs;
+  Test test;
+  double lower = 0;
+  double exact = unknown;
+  std::string event{};
+
+  bool violated() const { return lower > test.epsilon; }
+};
+
+// Draws under each row of `pair`, from a mechanism that is prepared for it.
+Finding try_pair(const Mechanism& mechanism, FrameView pair, std::size_t draws, const Test& test,
+                 Context& context);
+
+// Columns are matched by position. Throws BadInput if their numbers differ.
+Finding try_samples(FrameView first, FrameView second, const Test& test, Context& context);
+
+}  // namespace leaklab::audit
