@@ -13,3 +13,10 @@ target_link_libraries(time-reader PRIVATE leaklab_tables)
 set_target_properties(time-reader PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 leaklab_warn(time-reader)
 add_dependencies(bench time-reader)
+
+add_executable(time-mechanism time_mechanism.cpp)
+target_link_libraries(time-mechanism PRIVATE leaklab_support leaklab_digest)
+set_target_properties(time-mechanism PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+leaklab_warn(time-mechanism)
+add_dependencies(bench time-mechanism mechanism-broken)
