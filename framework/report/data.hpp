@@ -1,0 +1,11 @@
+// What a report's page is given.
+#pragma once
+
+#include "store/results.hpp"
+
+namespace leaklab::host {
+
+// The JSON that page/results.js reads. Repeats are summarised here, as `compare` does it.
+std::string report_data(const CellList& cells, const Fields& provenance);
+
+}  // namespace leaklab::host

@@ -1,0 +1,57 @@
+// What accuracy costs: each estimator's error against the rows and the time that it takes.
+
+// A point for each estimator and size, pooled over the tasks.
+function pooledErrors(rows) {
+  return groupsOf(rows, (one) => `${one.samples} ${one.method.name}`).map((tasks) => {
+    const { method, samples, unit } = tasks[0];
+    const error = Math.sqrt(average(tasks, (one) => one.rmse ** 2));
+    const seconds = average(tasks, (one) => one.seconds);
+    const tip = {
+      estimator: method.name, rows: countText(samples), RMSE: `${numberText(error)} ${unit}`,
+      seconds: numberText(seconds), tasks: countText(tasks.length),
+    };
+    return { series: method.name, samples, seconds, error, tasks: tasks.length, tip };
+  });
+}
+
+function errorPlot(field, title, order) {
+  return (shown, notes) => {
+    const points = thinned(finiteOnes(pooledErrors(shown), (one) => isFinite(one.error), notes), notes);
+    if (distinct(points, (point) => point.tasks).length > 1) {
+      notes.push("The points do not all cover the same tasks; the tooltips give their number.");
+    }
+    const x = axis(field, title, fittingScale(points.map((point) => point[field]), 4));
+    const errors = fittingScale(points.map((point) => point.error), 4);
+    const y = axis("error", withUnit("RMSE", shown[0].unit),
+      errors.type ? errors : { zero: true, padding: 0, nice: true });
+    const style = seriesStyle(points, "estimator", order);
+    return {
+      height: 280,
+      layer: [
+        lines(points, { x, y, color: style.color, order: { field: "samples" } }),
+        dots(points, { x, y, ...style }),
+      ],
+    };
+  };
+}
+
+function addErrors(results) {
+  const rows = results.estimates.filter((one) => hasTruth(one) && one.repeats > 0);
+  const order = estimatorNames(results);
+  const controls = [BY_QUANTITY, orAll(BY_SOURCE), orAll(BY_MECHANISM)];
+  const sizes = distinct(rows, (one) => one.samples).length;
+  if (sizes > 1) {
+    addPanel({
+      id: "error-rows", title: "Error against rows", rows, controls,
+      caption: "The root mean squared error over the repeats of the chosen tasks.",
+      plot: errorPlot("samples", "sample size n (rows)", order),
+    });
+  }
+  if (sizes > 1 || distinct(rows, (one) => one.method).length > 1) {
+    addPanel({
+      id: "error-time", title: "Error against time", rows, controls,
+      caption: "Lower left is better." + (sizes > 1 ? " A line joins an estimator's sample sizes." : ""),
+      plot: errorPlot("seconds", "time for one estimate (seconds)", order),
+    });
+  }
+}

@@ -1,0 +1,109 @@
+// A section with one plot, the controls that choose its rows, and a download button.
+
+const drawings = [];
+
+// A control is {name, key}: it offers the values of key(row) among the rows that the controls
+// before it leave. `all` adds a first choice that keeps every row, `slider` makes it one, and
+// `arrange` turns the rows into named groups in place of `key`.
+const BY_QUANTITY = { name: "quantity", key: quantityOf };
+const BY_SOURCE = { name: "source", key: (one) => one.source.name };
+const BY_SAMPLES = { name: "rows", key: (one) => countText(one.samples) };
+const BY_MECHANISM = { name: "mechanism", key: (one) => one.mechanism.name };
+const BY_METHOD = { name: "method", key: (one) => one.method.name };
+const orAll = (control) => ({ ...control, all: true });
+
+// Offers the values of `key` a page at a time.
+function paged(name, key, size) {
+  const arrange = (rows) => {
+    const groups = groupsOf(rows, key);
+    const pages = new Map();
+    for (let first = 0; first < groups.length; first += size) {
+      const page = groups.slice(first, first + size);
+      pages.set(`${first + 1} to ${first + page.length}`, page.flat());
+    }
+    return pages;
+  };
+  return { name, arrange, quiet: true };
+}
+
+function choicesOf(control, rows) {
+  const groups = control.arrange ? control.arrange(rows) : groupBy(rows, control.key);
+  return control.all && groups.size > 1 ? new Map([["all", rows], ...groups]) : groups;
+}
+
+function controlElement(control, names, chosen, choose) {
+  const label = element("label", {}, element("span", { className: "name" }, control.name));
+  if (names.length === 1) {
+    label.hidden = control.quiet || names[0] === "none";
+    label.append(names[0]);
+  } else if (control.slider) {
+    const shown = element("output", {}, chosen);
+    const slider = element("input", { type: "range", min: 0, max: names.length - 1 });
+    slider.value = names.indexOf(chosen);
+    slider.oninput = () => choose((shown.textContent = names[slider.value]));
+    label.className = "slider";
+    label.append(slider, shown);
+  } else {
+    const menu = element("select", {}, names.map((name) => element("option", {}, name)));
+    menu.selectedIndex = names.indexOf(chosen);
+    menu.onchange = () => choose(names[menu.selectedIndex]);
+    label.append(menu);
+  }
+  return label;
+}
+
+// plot(rows, notes) gives {layer, height, width}, and may add remarks to `notes`.
+class Panel {
+  constructor({ id, title, caption, rows, controls, plot }) {
+    Object.assign(this, { rows, controls, plot, chosen: [], turn: Promise.resolve() });
+    this.bar = element("div", { className: "controls" });
+    this.figure = element("div", { className: "scroll" });
+    this.note = note("");
+    const save = async () => download(`${id}.svg`, "image/svg+xml", await this.drawn.view.toSVG());
+    addSection(id, title, element("button", { onclick: save }, "Download SVG"),
+      element("p", {}, caption), this.bar, this.figure, this.note);
+    drawings.push(this.update(0));
+  }
+
+  // Controls before `firstChanged` stay as they are, so that a slider can be dragged.
+  update(firstChanged) {
+    while (this.bar.children.length > firstChanged) this.bar.lastChild.remove();
+    let rows = this.rows;
+    this.controls.forEach((control, i) => {
+      const choices = choicesOf(control, rows);
+      const names = [...choices.keys()];
+      if (!choices.has(this.chosen[i])) this.chosen[i] = names[0];
+      rows = choices.get(this.chosen[i]);
+      if (i < firstChanged) return;
+      this.bar.append(controlElement(control, names, this.chosen[i], (name) => {
+        this.chosen[i] = name;
+        this.update(i + 1);
+      }));
+    });
+    this.wanted = rows;
+    this.turn = this.turn.then(() => rows === this.wanted && this.draw(rows)).catch((error) => {
+      this.figure.replaceChildren();
+      this.note.textContent = `This plot could not be drawn: ${error.message}`;
+      console.error(error);
+    });
+    return this.turn;
+  }
+
+  async draw(rows) {
+    const notes = [];
+    const plotted = this.plot(rows, notes);
+    const layers = plotted.layer.filter((one) => one.data.values.length > 0);
+    const width = Math.max(this.figure.clientWidth - 2, 600);
+    const fitted = { width, autosize: { type: "fit-x", contains: "padding" } };
+    const spec = { ...(plotted.width ? {} : fitted), height: 340, ...plotted, layer: layers };
+    this.note.textContent = notes.join(" ");
+    this.drawn?.finalize();
+    if (layers.length === 0) return this.figure.replaceChildren();
+    const options = { mode: "vega-lite", renderer: "svg", actions: false, defaultStyle: false };
+    this.drawn = await vegaEmbed(this.figure, spec, { ...options, config: THEME });
+  }
+}
+
+function addPanel(settings) {
+  if (settings.rows.length > 0) new Panel(settings);
+}
