@@ -80,10 +80,10 @@ struct RowStream::State {
     const bool has_header = format.header != false;
     if (has_header) lines += pass_empty_lines(text);
     if (!format.delimiter) format.delimiter = has_header ? header_delimiter(text) : ',';
-    RecordReader& records =
-        reader.emplace(text, Splitter(*format.delimiter, options.multiline), lines);
+    reader =
+        std::make_unique<RecordReader>(text, Splitter(*format.delimiter, options.multiline), lines);
     if (has_header) {
-      const Header header = read_header(records);
+      const Header header = read_header(*reader);
       for (const auto& name : options.columns) selected.push_back(header.find(name));
       return;
     }
@@ -151,7 +151,7 @@ struct RowStream::State {
   std::vector<std::string> tidied;
 
   std::optional<TextInput> input;
-  std::optional<RecordReader> reader;
+  std::unique_ptr<RecordReader> reader;
   const Record* record = nullptr;
   std::size_t least_width = 0;
   std::size_t most_width = max_columns;
