@@ -37,9 +37,12 @@ Matrix joint_after(const Alphabet& alphabet, const Channel& channel) {
 
 Alphabet alphabet_of(FrameView secret, FrameView data, std::size_t most_symbols,
                      const Context& context) {
-  const bool numeric_secret = !tally::all_categorical(secret);
-  const Partition classes = partition(secret, numeric_secret ? 32 : 256);
-  if (tally::distinct_rows(secret).count > classes.boxes.size()) {
+  constexpr std::size_t most_classes = 256;
+  constexpr std::size_t bins = 32;
+  const std::size_t values = tally::distinct_rows(secret).count;
+  const bool many_numbers = values > most_classes && !tally::all_categorical(secret);
+  const Partition classes = partition(secret, many_numbers ? bins : most_classes);
+  if (values > classes.boxes.size()) {
     context.warn("the fit sees the secret in " + std::to_string(classes.boxes.size()) +
                  " bins, and so a little less than it leaks");
   }
@@ -51,7 +54,7 @@ Alphabet alphabet_of(FrameView secret, FrameView data, std::size_t most_symbols,
   Alphabet alphabet;
   alphabet.partition = partition(data, most_symbols);
   alphabet.rows = static_cast<double>(data.rows());
-  alphabet.numeric_secret = numeric_secret;
+  alphabet.continuous_secret = many_numbers;
   const auto share = [&](const Box& box) {
     return static_cast<double>(box.rows.size()) / alphabet.rows;
   };
@@ -105,7 +108,8 @@ Assessment assess(const Alphabet& alphabet, const Channel& channel, double margi
   const double bias = freedom / alphabet.rows;
   found.guarded += bias + margin * std::sqrt(2 * variance(row_squares) + 2 * bias / alphabet.rows);
   // Such a secret is checked by sampling and not by summation, which adds an error of its own.
-  if (alphabet.numeric_secret) found.guarded += tally::z95 * std::sqrt(variance(release_squares));
+  if (alphabet.continuous_secret)
+    found.guarded += tally::z95 * std::sqrt(variance(release_squares));
   return found;
 }
 
@@ -117,8 +121,8 @@ void declare_margin(Parameters& parameters, double& margin) {
 }
 
 void report(const Assessment& assessment, const Context& context) {
-  context.metric({"fit_leakage", assessment.leakage, "nats"});
-  context.metric({"fit_utility", assessment.utility, "nats"});
+  context.metric({"leakage", assessment.leakage, "nats"});
+  context.metric({"utility", assessment.utility, "nats"});
   if (assessment.utility < 1e-9) {
     context.warn("the release keeps nothing of the data at this budget and number of rows");
   }

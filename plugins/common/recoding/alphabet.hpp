@@ -17,7 +17,7 @@ struct Alphabet {
   std::vector<double> symbols;
   std::vector<double> secrets;
   double rows = 0;
-  bool numeric_secret = false;
+  bool continuous_secret = false;
 };
 
 // Says so when the data or the secret have more values than are told apart.
@@ -35,7 +35,7 @@ Assessment assess(const Alphabet& alphabet, const Channel& channel, double margi
 
 void declare_margin(Parameters& parameters, double& margin);
 
-// As `fit_leakage` and `fit_utility`, and warns if nothing is kept.
+// As the metrics `leakage` and `utility`. Warns if nothing is kept.
 void report(const Assessment& assessment, const Context& context);
 
 }  // namespace leaklab::recoding

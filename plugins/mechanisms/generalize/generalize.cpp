@@ -40,6 +40,9 @@ class Generalize : public Recoder {
       check_possible(data.rows(), secrets.within(groups.boxes[0].rows).distinct);
       context.warn("no cut meets k, l and t, so all rows are released alike");
     }
+    context.note(
+        "k and l hold for a release that includes the rows of the fit; the other rows alone can "
+        "form smaller groups");
 
     const Channel channel = one_output_a_box(groups.boxes.size());
     Frame outputs;

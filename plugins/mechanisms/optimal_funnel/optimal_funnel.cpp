@@ -64,7 +64,10 @@ class OptimalFunnel : public Recoder {
         .add("max_distortion", max_distortion_,
              "In its place: leak the least within this Hamming or mean squared distance")
         .at_least(0);
-    parameters.add("symbols", symbols_, "Data with more different rows are first cut into boxes")
+    parameters
+        .add("symbols", symbols_,
+             "Data with more different rows are first cut into boxes. Unless set, 256 for a binary "
+             "secret under `max_leakage`, and else 64")
         .at_least(2)
         .at_most(256);
     parameters.add("gap", gap_, "Under `max_distortion`: how near the optimum to stop, in nats")
@@ -92,7 +95,9 @@ class OptimalFunnel : public Recoder {
 
   void fit(FrameView secret, FrameView data, FrameView /*target*/, Context& context) {
     check_fit(secret, data);
-    const Alphabet alphabet = alphabet_of(secret, data, symbols_, context);
+    const bool quick = !max_distortion_ && tally::distinct_rows(secret).count <= 2;
+    const Alphabet alphabet =
+        alphabet_of(secret, data, symbols_.value_or(quick ? 256 : 64), context);
     const Partition& boxes = alphabet.partition;
     Channel channel;
     Frame outputs;
@@ -133,7 +138,7 @@ class OptimalFunnel : public Recoder {
     Solution solution = least_leakage(alphabet, to.mean, limit, gap_, context);
     const double excess = limit + room(alphabet, solution.channel, to) - budget;
     if (excess > 0) solution = least_leakage(alphabet, to.mean, limit - excess, gap_, context);
-    context.metric({"fit_distortion", expected(alphabet, solution.channel, to.mean)});
+    context.metric({"distortion", expected(alphabet, solution.channel, to.mean)});
     context.metric({"optimality_gap", solution.gap, "nats"});
     if (solution.gap > gap_) {
       context.warn("stopped up to " + std::to_string(solution.gap) + " nats from the optimum");
@@ -143,7 +148,7 @@ class OptimalFunnel : public Recoder {
 
   std::optional<double> max_leakage_;
   std::optional<double> max_distortion_;
-  std::size_t symbols_ = 64;
+  std::optional<std::size_t> symbols_;
   double gap_ = 1e-4;
   std::size_t starts_ = 16;
   double margin_ = 3;

@@ -95,7 +95,7 @@ TEST(OptimalFunnel, FlipsAFlippedBitUnderHammingDistortion) {
   EXPECT_NEAR(bracket_of(lab, best, table, Quantity::leakage).value, 0.069985, 2e-6);
 }
 
-// No channel of the grid does better, and the grid's best is near: within 0.02 nats at 1/30.
+// No channel of the grid does better, and the grid's best is as near as its spacing allows.
 TEST(OptimalFunnel, MatchesExhaustiveSearchUnderALeakageBudget) {
   struct Size {
     std::size_t secrets, symbols;
@@ -137,7 +137,7 @@ TEST(OptimalFunnel, MatchesExhaustiveSearchUnderADistortionBudget) {
       const Mechanism best = exact_fit(lab, "max_distortion", budget, table);
       const double leakage = bracket_of(lab, best, table, Quantity::leakage).value;
       EXPECT_LE(lab.metric("optimality_gap").value, 1e-6);
-      EXPECT_LE(lab.metric("fit_distortion").value, budget + 1e-9);
+      EXPECT_LE(lab.metric("distortion").value, budget + 1e-9);
       EXPECT_LE(leakage, searched + 1e-6);
       EXPECT_GE(leakage, searched - 0.2 / steps);
     }
@@ -174,7 +174,8 @@ TEST(OptimalFunnel, MeetsATightBudgetOnUnseenCensusRows) {
   if (!census_file()) GTEST_SKIP() << "the census table is not here";
   Lab lab;
   const auto [seen, unseen] = halves(lab, census_columns({"sex"}), census_data());
-  const Mechanism best = fitted(lab, "optimal_funnel", {{"max_leakage", 0.02}}, seen);
+  const Mechanism best =
+      fitted(lab, "optimal_funnel", {{"max_leakage", 0.02}, {"symbols", 64}}, seen);
   const Estimate leakage = bracket_of(lab, best, unseen, Quantity::leakage);
   EXPECT_LE(leakage.high, 0.02);
   EXPECT_LT(leakage.high - leakage.low, 1e-4);  // summed over the outputs that were drawn
