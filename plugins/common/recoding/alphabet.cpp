@@ -40,7 +40,9 @@ Alphabet alphabet_of(FrameView secret, FrameView data, std::size_t most_symbols,
   constexpr std::size_t most_classes = 256;
   constexpr std::size_t bins = 32;
   const std::size_t values = tally::distinct_rows(secret).count;
-  const bool many_numbers = values > most_classes && !tally::all_categorical(secret);
+  // Numbers count as categories while each has some rows, as they do for `bracket`.
+  const bool many_numbers =
+      !tally::all_categorical(secret) && (values > most_classes || values * 10 > secret.rows());
   const Partition classes = partition(secret, many_numbers ? bins : most_classes);
   if (values > classes.boxes.size()) {
     context.warn("the fit sees the secret in " + std::to_string(classes.boxes.size()) +

@@ -22,12 +22,31 @@ std::vector<double> random_start(const Simplex& program, std::size_t number, Ran
   return weights;
 }
 
+struct Search {
+  std::size_t starts;
+  double least_progress;  // in utility, over `patience` rounds
+};
+
+constexpr std::size_t patience = 4;
+
+// With many secrets, pairs cost most and soon help least, so they are not searched every round.
+std::vector<Column> search_round(const Alphabet& alphabet, const Simplex& program,
+                                 const Search& search, std::size_t round, Random& random) {
+  const std::vector<double> prices = program.prices();
+  if (alphabet.secrets.size() <= 2) return best_pairs(alphabet, prices);
+  std::vector<Column> offers;
+  if (round % patience == 0 || alphabet.secrets.size() <= 4) offers = best_pairs(alphabet, prices);
+  for (std::size_t i = 0; i < search.starts; ++i) {
+    offers.push_back(climb(alphabet, prices, random_start(program, i, random)));
+  }
+  return offers;
+}
+
 // `known` brings in the columns of an earlier solution, and takes out those of this one.
-Simplex solve(const Alphabet& alphabet, double budget, std::size_t starts,
+Simplex solve(const Alphabet& alphabet, double budget, const Search& search,
               std::vector<Column>& known, Context& context) {
-  constexpr int most_rounds = 100;
-  constexpr double tolerance = 1e-6;  // the shares sum to 1, so the best surplus bounds the gain
-  constexpr double fine = 1e4;        // for each nat over the budget, so that any start is allowed
+  constexpr std::size_t most_rounds = 100;
+  constexpr double fine = 1e4;  // for each nat over the budget, so that any start is allowed
   const std::size_t symbols = alphabet.symbols.size();
   std::vector<Column> basis;
   double leakage = 0;
@@ -42,19 +61,19 @@ Simplex solve(const Alphabet& alphabet, double budget, std::size_t starts,
   std::vector<double> totals = alphabet.symbols;
   totals.push_back(budget);
 
-  Simplex program(std::move(basis), std::move(totals));
+  Simplex program(std::move(basis), totals);
   std::vector<Column> offers = std::move(known);
-  for (int round = 0, idle = 0; round < most_rounds && idle < 3; ++round) {
+  std::vector<double> profits;
+  for (std::size_t round = 0; round < most_rounds; ++round) {
     context.stop_if_cancelled();
     offers.insert(offers.end(), standing.begin(), standing.end());
-    program.improve(std::move(offers));
+    program.improve(offers);
     const std::vector<double> prices = program.prices();
-    offers = best_pairs(alphabet, prices);
-    for (std::size_t i = 0; i < starts && alphabet.secrets.size() > 2; ++i) {
-      offers.push_back(climb(alphabet, prices, random_start(program, i, context.random())));
+    profits.push_back(std::inner_product(totals.begin(), totals.end(), prices.begin(), 0.0));
+    if (round >= patience && profits[round] - profits[round - patience] < search.least_progress) {
+      break;
     }
-    const auto helps = [&](const Column& offer) { return surplus(offer, prices) > tolerance; };
-    idle = std::ranges::any_of(offers, helps) ? 0 : idle + 1;
+    offers = search_round(alphabet, program, search, round, context.random());
   }
   known = program.basis();
   return program;
@@ -118,11 +137,13 @@ Channel most_utility(const Alphabet& alphabet, double budget, double margin, std
   // short, since a channel that fits by itself needs no output for erasures.
   constexpr int most_aims = 6;
   const double slack = budget * (margin > 0 ? 2e-3 : 1e-6);
+  // Rows that are only a sample do not repay a search far below their own error.
+  const Search search{starts, margin > 0 ? 0.25 / std::sqrt(alphabet.rows) : 1e-7};
   std::vector<Column> known;
   Channel best;
   double aim = budget - slack / 2;
   for (int i = 0; i < most_aims; ++i) {
-    const Channel solved = channel_of(alphabet, solve(alphabet, aim, starts, known, context));
+    const Channel solved = channel_of(alphabet, solve(alphabet, aim, search, known, context));
     const double excess = assess(alphabet, solved, margin).guarded - budget;
     Channel safe = within_budget(alphabet, solved, budget, margin);
     const bool settled = excess <= 0 && (i == 0 || excess >= -slack);
