@@ -29,9 +29,8 @@ TEST(Numbers, AreReadAsPeopleWriteThem) {
                            "$1,234.50", "1234.5 €", "１２３４．５", "123450%"}) {
     EXPECT_EQ(parse_number(text, '.'), 1234.5) << text;
   }
-  for (const char* text : {"-1234,5", "-1.234,5", "−1\u202F234,5", "(1.234,50)",
-                           "-1\xA0"
-                           "234,5 \x80"}) {
+  for (const char* text :
+       {"-1234,5", "-1.234,5", "−1\u202F234,5", "(1.234,50)", "-1\240234,5 \200"}) {
     EXPECT_EQ(parse_number(text, ','), -1234.5) << text;
   }
   EXPECT_EQ(parse_number("12,34,567", '.'), 1234567);
