@@ -1,0 +1,46 @@
+# The installed tree and its archive. docs/install.md has the layout.
+include(CMakePackageConfigHelpers)
+get_property(bundled_plugins GLOBAL PROPERTY LEAKLAB_BUNDLED_PLUGINS)
+
+# Each file looks among the bundled libraries first, and then where the build found them.
+set_target_properties(leaklab PROPERTIES INSTALL_RPATH $ORIGIN/../lib/leaklab/runtime)
+set_target_properties(${bundled_plugins} PROPERTIES INSTALL_RPATH $ORIGIN/../runtime)
+set_target_properties(leaklab ${bundled_plugins} PROPERTIES
+  BUILD_WITH_INSTALL_RPATH ON
+  INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS leaklab DESTINATION bin COMPONENT program)
+install(TARGETS ${bundled_plugins} DESTINATION ${LEAKLAB_PLUGIN_FOLDER} COMPONENT program)
+
+# A build tree is a package too, so that a plugin can be built against a checkout.
+set(package_folder lib/cmake/leaklab)
+set(package ${PROJECT_BINARY_DIR}/${package_folder})
+foreach(file leaklabConfig.cmake AddPlugin.cmake)
+  configure_file(cmake/${file} ${package}/${file} COPYONLY)
+endforeach()
+write_basic_package_version_file(${package}/leaklabConfigVersion.cmake
+  COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+install(TARGETS leaklab_sdk EXPORT leaklabTargets COMPONENT sdk)
+export(EXPORT leaklabTargets NAMESPACE leaklab:: FILE ${package}/leaklabTargets.cmake)
+install(EXPORT leaklabTargets NAMESPACE leaklab:: DESTINATION ${package_folder} COMPONENT sdk)
+install(FILES cmake/leaklabConfig.cmake cmake/AddPlugin.cmake ${package}/leaklabConfigVersion.cmake
+  DESTINATION ${package_folder} COMPONENT sdk)
+install(DIRECTORY framework/include/leaklab DESTINATION include COMPONENT sdk)
+
+install(DIRECTORY docs examples experiments DESTINATION share/leaklab COMPONENT program
+  PATTERN build EXCLUDE PATTERN results EXCLUDE)
+install(FILES LICENSE README.md DESTINATION share/leaklab COMPONENT program OPTIONAL)
+
+install(CODE "
+  set(built_program [[$<TARGET_FILE:leaklab>]])
+  set(built_plugin_folder [[${PROJECT_BINARY_DIR}/${LEAKLAB_PLUGIN_FOLDER}]])
+  set(plugins [[${bundled_plugins}]])
+  set(bundle_libraries ${LEAKLAB_BUNDLE_LIBRARIES})
+  set(CMAKE_OBJDUMP [[${CMAKE_OBJDUMP}]])
+  include([[${CMAKE_CURRENT_LIST_DIR}/FinishInstall.cmake]])" COMPONENT program)
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_PACKAGE_FILE_NAME leaklab-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_SOURCE_GENERATOR "")
+include(CPack)

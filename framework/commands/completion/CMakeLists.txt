@@ -1,0 +1,1 @@
+leaklab_add_command(completion SOURCES completion.cpp)
