@@ -1,8 +1,8 @@
 #include <iostream>
 
-#include "cli/command.hpp"
 #include "loader/nearest.hpp"
 #include "loader/schema.hpp"
+#include "plugins/actions.hpp"
 #include "view/table.hpp"
 
 namespace leaklab::cli {
@@ -44,27 +44,96 @@ void show(const Plugin& plugin) {
   }
 }
 
+// Text for a cell of a Markdown table. What stands between backticks is code already.
+std::string markdown_cell(const std::string& text) {
+  std::string cell;
+  bool code = false;
+  for (const char letter : text) {
+    if (letter == '`') code = !code;
+    if (letter == '|' || (!code && (letter == '<' || letter == '*'))) cell += '\\';
+    cell += letter == '\n' ? ' ' : letter;
+  }
+  return cell;
+}
+
+void print_section(const Plugin& plugin) {
+  std::cout << "\n## " << kind_name(plugin.kind) << '/' << plugin.name << "\n\n"
+            << markdown_cell(plugin.summary) << ".\n";
+  if (plugin.parameters.empty()) return;
+  std::cout << "\n| Parameter | Default | Allowed | Meaning |\n|---|---|---|---|\n";
+  for (const Parameter& parameter : plugin.parameters) {
+    std::string usual = parameter.has(LEAKLAB_PARAMETER_REQUIRED) ? "required" : "";
+    if (parameter.default_value) usual = "`" + to_toml(*parameter.default_value) + "`";
+    std::cout << "| `" << parameter.name << "` | " << markdown_cell(usual) << " | "
+              << markdown_cell(allowed_values(parameter)) << " | " << markdown_cell(parameter.help)
+              << " |\n";
+  }
+}
+
+void print_reference(Catalog& catalog) {
+  std::cout << "# Plugin reference\n\nWritten from the plugins' own declarations by "
+               "`./lab plugins reference > docs/plugins.md`.\n\n| Kind | Plugins |\n|---|---|\n";
+  std::vector<const Plugin*> plugins;
+  for (const Kind kind : all_kinds) {
+    std::vector<std::string> links;
+    for (const std::string& name : catalog.names(kind)) {
+      plugins.push_back(&catalog.get(kind, name));
+      links.push_back("[" + name + "](#" + kind_name(kind) + name + ")");
+    }
+    std::cout << "| " << kind_name(kind) << " | " << joined(links) << " |\n";
+  }
+  for (const Plugin* plugin : plugins) print_section(*plugin);
+}
+
 class PluginsCommand : public Command {
  public:
-  std::string summary() const override { return "List the plugins, or show one's parameters"; }
+  std::string summary() const override { return "List, show, start or check plugins"; }
 
   void declare(Options& options) override {
-    options.positional("ACTION", words_, "list, or show KIND/NAME").required();
+    options.positional("ACTION", words_, actions).required().placeholder =
+        "list|show|reference|new|check";
+    options.value("out", "DIR", out_, "With new: the project's folder; NAME by default");
+    options.value("set", "KEY=VALUE", assignments_, "With check: set a parameter of the plugin");
+    options.value("timeout", "S", timeout_,
+                  "With check: seconds a rule may take; 300 by default, 0 for any");
   }
 
   int run(Session& session) override {
-    if (words_ == std::vector<std::string>{"list"}) {
-      list(session.host.catalog());
-    } else if (words_.size() == 2 && words_[0] == "show") {
-      show(plugin_named(words_[1], session.host.catalog()));
+    if (out_ && words_[0] != "new") throw BadInput("--out goes with `plugins new`");
+    if ((timeout_ || !assignments_.empty()) && words_[0] != "check") {
+      throw BadInput("--set and --timeout go with `plugins check`");
+    }
+    if (timeout_.value_or(0) < 0) throw BadInput("--timeout must be 0 or more seconds");
+    Catalog& catalog = session.host.catalog();
+    if (asks("check", 1)) {
+      return check_library(words_[1], assignments_, timeout_.value_or(300), session.host);
+    }
+    if (asks("list", 0)) {
+      list(catalog);
+    } else if (asks("show", 1)) {
+      show(plugin_named(words_[1], catalog));
+    } else if (asks("reference", 0)) {
+      print_reference(catalog);
+    } else if (asks("new", 2)) {
+      scaffold(words_[1], words_[2], out_.value_or(words_[2]));
     } else {
-      throw BadInput("write `plugins list` or `plugins show KIND/NAME`");
+      throw BadInput(std::string("after `plugins`, write ") + actions);
     }
     return exit_done;
   }
 
  private:
+  static constexpr auto actions =
+      "list, show KIND/NAME, reference (all, in Markdown), new KIND NAME, or check LIBRARY";
+
+  bool asks(const std::string& action, std::size_t arguments) const {
+    return words_[0] == action && words_.size() == arguments + 1;
+  }
+
   std::vector<std::string> words_;
+  std::vector<std::string> assignments_;
+  std::optional<std::string> out_;
+  std::optional<double> timeout_;
 };
 
 }  // namespace
