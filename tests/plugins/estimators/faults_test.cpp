@@ -24,6 +24,7 @@ class Faults : public testing::TestWithParam<std::string> {
   }
 
   void SetUp() override {
+    if (GetParam() == "command") GTEST_SKIP() << "its estimates are those of the user's program";
     // Some estimators need a source and a mechanism, and take no pair of frames.
     const std::string refusal =
         error_of<Skipped>([&] { estimate(numbers({Numbers(rows, 1)}), numbers({b_})); });

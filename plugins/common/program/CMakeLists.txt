@@ -1,0 +1,2 @@
+leaklab_add_library(program SOURCES program.cpp)
+leaklab_compile_quickly(leaklab_program)

@@ -1,0 +1,2 @@
+leaklab_bundle_plugin(estimator command SOURCES command.cpp LIBRARIES leaklab_program)
+leaklab_compile_quickly(estimator-command)

@@ -1,0 +1,2 @@
+leaklab_bundle_plugin(mechanism command SOURCES command.cpp LIBRARIES leaklab_program)
+leaklab_compile_quickly(mechanism-command)
