@@ -1,0 +1,132 @@
+"""Runs the commands and specs on a page of the manual. CONTRIBUTING.md has the convention."""
+
+import re
+import shlex
+import shutil
+import sys
+import textwrap
+import unittest
+
+from workspace import CMAKE, LEAKLAB, SOURCE, SUBJECT, TORCH, Workspace, people_csv, python_with
+
+FENCE = re.compile(r"^( *)```(.*)\n((?:.*\n)*?)\1```$", re.MULTILINE)
+SHOWN = {"text", "json", "csv", "cpp", "c", "cmake", "markdown", "latex"}
+NO_NEURAL_PLUGIN = re.compile(r'there is no \w+ "(mine|nwj|infonce|smile|neural_funnel)"')
+TABLE = '[source]\nuse = "table"\npath = "people.csv"\nsecret = "sex"\ndata = ["age", "hours"]\n'
+
+# Each block has a shell of its own, which takes over the last one's folder and variables.
+RESUME = (
+    'source "$HOME/.state"; trap \'(export -p; printf "cd %q\\n" "$PWD") > "$HOME/.state"\' EXIT'
+)
+
+
+def completed(fragment):
+    """A whole spec, from a part of one."""
+
+    def has(keys):
+        return re.search(rf"^(\[+({keys})\]|({keys}) *=)", fragment, re.MULTILINE)
+
+    head = "" if has("name") else 'name = "fragment"\n'
+    if has("source") and not has("samples") and '"table"' not in fragment:
+        head += "samples = 1000\n"
+    tail = "" if has("source") else TABLE
+    if not has("estimator|measure"):
+        tail += '[estimator]\nuse = "ksg"\n'
+    return head + fragment + "\n" + tail
+
+
+class Reader(Workspace):
+    def setUp(self):
+        super().setUp()
+        for folder in ("experiments", "examples"):
+            shutil.copytree(SOURCE / folder, self.folder / folder)
+        self.write("people.csv", people_csv())
+        self.write(".state", "")
+        self.write("lab", f'#!/bin/sh\nexec {shlex.quote(str(LEAKLAB))} "$@"\n').chmod(0o755)
+        self.python = python_with("numpy pandas h5py")
+        tools = self.folder / ".tools"
+        tools.mkdir()
+        for tool in (CMAKE, CMAKE.with_name("ctest")):
+            (tools / tool.name).symlink_to(tool)
+        python = shlex.quote(str(self.python or sys.executable))
+        self.write(".tools/python3", f'#!/bin/sh\nexec {python} "$@"\n').chmod(0o755)
+        self.environment["PATH"] = f"{tools}:{LEAKLAB.parent}:{self.environment['PATH']}"
+        self.left_out = []
+
+    def shell(self, where, script, status=0):
+        done = self.call("bash", "-eo", "pipefail", "-c", f"{RESUME}\n{script}", status=None)
+        if not TORCH and NO_NEURAL_PLUGIN.search(done.stderr):
+            self.skipTest(f"{where} needs the neural plugins")
+        self.assertEqual(done.returncode, status, f"{where}\n{script}\n{done.stdout}{done.stderr}")
+
+    def follow(self, name, page):
+        blocks = list(FENCE.finditer(page))
+        self.assertEqual(len(re.findall("^ *```", page, re.MULTILINE)), 2 * len(blocks), name)
+        for block in blocks:
+            line = page.count("\n", 0, block.start()) + 1
+            self.follow_block(f"{name}:{line}", block[2].split(), textwrap.dedent(block[3]))
+
+    def follow_block(self, where, words, text):
+        self.assertTrue(words, f"{where}: the fence names no language")
+        language = words[0]
+        marks = dict(word.partition("=")[::2] for word in words[1:])
+        self.assertLessEqual(set(marks), {"file", "skip", "status"}, where)
+        status = int(marks.get("status", 0))
+        file = shlex.quote(marks.get("file", f".block.{language}"))
+        if language == "toml" and "file" not in marks:
+            text = completed(text)
+        self.shell(where, f"mkdir -p $(dirname {file}); printf %s {shlex.quote(text)} > {file}")
+        if "skip" in marks or ("file" in marks and language != "toml"):
+            return
+        if language == "sh":
+            self.shell(where, text, status)
+        elif language == "toml":
+            self.shell(where, f"leaklab run {file} --dry-run --allow-commands", status)
+        elif language == "python" and self.python is None:
+            self.left_out.append(where)
+        elif language == "python":
+            self.shell(where, f"python3 {file}", status)
+        else:
+            self.assertIn(language, SHOWN, f"{where}: write sh, toml, python or text")
+
+
+class Page(Reader):
+    def test_every_block(self):
+        self.follow(SUBJECT, (SOURCE / SUBJECT).read_text(encoding="utf-8"))
+        if self.left_out:
+            self.skipTest(f"all else ran, but {self.left_out} need numpy, pandas and h5py")
+
+
+class Convention(Reader):
+    def test_a_wrong_block_fails(self):
+        for block in [
+            "sh\nleaklab mi people.csv --a age --b salary\ntrue",
+            "sh\nleaklab frobnicate | cat",
+            "sh status=1\ntrue",
+            'toml\n[[mechanism]]\nuse = "laplace"\nscael = 1',
+            "sh skipp\ntrue",
+            "bash\ntrue",
+            "\ntrue",
+        ]:
+            with self.subTest(block), self.assertRaises(AssertionError):
+                self.follow("page", f"```{block}\n```\n")
+
+    def test_blocks_build_on_each_other(self):
+        blocks = ["text file=a/b\n'c'", "sh\ncd a; export WORD=c", "sh\ngrep $WORD b > ../found"]
+        self.follow("page", "".join(f"```{block}\n```\n" for block in blocks))
+        self.assertEqual((self.folder / "found").read_text(), "'c'\n")
+
+
+class Reference(Workspace):
+    def test_it_is_current(self):
+        page = (SOURCE / "docs/plugins.md").read_text(encoding="utf-8")
+        current = self.call(LEAKLAB, "plugins", "reference").stdout
+        advice = "run ./lab plugins reference > docs/plugins.md"
+        if TORCH:
+            self.assertEqual(page, current, advice)
+        for section in current.split("\n## ")[1:]:
+            self.assertIn(section, page.split("\n## "), advice)
+
+
+if __name__ == "__main__":
+    unittest.main()

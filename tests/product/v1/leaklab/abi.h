@@ -1,0 +1,444 @@
+/* The leaklab plugin boundary, in plain C. A plugin can be written from this header alone.
+ *
+ * A library holds one plugin and exports one function, leaklab_plugin_entry(). The host makes
+ * objects from it, and asks each object for abilities by name.
+ *
+ * Rules that hold everywhere, unless a comment says otherwise:
+ * - Ownership. Arguments are borrowed until the call returns. Whoever allocates, frees.
+ * - Threads. One thread at a time calls an object, and only that thread uses the context.
+ * - Text is UTF-8 and ends with a zero byte. Information is in nats. NaN stands for "unknown".
+ * - Growth. A struct that starts with `size` may gain members at its end: set `size` to the sizeof
+ *   that you compiled with, and touch no member beyond the `size` that you are given. Other structs
+ *   never change.
+ * - Reproducibility. A result depends on the settings, the inputs and the random stream only, and
+ *   never on the number of threads.
+ */
+#ifndef LEAKLAB_ABI_H
+#define LEAKLAB_ABI_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define LEAKLAB_ABI_VERSION 1
+#define LEAKLAB_EXPORT __attribute__((visibility("default")))
+
+/* Before returning anything but LEAKLAB_OK, say why in a LEAKLAB_MESSAGE_ERROR. */
+typedef int32_t leaklab_status;
+enum {
+  LEAKLAB_OK = 0,
+  LEAKLAB_FAILED = 1,
+  LEAKLAB_SKIPPED = 2,   /* the plugin does not apply to this input */
+  LEAKLAB_BAD_INPUT = 3, /* the user must change a setting or a file */
+  LEAKLAB_CANCELLED = 4
+};
+
+/* ---- Frames ---- */
+
+enum { LEAKLAB_CONTINUOUS = 0, LEAKLAB_INTEGER = 1, LEAKLAB_CATEGORICAL = 2 };
+
+typedef struct leaklab_column {
+  const char* name;
+  int32_t type;
+  const double* values;      /* one a row, all finite; a category is an index into `levels` */
+  const char* const* levels; /* names of the categories; some may not occur */
+  size_t level_count;
+} leaklab_column;
+
+typedef struct leaklab_frame {
+  size_t rows;
+  size_t column_count;
+  const leaklab_column* columns;
+} leaklab_frame;
+
+/* Receives a frame, and belongs to the caller. */
+typedef struct leaklab_builder {
+  size_t size;
+  void* self;
+  /* Copies the name, type and levels of `shape`, and returns `rows` zeros for the plugin to fill,
+   * valid until its call returns. NULL if memory is short or `rows` differs between columns. */
+  double* (*add_column)(void* self, const leaklab_column* shape, size_t rows);
+} leaklab_builder;
+
+/* ---- Parameters ---- */
+
+enum {
+  LEAKLAB_VALUE_BOOLEAN = 0,
+  LEAKLAB_VALUE_INTEGER = 1,
+  LEAKLAB_VALUE_REAL = 2,
+  LEAKLAB_VALUE_TEXT = 3,
+  LEAKLAB_VALUE_LIST = 4,
+  LEAKLAB_VALUE_TABLE = 5
+};
+
+typedef struct leaklab_value {
+  int32_t type;
+  const char* key; /* set on the items of a table */
+  int64_t integer; /* also a boolean, as 0 or 1 */
+  double real;
+  const char* text;
+  const struct leaklab_value* items;
+  size_t count;
+} leaklab_value;
+
+enum {
+  LEAKLAB_PARAMETER_REQUIRED = 1 << 0,
+  LEAKLAB_PARAMETER_KEYED = 1 << 1,         /* a table from names to such values */
+  LEAKLAB_PARAMETER_ABOVE_MINIMUM = 1 << 2, /* the minimum itself is not allowed */
+  LEAKLAB_PARAMETER_BELOW_MAXIMUM = 1 << 3,
+  LEAKLAB_PARAMETER_PATH = 1 << 4,       /* an input file: relative to the spec, and hashed */
+  LEAKLAB_PARAMETER_PROGRAM = 1 << 5,    /* a program and its arguments: needs --allow-commands */
+  LEAKLAB_PARAMETER_SWEEPS_ALL = 1 << 6, /* "all" in a spec sweeps the choices */
+  LEAKLAB_PARAMETER_INFORMATION = 1 << 7 /* written in the spec's unit, received in nats */
+};
+
+typedef struct leaklab_parameter {
+  size_t size;
+  const char* name;
+  const char* help;
+  int32_t type;  /* LEAKLAB_VALUE_BOOLEAN to LEAKLAB_VALUE_TEXT */
+  int32_t depth; /* 0: one value, 1: a list, 2: a list of lists */
+  uint32_t flags;
+  double minimum; /* of numbers; infinite for no limit */
+  double maximum;
+  const char* const* choices; /* of text; none allows any */
+  size_t choice_count;
+  const leaklab_value* default_value; /* NULL: left out of the settings unless the user sets it */
+} leaklab_parameter;
+
+/* ---- What the host lends ---- */
+
+typedef struct leaklab_random {
+  size_t size;
+  void* self;
+  void (*fill)(void* self, uint64_t* words, size_t count);
+  /* 1: the words are cryptographic and protect published data, so never use them to seed another
+   * generator. Any thread may call `fill` on such a stream. */
+  int32_t secure;
+} leaklab_random;
+
+enum {
+  LEAKLAB_MESSAGE_NOTE = 0,    /* stored with the result */
+  LEAKLAB_MESSAGE_WARNING = 1, /* stored, and shown: the result may mislead */
+  LEAKLAB_MESSAGE_ERROR = 2
+};
+
+enum {
+  LEAKLAB_INTERVAL_NONE = 0,
+  LEAKLAB_INTERVAL_SAMPLING = 1, /* spread only, blind to bias */
+  LEAKLAB_INTERVAL_BOUND = 2     /* holds the truth at the stated confidence */
+};
+
+typedef struct leaklab_metric {
+  size_t size;
+  const char* name;
+  const char* unit; /* "nats" is converted to the spec's unit */
+  double value;
+  double low;
+  double high;
+  int32_t interval;
+  double truth;
+} leaklab_metric;
+
+typedef struct leaklab_curve {
+  size_t size;
+  const char* name;
+  const char* x_label;
+  const char* y_label;
+  const double* x;
+  const double* y;
+  size_t count;
+} leaklab_curve;
+
+/* Takes what a plugin has to say, and copies it. */
+typedef struct leaklab_output {
+  size_t size;
+  void* self;
+  void (*message)(void* self, int32_t level, const char* text);
+  void (*metric)(void* self, const leaklab_metric* metric);
+  void (*curve)(void* self, const leaklab_curve* curve);
+  void (*progress)(void* self, double fraction);
+  int32_t (*cancelled)(void* self); /* 1: stop soon. Any thread may ask. */
+} leaklab_output;
+
+/* A source, mechanism, estimator or measure with its settings. Only its maker destroys it. */
+typedef struct leaklab_object {
+  void* self;
+  /* The table of that ability, which lives as long as the object, or NULL. The answer may depend on
+   * the settings. Each function in a table takes this `self`. */
+  const void* (*find)(void* self, const char* ability);
+  void (*destroy)(void* self);
+} leaklab_object;
+
+enum {
+  LEAKLAB_KIND_SOURCE = 0,
+  LEAKLAB_KIND_MECHANISM = 1,
+  LEAKLAB_KIND_ESTIMATOR = 2,
+  LEAKLAB_KIND_MEASURE = 3
+};
+
+struct leaklab_context;
+
+typedef struct leaklab_host {
+  size_t size;
+  void* self;
+  /* Makes another plugin's object from a table of settings. LEAKLAB_SKIPPED: not installed. */
+  leaklab_status (*create)(void* self, const struct leaklab_context* context, int32_t kind,
+                           const char* name, const leaklab_value* settings, leaklab_object* object);
+  /* The table of a service, which lives as long as the host, or NULL. */
+  const void* (*find)(void* self, const char* service);
+} leaklab_host;
+
+/* To call another object, pass this on, or a copy with a stream or an output of your own. */
+typedef struct leaklab_context {
+  size_t size;
+  const leaklab_host* host;
+  const leaklab_random* random;
+  const leaklab_output* output;
+  uint32_t threads; /* how many the call may keep busy; at least 1 */
+} leaklab_context;
+
+/* A service: the host's reader of data files. `options` is a table with `columns`, a list of names
+ * (none: all), and any of the `table` source's keys on types, missing cells and format. With
+ * `others = true` all other columns follow; `distinct = true` refuses a column named twice. */
+#define LEAKLAB_SERVICE_TABLE_READER "leaklab.table-reader"
+typedef struct leaklab_table_reader {
+  size_t size;
+  leaklab_status (*read)(const leaklab_context* context, const char* path,
+                         const leaklab_value* options, const leaklab_builder* table);
+} leaklab_table_reader;
+
+/* ---- Abilities of a source ---- */
+
+/* Required. Draws independent rows of the secret S, the data X and, if there is one, a target. */
+#define LEAKLAB_ABILITY_SOURCE "leaklab.source"
+typedef struct leaklab_source {
+  size_t size;
+  leaklab_status (*draw)(void* self, const leaklab_context* context, size_t rows,
+                         const leaklab_builder* secret, const leaklab_builder* data,
+                         const leaklab_builder* target);
+} leaklab_source;
+
+/* The source is a fixed set of rows. `draw` is then asked for all of them, and gives them in their
+ * own order; the host shuffles and samples. */
+#define LEAKLAB_ABILITY_POPULATION "leaklab.population"
+typedef struct leaklab_population {
+  size_t size;
+  leaklab_status (*rows)(void* self, const leaklab_context* context, size_t* rows);
+} leaklab_population;
+
+/* The true I(S;X). */
+#define LEAKLAB_ABILITY_INFORMATION "leaklab.information"
+typedef struct leaklab_information {
+  size_t size;
+  leaklab_status (*information)(void* self, const leaklab_context* context, double* nats);
+} leaklab_information;
+
+/* (S, X) is jointly normal. Gives its covariance as a square frame, the columns of S first. */
+#define LEAKLAB_ABILITY_GAUSSIAN_LAW "leaklab.gaussian-law"
+typedef struct leaklab_gaussian_law {
+  size_t size;
+  leaklab_status (*covariance)(void* self, const leaklab_context* context,
+                               const leaklab_builder* covariance);
+} leaklab_gaussian_law;
+
+/* X takes finitely many values. Gives each pair of S and X as a row, and its probability as one
+ * column. S may be replaced by a function of it that keeps all that it says about X. */
+#define LEAKLAB_ABILITY_DISCRETE_LAW "leaklab.discrete-law"
+typedef struct leaklab_discrete_law {
+  size_t size;
+  leaklab_status (*atoms)(void* self, const leaklab_context* context, const leaklab_builder* secret,
+                          const leaklab_builder* data, const leaklab_builder* probability);
+} leaklab_discrete_law;
+
+/* Draws one row of X given each row of `secret`. */
+#define LEAKLAB_ABILITY_DRAW_GIVEN "leaklab.draw-given"
+typedef struct leaklab_draw_given {
+  size_t size;
+  leaklab_status (*draw_given)(void* self, const leaklab_context* context,
+                               const leaklab_frame* secret, const leaklab_builder* data);
+} leaklab_draw_given;
+
+/* ---- Abilities of a mechanism ----
+ * The host calls `prepare`, then `fit` or `load`, and only then the rest. A numeric parameter named
+ * `max_leakage` or `max_distortion` is taken as the mechanism's budget. */
+
+/* Required. Turns each row of X into a row of Y, independently of the other rows. */
+#define LEAKLAB_ABILITY_MECHANISM "leaklab.mechanism"
+typedef struct leaklab_mechanism {
+  size_t size;
+  leaklab_status (*apply)(void* self, const leaklab_context* context, const leaklab_frame* data,
+                          const leaklab_builder* release);
+} leaklab_mechanism;
+
+/* Shows the columns of X, to check them or to take cheap summaries such as a spread. */
+#define LEAKLAB_ABILITY_PREPARE "leaklab.prepare"
+typedef struct leaklab_prepare {
+  size_t size;
+  leaklab_status (*prepare)(void* self, const leaklab_context* context, const leaklab_frame* data);
+} leaklab_prepare;
+
+/* Learns from rows of (S, X); the mechanism is then judged on other rows. `target` may have no
+ * columns. Metrics and curves that it reports are stored. */
+#define LEAKLAB_ABILITY_FIT "leaklab.fit"
+typedef struct leaklab_fit {
+  size_t size;
+  leaklab_status (*fit)(void* self, const leaklab_context* context, const leaklab_frame* secret,
+                        const leaklab_frame* data, const leaklab_frame* target);
+} leaklab_fit;
+
+/* Sets out[i * data->rows + j] to ln p(release row i | data row j): a density in noisy columns, a
+ * probability in discrete or untouched ones, and minus infinity where impossible. It must not
+ * change the object: several threads may call it at once, each with its own context. */
+#define LEAKLAB_ABILITY_DENSITY "leaklab.density"
+typedef struct leaklab_density {
+  size_t size;
+  leaklab_status (*log_density)(void* self, const leaklab_context* context,
+                                const leaklab_frame* data, const leaklab_frame* release,
+                                double* out);
+} leaklab_density;
+
+/* What `apply` gives is a code, and what is published is a fixed function of it, such as a
+ * reconstruction. Estimators and `log_density` see the code, whose leakage bounds the published
+ * rows'; measures and files get the published rows. */
+#define LEAKLAB_ABILITY_DECODE "leaklab.decode"
+typedef struct leaklab_decode {
+  size_t size;
+  leaklab_status (*decode)(void* self, const leaklab_context* context, const leaklab_frame* code,
+                           const leaklab_builder* published);
+} leaklab_decode;
+
+enum {
+  LEAKLAB_NOISE_NONE = 0,
+  LEAKLAB_NOISE_GAUSSIAN = 1, /* scale: the standard deviation */
+  LEAKLAB_NOISE_LAPLACE = 2,  /* scale: b, in a density proportional to exp(-|z| / b) */
+  LEAKLAB_NOISE_UNIFORM = 3   /* scale: the half width */
+};
+
+/* Y is X plus independent noise in each column. Gives the noise of one column of X. */
+#define LEAKLAB_ABILITY_ADDITIVE "leaklab.additive"
+typedef struct leaklab_additive {
+  size_t size;
+  leaklab_status (*noise)(void* self, const leaklab_context* context, size_t column,
+                          int32_t* family, double* scale);
+} leaklab_additive;
+
+enum {
+  LEAKLAB_NEIGHBOURS_ANY = 0, /* any two rows of X: local differential privacy */
+  LEAKLAB_NEIGHBOURS_L1 = 1,  /* two rows within `sensitivity` of each other in that norm */
+  LEAKLAB_NEIGHBOURS_L2 = 2,
+  LEAKLAB_NEIGHBOURS_MAX = 3
+};
+
+typedef struct leaklab_claim {
+  size_t size;
+  double epsilon;
+  double delta;
+  int32_t neighbours;
+  double sensitivity;
+  int32_t exact;     /* 1: it holds for the very bits of the output, not only for real numbers */
+  int32_t from_data; /* 1: a scale, a bound or the categories came from the data */
+  double grid;       /* the coarsest spacing of an exact numeric output, or 0 */
+} leaklab_claim;
+
+/* Claims (epsilon, delta)-differential privacy for the whole output row. The caller sets
+ * `claim->size`. LEAKLAB_SKIPPED says why there is no claim on these columns. */
+#define LEAKLAB_ABILITY_PRIVACY "leaklab.privacy"
+typedef struct leaklab_privacy {
+  size_t size;
+  leaklab_status (*claim)(void* self, const leaklab_context* context, leaklab_claim* claim);
+} leaklab_privacy;
+
+/* Saves all that `prepare` and `fit` learned, through one call of `write`, and loads it into an
+ * object with the same settings. The host gives categories the same codes again. Users keep these
+ * bytes, so start them with a version, and check them on loading. */
+#define LEAKLAB_ABILITY_STATE "leaklab.state"
+typedef struct leaklab_state {
+  size_t size;
+  leaklab_status (*save)(void* self, const leaklab_context* context, void* writer,
+                         leaklab_status (*write)(void* writer, const char* bytes, size_t count));
+  leaklab_status (*load)(void* self, const leaklab_context* context, const char* bytes,
+                         size_t count);
+} leaklab_state;
+
+/* ---- Abilities of estimators and measures ---- */
+
+/* What a method may know of its cell. With no mechanism, Y = X and `mechanism` is the identity. */
+typedef struct leaklab_cell {
+  size_t size;
+  leaklab_frame secret;
+  leaklab_frame data;
+  leaklab_frame release;
+  leaklab_frame target; /* may have no columns */
+  leaklab_object source;
+  leaklab_object mechanism;
+} leaklab_cell;
+
+enum { LEAKLAB_LEAKAGE = 0 /* A is S, B is Y */, LEAKLAB_UTILITY = 1 /* A is X, B is Y */ };
+
+/* Which way an estimate errs by construction. */
+enum { LEAKLAB_SIDE_NONE = 0, LEAKLAB_SIDE_LOWER = 1, LEAKLAB_SIDE_UPPER = 2 };
+
+/* The caller sets `size`, and the rest to unknown. Intervals are at 95% unless a setting says. */
+typedef struct leaklab_estimate {
+  size_t size;
+  double value;
+  double low;
+  double high;
+  int32_t interval;
+  int32_t side;
+} leaklab_estimate;
+
+/* Required of an estimator. Estimates I(A;B). `cell` is NULL when A and B come from no cell, and
+ * `quantity` then means nothing. */
+#define LEAKLAB_ABILITY_ESTIMATOR "leaklab.estimator"
+typedef struct leaklab_estimator {
+  size_t size;
+  leaklab_status (*estimate)(void* self, const leaklab_context* context, const leaklab_frame* a,
+                             const leaklab_frame* b, const leaklab_cell* cell, int32_t quantity,
+                             leaklab_estimate* estimate);
+} leaklab_estimator;
+
+/* Estimates I(A;B | given) directly. Without it, the host subtracts two estimates. */
+#define LEAKLAB_ABILITY_CONDITIONAL "leaklab.conditional"
+typedef struct leaklab_conditional {
+  size_t size;
+  leaklab_status (*estimate_given)(void* self, const leaklab_context* context,
+                                   const leaklab_frame* a, const leaklab_frame* b,
+                                   const leaklab_frame* given, leaklab_estimate* estimate);
+} leaklab_conditional;
+
+/* Required of a measure. Reports metrics and curves to the context's output. */
+#define LEAKLAB_ABILITY_MEASURE "leaklab.measure"
+typedef struct leaklab_measure {
+  size_t size;
+  leaklab_status (*measure)(void* self, const leaklab_context* context, const leaklab_cell* cell);
+} leaklab_measure;
+
+/* ---- The entry point ---- */
+
+/* It lives, with all that it points to, as long as the library is loaded. */
+typedef struct leaklab_plugin {
+  size_t size;
+  uint32_t abi_version; /* LEAKLAB_ABI_VERSION */
+  int32_t kind;
+  const char* name; /* lower-case letters, digits and underscores */
+  const char* summary;
+  const leaklab_parameter* const* parameters;
+  size_t parameter_count;
+  /* `settings` is a table that the host has checked against `parameters`, defaults filled in. */
+  leaklab_status (*create)(const leaklab_context* context, const leaklab_value* settings,
+                           leaklab_object* object);
+} leaklab_plugin;
+
+/* Name the library KIND-NAME.so (estimator-ksg.so), and the host opens it only when it is used. */
+LEAKLAB_EXPORT const leaklab_plugin* leaklab_plugin_entry(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* LEAKLAB_ABI_H */
