@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+/* NOLINTBEGIN(misc-unused-parameters): the ABI fixes the signatures, and C names every parameter */
+
 static int fault(const char* name) {
   const char* chosen = getenv("FAULT");
   return chosen != NULL && strcmp(chosen, name) == 0;
@@ -66,7 +68,8 @@ static leaklab_status apply(void* self, const leaklab_context* context, const le
   const double scale = *(double*)self;
   double* y = add(release, "x", data->rows);
   for (size_t row = 0; row < data->rows; ++row) {
-    const double noise = scale * log(uniform(context, &own) / uniform(context, &own));
+    const double up = uniform(context, &own);
+    const double noise = scale * log(up / uniform(context, &own));
     y[row] = data->columns[0].values[row] + error + (fault("atoms") ? floor(noise + 0.5) : noise);
     if (fault("overwrite")) ((double*)data->columns[0].values)[row] = y[row];
   }
@@ -205,3 +208,5 @@ const leaklab_plugin* leaklab_plugin_entry(void) {
   if (fault("bad default")) usual.real = -1;
   return &plugin;
 }
+
+/* NOLINTEND(misc-unused-parameters) */

@@ -41,7 +41,7 @@ class ScratchFile {
 
   std::string text() const {
     std::string bytes(size(), '\0');
-    std::rewind(file_.get());
+    if (std::fseek(file_.get(), 0, SEEK_SET) != 0) throw std::runtime_error("lost a scratch file");
     bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file_.get()));
     return bytes;
   }
@@ -178,9 +178,8 @@ std::optional<double> parse_number(std::string_view text) {
   while (text.starts_with(' ') || text.starts_with('+')) text.remove_prefix(1);
   while (text.ends_with(' ')) text.remove_suffix(1);
   double number = unknown;  // stays so if the text is out of range
-  const char* const last = text.data() + text.size();
-  const auto end = std::from_chars(text.data(), last, number).ptr;
-  return !text.empty() && end == last ? std::optional(number) : std::nullopt;
+  const auto end = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
+  return !text.empty() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace leaklab::program
