@@ -38,7 +38,8 @@ Geometric::Geometric(double rate)
     : rate_(checked_rate(rate)),
       log_peak_(std::log(std::tanh(rate / 2))),
       block_bits_(std::clamp(-Dyadic::of(rate).exponent, 0, 62)),
-      block_rate_(Dyadic::of(rate).times_two_to(block_bits_)) {}
+      block_rate_(Dyadic::of(rate).times_two_to(block_bits_)),
+      another_block_(block_rate_) {}
 
 std::int64_t Geometric::draw_magnitude(Random& random) const {
   std::uint64_t remainder = 0;
@@ -48,13 +49,18 @@ std::int64_t Geometric::draw_magnitude(Random& random) const {
     if (exp_coin(block_rate_, random, share_of_block)) break;
   }
   auto magnitude = static_cast<std::int64_t>(remainder);
-  while (magnitude < largest_noise && exp_coin(block_rate_, random)) {
+  while (magnitude < largest_noise && another_block_.toss(random)) {
     magnitude += std::int64_t{1} << block_bits_;
   }
   return std::min(magnitude, largest_noise);
 }
 
 std::int64_t Geometric::draw(Random& random) const {
+  if (block_bits_ == 0) {
+    // Narrow noise would often be drawn again below. A difference of two has the same law.
+    const std::int64_t up = draw_magnitude(random);
+    return up - draw_magnitude(random);
+  }
   for (;;) {
     const std::int64_t magnitude = draw_magnitude(random);
     const auto negative = static_cast<std::int64_t>(random_bits(1, random));

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <span>
 
-#include "exact/coins.hpp"
+#include "exact/threshold.hpp"
 
 namespace leaklab::exact {
 
@@ -40,6 +40,7 @@ class Geometric {
   double log_peak_;
   int block_bits_;  // a magnitude is some whole blocks of 2^block_bits, and a remainder
   Dyadic block_rate_;
+  ExpThreshold another_block_;
 };
 
 // P(k) is proportional to exp(-k² / (2 sigma²)).

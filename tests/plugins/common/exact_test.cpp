@@ -106,20 +106,49 @@ TEST(Choose, PassesAChiSquareTest) {
   }
 }
 
-// A word of ones makes a coin of exp(-x) succeed for x < 1, and a large rate is 2^k such coins.
+// Enough words of zeros put a uniform number below exp(-rate).
 TEST(Samplers, ScriptedBitsForceNoiseAtAnyEpsilon) {
-  for (const double rate : {9.0, 50.0, 800.0, 1e5}) {
-    const std::vector<std::uint64_t> lucky(std::size_t{2} << std::ilogb(rate), ones);
-    Script first{lucky};
+  for (const double rate : {9.0, 50.0, 800.0, 5000.0}) {
+    const std::vector<std::uint64_t> zeros(1 + static_cast<int>(rate / std::log(2) / 64), 0);
+    Script first{zeros};
     Random random = first.stream();
-    EXPECT_EQ(std::abs(Geometric(rate).draw(random)), 1) << rate;
-    Script second{lucky};
+    EXPECT_EQ(Geometric(rate).draw(random), 1) << rate;
+    Script second{zeros};
     random = second.stream();
-    EXPECT_EQ(std::abs(DiscreteGaussian(std::sqrt(0.5 / rate)).draw(random)), 1) << rate;
-    Script third{lucky};
-    third.words.push_back(ones);  // one more picks the second candidate
+    EXPECT_EQ(DiscreteGaussian(std::sqrt(0.5 / rate)).draw(random), 1) << rate;
+    // One word of ones picks the second candidate, and each further one wins a coin of exp(-x).
+    Script third{std::vector<std::uint64_t>(1 + (std::size_t{2} << std::ilogb(rate)), ones)};
     random = third.stream();
     EXPECT_EQ(choose(std::vector<std::int64_t>{0, 1}, rate, random), 1) << rate;
+  }
+}
+
+// The first 128 bits of exp(-rate), from Python's decimal module.
+TEST(ExpThreshold, SplitsTheRandomBitsExactlyAtTheExponential) {
+  const std::vector<std::tuple<double, std::uint64_t, std::uint64_t>> expansions{
+      {0.0009765625, 0xffc007ff555fff77, 0x7d279e7b87acecdf},
+      {0.75, 0x78ed03afbf35f94b, 0xbf0f4cffc582346f},
+      {1, 0x5e2d58d8b3bcdf1a, 0xbadec7829054f90d},
+      {8, 0x15fc21041027ac, 0xbbfcd46780fee71e},
+      {50, 0x0, 0xe92beaa3f041f6}};
+  for (const auto& [rate, first, second] : expansions) {
+    for (const bool below : {true, false}) {
+      Script script{{first, below ? second - 1 : second + 1}};
+      Random random = script.stream();
+      EXPECT_EQ(ExpThreshold(Dyadic::of(rate)).toss(random), below) << rate;
+    }
+  }
+}
+
+TEST(ExpThreshold, AgreesWithThePlainCoin) {
+  Random random(5);
+  for (const double rate : {1e-3, 0.6, 3.0}) {
+    const ExpThreshold threshold(Dyadic::of(rate));
+    double excess = 0;
+    for (int i = 0; i < draws; ++i) {
+      excess += threshold.toss(random) - exp_coin(Dyadic::of(rate), random);
+    }
+    EXPECT_NEAR(excess, 0, 4 * std::sqrt(2 * draws * std::exp(-rate) * -std::expm1(-rate)));
   }
 }
 
