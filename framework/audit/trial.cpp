@@ -53,7 +53,9 @@ void add_stacked(Frame& both, const ColumnView& first, const ColumnView& second)
       values.push_back(static_cast<double>(entry->second));
     }
   }
-  both.add(first.name(), std::move(values),
+  // A file with no header has columns named 1, 2, ..., which would read as numbers in an event.
+  const bool numbered = first.name().find_first_not_of("0123456789") == std::string::npos;
+  both.add((numbered ? "column " : "") + first.name(), std::move(values),
            named ? ColumnType::categorical : ColumnType::continuous, levels);
 }
 

@@ -23,7 +23,8 @@ Amount Amount::parse(std::string_view text) {
                     "\"");
   };
   double value = 0;
-  if (!parses(text, value) || !(value >= 1e-300 && value <= 1e300)) throw refusal();
+  const bool in_range = parses(text, value) && value >= 1e-300 && value <= 1e300;
+  if (!in_range) throw refusal();
   const std::string_view digits = text.substr(0, text.find_first_of("eE"));
   std::string_view exponent = text.substr(std::min(digits.size() + 1, text.size()));
   if (exponent.starts_with('+')) exponent.remove_prefix(1);

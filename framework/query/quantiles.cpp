@@ -85,8 +85,8 @@ std::unique_ptr<Statistic> make_quantiles(std::vector<double> levels, exact::Bou
   if (levels.empty() || levels.size() > 1000 || !std::ranges::all_of(levels, allowed)) {
     throw BadInput("--q must be up to 1000 numbers from 0 to 1, such as 0.25,0.5,0.75");
   }
-  if (spacing && !(*spacing >= std::max(bounds.width() / most_points, bounds.magnitude() * 1e-15) &&
-                   *spacing <= bounds.width())) {
+  const double finest = std::max(bounds.width() / most_points, bounds.magnitude() * 1e-15);
+  if (spacing && (*spacing < finest || *spacing > bounds.width())) {
     throw BadInput("--grid must give from 1 to 1,000,000 steps across the bounds");
   }
   const exact::Grid grid =

@@ -19,7 +19,7 @@ std::string rounded(double number, const Answer& answer) {
   const double width = answer.high - answer.low;
   const auto whole = [](double x) { return x == std::floor(x); };
   const bool counted = whole(answer.value) && whole(answer.low) && whole(answer.high);
-  if (counted || !(width >= 1e-9 && width < 1e15)) return exact_text(number);
+  if (counted || width < 1e-9 || width >= 1e15) return exact_text(number);
   const int decimals = std::max(0, 2 - static_cast<int>(std::floor(std::log10(width))));
   return fmt::format("{:.{}f}", number, decimals);
 }

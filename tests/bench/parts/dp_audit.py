@@ -24,7 +24,7 @@ def bounds(bench: Bench, mechanism: str, epsilon: float, draws: int, repeats: in
 
 
 def judge(bench: Bench, mechanism: str, epsilon: float) -> list[str]:
-    shares = [bound / epsilon for bound in bounds(bench, mechanism, epsilon, 1_000_000, 3)]
+    shares = [bound / epsilon for bound in bounds(bench, mechanism, epsilon, 1_000_000, 10)]
     accused = sum(bound > epsilon for bound in bounds(bench, mechanism, epsilon, 20_000, SEEDS))
     return [
         f"`{mechanism}`",
