@@ -15,9 +15,7 @@ NO_NEURAL_PLUGIN = re.compile(r'there is no \w+ "(mine|nwj|infonce|smile|neural_
 TABLE = '[source]\nuse = "table"\npath = "people.csv"\nsecret = "sex"\ndata = ["age", "hours"]\n'
 
 # Each block has a shell of its own, which takes over the last one's folder and variables.
-RESUME = (
-    'source "$HOME/.state"; trap \'(export -p; printf "cd %q\\n" "$PWD") > "$HOME/.state"\' EXIT'
-)
+RESUME = 'set -a; source "$HOME/.state"; trap \'(export -p; printf "cd %q\\n" "$PWD") > "$HOME/.state"\' EXIT'
 
 
 def completed(fragment):
@@ -73,15 +71,16 @@ class Reader(Workspace):
         self.assertLessEqual(set(marks), {"file", "skip", "status"}, where)
         status = int(marks.get("status", 0))
         file = shlex.quote(marks.get("file", f".block.{language}"))
-        if language == "toml" and "file" not in marks:
-            text = completed(text)
         self.shell(where, f"mkdir -p $(dirname {file}); printf %s {shlex.quote(text)} > {file}")
         if "skip" in marks or ("file" in marks and language != "toml"):
             return
         if language == "sh":
             self.shell(where, text, status)
         elif language == "toml":
-            self.shell(where, f"leaklab run {file} --dry-run --allow-commands", status)
+            # A spec for `release` has no method, so even a whole file may need completing.
+            copy = f"{file}.whole.toml"
+            script = f"printf %s {shlex.quote(completed(text))} > {copy}\n"
+            self.shell(where, script + f"leaklab run {copy} --dry-run --allow-commands", status)
         elif language == "python" and self.python is None:
             self.left_out.append(where)
         elif language == "python":
@@ -112,7 +111,7 @@ class Convention(Reader):
                 self.follow("page", f"```{block}\n```\n")
 
     def test_blocks_build_on_each_other(self):
-        blocks = ["text file=a/b\n'c'", "sh\ncd a; export WORD=c", "sh\ngrep $WORD b > ../found"]
+        blocks = ["text file=a/b\n'c'", "sh\ncd a; WORD=c", "sh\ngrep $WORD b > ../found"]
         self.follow("page", "".join(f"```{block}\n```\n" for block in blocks))
         self.assertEqual((self.folder / "found").read_text(), "'c'\n")
 
