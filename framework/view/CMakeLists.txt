@@ -1,5 +1,6 @@
 leaklab_add_library(view
-  SOURCES comparison.cpp export.cpp frontier.cpp summary.cpp table.cpp text.cpp
+  SOURCES baseline.cpp comparison.cpp differences.cpp export.cpp formats.cpp frontier.cpp
+    selection.cpp summary.cpp table.cpp text.cpp
   PUBLIC leaklab_store
-  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json)
 leaklab_compile_quickly(leaklab_view)

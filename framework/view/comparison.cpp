@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 
+#include "view/selection.hpp"
 #include "view/text.hpp"
 
 namespace leaklab::host {
@@ -14,6 +15,7 @@ namespace {
 
 constexpr std::size_t most_long_rows = 24;
 constexpr std::size_t most_notes = 12;
+constexpr auto meaning_of_solved = "solved: the mean is within 10% or 0.03 nats of the truth";
 
 template <class Keep>
 Summaries those(const Summaries& all, const Keep& keep) {
@@ -94,6 +96,67 @@ Table wide_table(const std::string& title, const Summaries& summaries,
   return table;
 }
 
+// Means over the tasks that gave a number.
+struct Pooled {
+  explicit Pooled(const Summaries& tasks) {
+    const Summaries done = those(tasks, [](const Summary& one) { return one.ok > 0; });
+    const auto average = [&](double Summary::* member, double power) {
+      double sum = 0;
+      for (const Summary* one : done) sum += std::pow(one->*member, power);
+      return std::pow(sum / static_cast<double>(done.size()), 1 / power);
+    };
+    mean = short_text(average(&Summary::mean, 1));
+    spread = short_text(average(&Summary::spread, 2));
+    bias = short_text(average(&Summary::bias, 1));
+    rmse = short_text(average(&Summary::rmse, 2));
+    seconds = seconds_text(average(&Summary::seconds, 1));
+    const Summaries known = those(
+        tasks, [](const Summary& one) { return one.is_information() && !std::isnan(one.truth); });
+    if (!known.empty())
+      share_solved = fmt::format("{}/{}", those(known, &solved).size(), known.size());
+    count = std::to_string(done.size());
+  }
+
+  std::string count, mean, spread, share_solved, bias, rmse, seconds;
+};
+
+Table grouped_table(const Summaries& summaries, const std::vector<GroupColumn>& columns) {
+  Table table{"Means over tasks", {"metric", "unit"}};
+  for (const GroupColumn& column : columns) table.header.push_back(column.name());
+  table.key_columns = table.header.size();
+  table.header.insert(table.header.end(),
+                      {"tasks", "mean", "spread", "solved", "bias", "rmse", "seconds"});
+  std::map<std::vector<std::string>, Summaries> groups;
+  for (const Summary* one : summaries) {
+    std::vector keys{one->metric, one->unit};
+    for (const GroupColumn& column : columns) keys.push_back(column.of(*one));
+    Summaries& group = groups[keys];
+    if (group.empty()) table.rows.push_back(keys);
+    group.push_back(one);
+  }
+  for (auto& row : table.rows) {
+    const Pooled pooled(groups[row]);
+    row.insert(row.end(), {pooled.count, pooled.mean, pooled.spread, pooled.share_solved,
+                           pooled.bias, pooled.rmse, pooled.seconds});
+  }
+  std::ranges::stable_sort(table.rows, {}, [](const auto& row) { return row.front(); });
+  table.compact(2);
+  if (std::ranges::count(table.header, "solved") > 0) table.notes.emplace_back(meaning_of_solved);
+  return table;
+}
+
+// Numbers from different methods are never pooled, so the method is always one of the columns.
+std::vector<GroupColumn> group_columns(std::vector<std::string> names, const CellList& cells) {
+  names.emplace_back("method");
+  std::vector<GroupColumn> columns;
+  for (const std::string& name : names) {
+    const GroupColumn column(name, cells);
+    if (std::ranges::count(columns, column.name(), &GroupColumn::name) == 0)
+      columns.push_back(column);
+  }
+  return columns;
+}
+
 Table accuracy_table(const Summaries& summaries) {
   Table table{"Estimators against the truth",
               {"metric", "unit", "estimator", "solved", "bias", "rmse", "seconds"},
@@ -102,22 +165,13 @@ Table accuracy_table(const Summaries& summaries) {
     return one.metric + '\0' + one.unit + '\0' + one.method;
   };
   for (const Summaries& tasks : group_by(summaries, key)) {
-    const Summaries done = those(tasks, [](const Summary& one) { return one.ok > 0; });
-    const auto average = [&](auto of) {
-      double sum = 0;
-      for (const Summary* one : done) sum += of(*one);
-      return done.empty() ? unknown : sum / static_cast<double>(done.size());
-    };
     const Summary& first = *tasks.front();
-    table.rows.push_back(
-        {first.metric, first.unit, first.method,
-         fmt::format("{}/{}", those(done, &solved).size(), tasks.size()),
-         short_text(average([](const Summary& one) { return one.bias; })),
-         short_text(std::sqrt(average([](const Summary& one) { return one.rmse * one.rmse; }))),
-         seconds_text(average([](const Summary& one) { return one.seconds; }))});
+    const Pooled pooled(tasks);
+    table.rows.push_back({first.metric, first.unit, first.method, pooled.share_solved, pooled.bias,
+                          pooled.rmse, pooled.seconds});
   }
   std::ranges::stable_sort(table.rows, {}, [](const auto& row) { return row.front(); });
-  table.notes.emplace_back("solved: the mean is within 10% or 0.03 nats of the truth");
+  table.notes.emplace_back(meaning_of_solved);
   table.compact(2);
   return table;
 }
@@ -193,16 +247,19 @@ std::vector<Table> comparison_tables(const CellList& cells, const ComparisonOpti
   all.reserve(owned.size());
   for (const Summary& summary : owned) all.push_back(&summary);
 
+  const Summaries shown =
+      those(all, [&](const Summary& one) { return options.every_row || !one.is_aside(); });
   std::vector<Table> tables;
-  add_estimator_tables(tables, those(all, std::mem_fn(&Summary::is_information)),
-                       options.every_row);
-  // What an estimator or a fit reports on the side has a dot in its name.
-  const auto is_measure = [&](const Summary& one) {
-    return !one.is_information() &&
-           (options.every_row || one.metric.find('.') == std::string::npos);
-  };
-  add_measure_tables(tables, those(all, is_measure), options.every_row);
-  std::ranges::move(frontier_tables(all, options.frontier), std::back_inserter(tables));
+  if (options.by.empty()) {
+    const auto is_information = std::mem_fn(&Summary::is_information);
+    add_estimator_tables(tables, those(shown, is_information), options.every_row);
+    add_measure_tables(tables, those(shown, std::not_fn(is_information)), options.every_row);
+  } else {
+    tables.push_back(grouped_table(shown, group_columns(options.by, cells)));
+  }
+  if (options.by.empty() || std::ranges::count(options.by, "mechanism") > 0) {
+    std::ranges::move(frontier_tables(all, options.frontier), std::back_inserter(tables));
+  }
   tables.push_back(trouble_table(all));
   std::erase_if(tables,
                 [](const Table& table) { return table.rows.empty() && table.notes.empty(); });

@@ -8,8 +8,10 @@ namespace leaklab::host {
 struct ComparisonOptions {
   bool every_row = false;  // one row for each metric of each method, however many there are
   FrontierOptions frontier{};
+  std::vector<std::string> by{};  // if any: a row for each value of these columns, pooling the rest
 };
 
+// Throws BadInput if `by` names no column.
 std::vector<Table> comparison_tables(const CellList& cells, const ComparisonOptions& options);
 
 }  // namespace leaklab::host

@@ -132,6 +132,14 @@ std::string Summary::tuned() const {
   return count == 0 ? "" : fmt::format("{}={:.4g}", name, sum / count);
 }
 
+std::string identity_of(const Setup& setup) {
+  std::string identity = setup.label + '\0';
+  for (const auto& [key, value] : setup.parameters) {
+    if (!is_outcome(setup, key)) identity += key + '=' + value + '\0';
+  }
+  return identity;
+}
+
 std::vector<Summary> summarise(const CellList& cells) {
   const Names sources(cells, &CellResult::source);
   const Names mechanisms(cells, &CellResult::mechanism);

@@ -28,6 +28,8 @@ struct Summary {
 
   const CellResult& first_cell() const { return *repeats.front().first; }
   bool is_information() const { return metric == "leakage" || metric == "utility"; }
+  // What an estimator or a fit reports on the side has a dot in its name.
+  bool is_aside() const { return metric.find('.') != std::string::npos; }
   bool consistent_with_zero() const;
 
   // The worst that tuning said in any repeat: "met", "unverified" or "not met"; "" if not tuned.
@@ -35,6 +37,9 @@ struct Summary {
   // Such as "sigma=0.6989", the mean over the repeats; "" if not tuned.
   std::string tuned() const;
 };
+
+// The label with all parameters but what tuning found: equal for one setup in any two files.
+std::string identity_of(const Setup& setup);
 
 // In the order of the cells.
 std::vector<Summary> summarise(const CellList& cells);

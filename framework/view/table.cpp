@@ -12,6 +12,14 @@ std::size_t letters_in(const std::string& text) {
   return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
 }
 
+std::string constants_text(const Table& table) {
+  std::string text;
+  for (const auto& [name, value] : table.constants) {
+    text += (text.empty() ? ": " : ", ") + name + " " + value;
+  }
+  return text;
+}
+
 void print_table(const Table& table, std::ostream& out) {
   if (!table.title.empty()) out << terminal_text(table.title) << '\n';
   std::vector<std::size_t> widths(table.header.size());
@@ -34,21 +42,25 @@ void print_table(const Table& table, std::ostream& out) {
 
 }  // namespace
 
+std::string Table::name() const {
+  return title.substr(0, title.size() - constants_text(*this).size());
+}
+
 void Table::compact(std::size_t movable) {
   if (rows.empty()) return;
-  std::string constants;
+  title = name();
   for (std::size_t i = header.size(); i-- > 0;) {
     const std::string first = rows.front()[i];
     const bool constant =
         std::ranges::all_of(rows, [&](const auto& row) { return row[i] == first; });
     if (!constant || (i >= movable && !first.empty())) continue;
-    if (!first.empty()) constants.insert(0, ", " + header[i] + " " + first);
+    if (!first.empty()) constants.emplace(constants.begin(), header[i], first);
     const auto offset = static_cast<std::ptrdiff_t>(i);
     header.erase(header.begin() + offset);
     for (auto& row : rows) row.erase(row.begin() + offset);
     if (i < key_columns) --key_columns;
   }
-  if (!constants.empty()) title += ":" + constants.substr(1);
+  title += constants_text(*this);
 }
 
 void print_tables(const std::vector<Table>& tables, std::ostream& out) {

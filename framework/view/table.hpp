@@ -13,6 +13,10 @@ struct Table {
   std::size_t key_columns = 1;  // the first ones name a row; the rest hold numbers
   std::vector<std::vector<std::string>> rows{};
   std::vector<std::string> notes{};
+  std::vector<std::pair<std::string, std::string>> constants{};  // the columns now in the title
+
+  // The title without the constants.
+  std::string name() const;
 
   // Drops empty columns, and moves those of the first `movable` that hold one value to the title.
   void compact(std::size_t movable);
