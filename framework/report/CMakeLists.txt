@@ -18,3 +18,16 @@ leaklab_add_library(report
   PUBLIC leaklab_store
   PRIVATE leaklab_view fmt::fmt)
 leaklab_compile_quickly(leaklab_report)
+
+if(LEAKLAB_TESTS)
+  find_program(LEAKLAB_PYTHON python3)
+  foreach(suite InChromium FromTheCommandLine)
+    add_test(NAME Report.${suite}
+      COMMAND ${LEAKLAB_PYTHON} -B ${PROJECT_SOURCE_DIR}/tests/framework/report/report_test.py ${suite})
+    set_tests_properties(Report.${suite} PROPERTIES SKIP_RETURN_CODE 77
+      ENVIRONMENT "LEAKLAB_BUILD=${PROJECT_BINARY_DIR};LEAKLAB_CMAKE=${CMAKE_COMMAND}")
+    if(NOT LEAKLAB_PYTHON)
+      set_tests_properties(Report.${suite} PROPERTIES DISABLED ON)
+    endif()
+  endforeach()
+endif()

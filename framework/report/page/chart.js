@@ -10,19 +10,32 @@ const SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle
 const INK = "#1c2430";
 const GUIDE = "#6b7482";
 const ALARM = "#d55e00";
-const MOST_POINTS = 1500;
+const MOST_POINTS = 1000;
 
 const THEME = {
   font: "Helvetica, Arial, sans-serif",
   background: "white",
   view: { stroke: null },
   axis: {
-    labelFontSize: 12, titleFontSize: 13, titleFontWeight: "normal", titlePadding: 10,
-    labelColor: "#3d4654", titleColor: INK, gridColor: "#edeff2", domainColor: "#9aa2ae",
-    tickColor: "#9aa2ae", labelLimit: 380,
+    labelFontSize: 12,
+    titleFontSize: 13,
+    titleFontWeight: "normal",
+    titlePadding: 10,
+    labelColor: "#3d4654",
+    titleColor: INK,
+    gridColor: "#edeff2",
+    domainColor: "#9aa2ae",
+    tickColor: "#9aa2ae",
+    labelLimit: 380,
   },
-  axisQuantitative: { tickCount: 8 },
-  legend: { labelFontSize: 12, titleFontSize: 12, labelLimit: 260, symbolOpacity: 1, symbolLimit: 20 },
+  axisQuantitative: { tickCount: 8, labelSeparation: 10 },
+  legend: {
+    labelFontSize: 12,
+    titleFontSize: 12,
+    labelLimit: 260,
+    symbolOpacity: 1,
+    symbolLimit: 20,
+  },
 };
 
 const TIP = { expr: "datum.tip" };
@@ -30,8 +43,13 @@ const TIP = { expr: "datum.tip" };
 function axis(field, title, scale = {}) {
   const log = scale.type === "log";
   return {
-    field, type: "quantitative", scale: { ...(!log && { zero: false }), padding: 16, nice: false, ...scale },
-    axis: { title, ...(log && { values: logTicks(scale.domain), format: ",~g", labelOverlap: true }) },
+    field,
+    type: "quantitative",
+    scale: { ...(!log && { zero: false }), padding: 16, nice: false, ...scale },
+    axis: {
+      title,
+      ...(log && { values: logTicks(scale.domain), format: ",~g", labelOverlap: true }),
+    },
   };
 }
 
@@ -53,7 +71,9 @@ function fittingScale(values, wide = 10) {
 
 function rowAxis(names) {
   return {
-    field: "row", type: "nominal", scale: { domain: names },
+    field: "row",
+    type: "nominal",
+    scale: { domain: names },
     axis: { title: null, ticks: false, domain: false, labelPadding: 8, grid: true },
   };
 }
@@ -63,7 +83,9 @@ function seriesStyle(points, title, order) {
   const domain = distinct(points, (point) => point.series);
   const places = new Map((order ?? domain).map((name, i) => [name, i]));
   const channel = (looks) => ({
-    field: "series", type: "nominal", legend: title ? { title } : null,
+    field: "series",
+    type: "nominal",
+    legend: title ? { title } : null,
     scale: { domain, range: domain.map((name) => looks[places.get(name) % looks.length]) },
   });
   return { color: channel(COLOURS), shape: channel(SHAPES) };
@@ -104,7 +126,9 @@ function reach(summaries) {
 function thinned(rows, notes) {
   if (rows.length <= MOST_POINTS) return rows;
   const kept = rows.filter((_, i) => (i * 0.6180339887498949) % 1 < MOST_POINTS / rows.length);
-  notes.push(`An even sample of ${countText(kept.length)} of the ${countText(rows.length)} points.`);
+  notes.push(
+    `An even sample of ${countText(kept.length)} of the ${countText(rows.length)} points.`,
+  );
   return kept;
 }
 

@@ -17,25 +17,45 @@ function targetOf(curve, estimatesOfTask) {
 function plotCurves(curves, notes, estimatesOfTask, estimators) {
   const ofFit = isOfFit(curves[0]);
   const several = distinct(curves, (curve) => curve.mechanism).length > 1;
-  const seriesOf = (curve) => (ofFit ? curve.mechanism.name
-    : several ? `${curve.method.name}, ${curve.mechanism.name}` : curve.method.name);
-  const all = curves.flatMap((curve) => curve.x.map((x, i) => ({
-    series: seriesOf(curve), x, y: curve.y[i],
-    tip: { curve: seriesOf(curve), repeat: curve.repeat, x: numberText(x), y: numberText(curve.y[i]) },
-  })));
+  const seriesOf = (curve) =>
+    ofFit
+      ? curve.mechanism.name
+      : several
+        ? `${curve.method.name}, ${curve.mechanism.name}`
+        : curve.method.name;
+  const all = curves.flatMap((curve) =>
+    curve.x.map((x, i) => ({
+      series: seriesOf(curve),
+      x,
+      y: curve.y[i],
+      tip: {
+        curve: seriesOf(curve),
+        repeat: curve.repeat,
+        x: numberText(x),
+        y: numberText(curve.y[i]),
+      },
+    })),
+  );
   const points = finiteOnes(all, (point) => isFinite(point.x) && isFinite(point.y), notes);
-  const targets = distinct(curves, (curve) => targetOf(curve, estimatesOfTask)).filter(isFinite)
+  const targets = distinct(curves, (curve) => targetOf(curve, estimatesOfTask))
+    .filter(isFinite)
     .map((y) => ({ y, tip: { [ofFit ? "budget" : "truth"]: `${numberText(y)} nats` } }));
   const x = axis("x", curves[0].xLabel, { padding: 0 });
   const y = axis("y", withUnit(curves[0].name, curves[0].yLabel));
-  const order = distinct([...(ofFit || several ? [] : estimators), ...curves.map(seriesOf)], String);
+  const order = distinct(
+    [...(ofFit || several ? [] : estimators), ...curves.map(seriesOf)],
+    String,
+  );
   const { color } = seriesStyle(points, ofFit ? "mechanism" : "method", order);
   const hidden = { type: "point", filled: true, size: 60, fillOpacity: 0, tooltip: TIP };
   return {
     layer: [
       layer(targets, { type: "rule", color: GUIDE, ...DASHED, tooltip: TIP }, { y }),
-      lines(points, { x, y, color: { ...color, legend: { ...color.legend, symbolType: "stroke" } } },
-        { strokeWidth: 2 }),
+      lines(
+        points,
+        { x, y, color: { ...color, legend: { ...color.legend, symbolType: "stroke" } } },
+        { strokeWidth: 2 },
+      ),
       layer(points, hidden, { x, y }),
     ],
   };
@@ -49,10 +69,16 @@ function addCurves(results) {
   addPanel({
     id: "curves",
     title: rows.every((curve) => curve.xLabel === "epoch") ? "Learning curves" : "Curves",
-    caption: "Of the first repeat. A dashed line is the truth that an estimator seeks, or a fit's budget.",
+    caption:
+      "Of the first repeat. A dashed line is the truth that an estimator seeks, or a fit's budget.",
     rows,
-    controls: [BY_SOURCE, BY_SAMPLES, { name: "curve", key: (curve) => curve.name },
-      orAll(BY_MECHANISM), paged("curves", (curve) => curve, COLOURS.length)],
+    controls: [
+      BY_SOURCE,
+      BY_SAMPLES,
+      { name: "curve", key: (curve) => curve.name },
+      orAll(BY_MECHANISM),
+      paged("curves", (curve) => curve, COLOURS.length),
+    ],
     plot: (curves, notes) => plotCurves(curves, notes, estimatesOfTask, estimators),
   });
 }

@@ -23,7 +23,8 @@ function folded(title, open, ...children) {
 
 // Columns from `keyColumns` on hold numbers.
 function table(header, rows, keyColumns = Infinity) {
-  const cell = (tag) => (text, i) => element(tag, { className: i < keyColumns ? "" : "number" }, text);
+  const cell = (tag) => (text, i) =>
+    element(tag, { className: i < keyColumns ? "" : "number" }, text);
   const line = (tag) => (cells) => element("tr", {}, cells.map(cell(tag)));
   const head = header && line("th")(header);
   return element("div", { className: "scroll" }, element("table", {}, head, rows.map(line("td"))));

@@ -2,28 +2,44 @@
 
 // A point for each estimator and size, pooled over the tasks.
 function pooledErrors(rows) {
-  return groupsOf(rows, (one) => `${one.samples} ${one.method.name}`).map((tasks) => {
-    const { method, samples, unit } = tasks[0];
-    const error = Math.sqrt(average(tasks, (one) => one.rmse ** 2));
-    const seconds = average(tasks, (one) => one.seconds);
-    const tip = {
-      estimator: method.name, rows: countText(samples), RMSE: `${numberText(error)} ${unit}`,
-      seconds: numberText(seconds), tasks: countText(tasks.length),
-    };
-    return { series: method.name, samples, seconds, error, tasks: tasks.length, tip };
-  });
+  return groupsOf(rows, (one) => one.method)
+    .flatMap((own) => groupsOf(own, (one) => one.samples))
+    .map((tasks) => {
+      const { method, samples, unit } = tasks[0];
+      const error = Math.sqrt(average(tasks, (one) => one.rmse ** 2));
+      const seconds = average(tasks, (one) => one.seconds);
+      const tip = {
+        estimator: method.name,
+        rows: countText(samples),
+        RMSE: `${numberText(error)} ${unit}`,
+        seconds: numberText(seconds),
+        tasks: countText(tasks.length),
+      };
+      return { series: method.name, samples, seconds, error, tasks: tasks.length, tip };
+    });
+}
+
+// Logarithmic or from zero, so that a small difference never fills the plot.
+function ratioScale(values) {
+  const scale = fittingScale(values, 4);
+  return scale.type ? scale : { domain: [0, 1.15 * extent([0, ...values])[1] || 1], padding: 0 };
 }
 
 function errorPlot(field, title, order) {
   return (shown, notes) => {
-    const points = thinned(finiteOnes(pooledErrors(shown), (one) => isFinite(one.error), notes), notes);
+    const points = thinned(
+      finiteOnes(pooledErrors(shown), (one) => isFinite(one.error), notes),
+      notes,
+    );
     if (distinct(points, (point) => point.tasks).length > 1) {
       notes.push("The points do not all cover the same tasks; the tooltips give their number.");
     }
-    const x = axis(field, title, fittingScale(points.map((point) => point[field]), 4));
-    const errors = fittingScale(points.map((point) => point.error), 4);
-    const y = axis("error", withUnit("RMSE", shown[0].unit),
-      errors.type ? errors : { zero: true, padding: 0, nice: true });
+    const x = axis(field, title, ratioScale(points.map((point) => point[field])));
+    const y = axis(
+      "error",
+      withUnit("RMSE", shown[0].unit),
+      ratioScale(points.map((point) => point.error)),
+    );
     const style = seriesStyle(points, "estimator", order);
     return {
       height: 280,
@@ -42,15 +58,22 @@ function addErrors(results) {
   const sizes = distinct(rows, (one) => one.samples).length;
   if (sizes > 1) {
     addPanel({
-      id: "error-rows", title: "Error against rows", rows, controls,
+      id: "error-rows",
+      title: "Error against rows",
+      rows,
+      controls,
       caption: "The root mean squared error over the repeats of the chosen tasks.",
       plot: errorPlot("samples", "sample size n (rows)", order),
     });
   }
   if (sizes > 1 || distinct(rows, (one) => one.method).length > 1) {
     addPanel({
-      id: "error-time", title: "Error against time", rows, controls,
-      caption: "Lower left is better." + (sizes > 1 ? " A line joins an estimator's sample sizes." : ""),
+      id: "error-time",
+      title: "Error against time",
+      rows,
+      controls,
+      caption:
+        "Lower left is better." + (sizes > 1 ? " A line joins an estimator's sample sizes." : ""),
       plot: errorPlot("seconds", "time for one estimate (seconds)", order),
     });
   }

@@ -6,23 +6,35 @@ const hasTruth = (one) => isFinite(one.truth);
 function addEstimates(results) {
   const rows = results.estimates.filter((one) => isFinite(one.mean));
   const manyTruths = distinct(rows.filter(hasTruth), (one) => one.truth).length > 2;
-  const oneEach = estimatorNames(results).length === 1 && distinct(rows, (one) => one.task).length > 1;
+  const oneEach =
+    estimatorNames(results).length === 1 && distinct(rows, (one) => one.task).length > 1;
   if (manyTruths && rows.every(hasTruth)) return;
   const order = estimatorNames(results);
   addPanel({
     id: "estimates",
     title: "Estimates",
-    caption: "Means over the repeats, with their intervals. A black line marks the truth, if known.",
+    caption:
+      "Means over the repeats, with their intervals. A black line marks the truth, if known.",
     rows,
     controls: oneEach
       ? [BY_QUANTITY, BY_METHOD, paged("tasks", (one) => one.task, 40)]
-      : [BY_QUANTITY, BY_SOURCE, BY_SAMPLES, BY_MECHANISM, paged("estimators", (one) => one.method, 40)],
+      : [
+          BY_QUANTITY,
+          BY_SOURCE,
+          BY_SAMPLES,
+          BY_MECHANISM,
+          paged("estimators", (one) => one.method, 40),
+        ],
     plot(shown) {
       const nameOf = oneEach ? taskNamer(shown) : (one) => one.method.name;
       const limits = reach(shown);
       const points = shown.map((one) => ({
-        row: nameOf(one), series: one.method.name, x: one.mean, truth: one.truth,
-        ...ends(one, limits), tip: describe(one),
+        row: nameOf(one),
+        series: one.method.name,
+        x: one.mean,
+        truth: one.truth,
+        ...ends(one, limits),
+        tip: describe(one),
       }));
       const x = (field) => axis(field, quantityOf(shown[0]), { padding: 30 });
       const y = rowAxis(points.map((point) => point.row));
@@ -31,9 +43,16 @@ function addEstimates(results) {
       return {
         height: 34 * points.length,
         layer: [
-          layer(truths, { type: "tick", size: 34, color: INK, thickness: 1.5 }, { x: x("truth"), y }),
-          layer(points.filter((point) => point.low !== null), { type: "rule", strokeWidth: 2.5 },
-            { x: x("low"), x2: { field: "high" }, y, color: style.color }),
+          layer(
+            truths,
+            { type: "tick", size: 34, color: INK, thickness: 1.5 },
+            { x: x("truth"), y },
+          ),
+          layer(
+            points.filter((point) => point.low !== null),
+            { type: "rule", strokeWidth: 2.5 },
+            { x: x("low"), x2: { field: "high" }, y, color: style.color },
+          ),
           dots(points, { x: x("x"), y, ...style }),
         ],
       };
@@ -52,10 +71,17 @@ function addAgainstTruth(results) {
     rows,
     controls: [BY_QUANTITY, orAll(BY_SAMPLES), orAll(BY_METHOD)],
     plot(chosen, notes) {
-      const shown = thinned(finiteOnes(chosen, (one) => isFinite(one.mean), notes), notes);
+      const shown = thinned(
+        finiteOnes(chosen, (one) => isFinite(one.mean), notes),
+        notes,
+      );
       const limits = reach(shown);
       const points = shown.map((one) => ({
-        series: one.method.name, x: one.truth, y: one.mean, ...ends(one, limits), tip: describe(one),
+        series: one.method.name,
+        x: one.truth,
+        y: one.mean,
+        ...ends(one, limits),
+        tip: describe(one),
       }));
       const x = axis("x", `true ${quantityOf(chosen[0])}`);
       const y = (field) => axis(field, withUnit("estimate", chosen[0].unit));
@@ -64,8 +90,11 @@ function addAgainstTruth(results) {
         height: 420,
         layer: [
           diagonal(extent(chosen.map((one) => one.truth)), x, y("y")),
-          layer(points.filter((point) => point.low !== null), { type: "rule", opacity: 0.6 },
-            { x, y: y("low"), y2: { field: "high" }, color: style.color }),
+          layer(
+            points.filter((point) => point.low !== null),
+            { type: "rule", opacity: 0.6 },
+            { x, y: y("low"), y2: { field: "high" }, color: style.color },
+          ),
           dots(points, { x, y: y("y"), ...style }),
         ],
       };
@@ -78,24 +107,40 @@ const scaledError = (one) => (one.mean - one.truth) / Math.max(one.truth, 0.3 * 
 
 function heatMapCells(shown) {
   const nameOf = taskNamer(shown);
-  const figure = (value) => (isFinite(value) ? value.toFixed(3).replace("-", "−") : numberText(value));
+  const figure = (value) =>
+    isFinite(value) ? value.toFixed(3).replace("-", "−") : numberText(value);
   const truths = groupsOf(shown, (one) => one.task).map(([one]) => ({
-    row: nameOf(one), column: "", error: null, text: figure(one.truth), weight: "truth",
+    row: nameOf(one),
+    column: "",
+    error: null,
+    text: figure(one.truth),
+    weight: "truth",
   }));
-  return truths.concat(shown.map((one) => ({
-    row: nameOf(one), column: one.method.name, tip: describe(one),
-    error: one.repeats > 0 ? Math.max(-1, Math.min(1, scaledError(one))) : null,
-    text: one.repeats > 0 ? figure(one.mean) : one.status,
-    weight: Math.abs(scaledError(one)) <= 0.1 ? "solved" : "",
-  })));
+  return truths.concat(
+    shown.map((one) => ({
+      row: nameOf(one),
+      column: one.method.name,
+      tip: describe(one),
+      error: one.repeats > 0 ? Math.max(-1, Math.min(1, scaledError(one))) : null,
+      text: one.repeats > 0 ? figure(one.mean) : one.status,
+      weight: Math.abs(scaledError(one)) <= 0.1 ? "solved" : "",
+    })),
+  );
 }
 
 function plotHeatMap(shown) {
   const cells = heatMapCells(shown);
   const x = {
-    field: "column", type: "nominal", scale: { domain: distinct(cells, (cell) => cell.column) },
+    field: "column",
+    type: "nominal",
+    scale: { domain: distinct(cells, (cell) => cell.column) },
     axis: {
-      title: null, orient: "top", ticks: false, domain: false, labelPadding: 6, labelLimit: 200,
+      title: null,
+      orient: "top",
+      ticks: false,
+      domain: false,
+      labelPadding: 6,
+      labelLimit: 200,
       labelAngle: cells.some((cell) => cell.column.length > 11) ? -30 : 0,
       labelExpr: "datum.value === '' ? 'truth' : datum.label",
     },
@@ -103,9 +148,10 @@ function plotHeatMap(shown) {
   const y = rowAxis(distinct(cells, (cell) => cell.row));
   y.axis.grid = false;
   const fill = {
-    field: "error", type: "quantitative",
+    field: "error",
+    type: "quantitative",
     scale: { domain: [-1, 0, 1], range: ["#0072b2", "#f7f7f7", "#d55e00"], interpolate: "lab" },
-    legend: { title: "error", format: "+.0%", gradientLength: 140 },
+    legend: { title: "error", format: ".0%", gradientLength: y.scale.domain.length > 8 ? 140 : 60 },
   };
   const ink = { expr: `abs(datum.error) > 0.7 ? 'white' : '${INK}'` };
   const fontWeight = { expr: "datum.weight === 'solved' ? 'bold' : 'normal'" };
@@ -113,10 +159,16 @@ function plotHeatMap(shown) {
     width: { step: 78 },
     height: { step: 22 },
     layer: [
-      layer(cells.filter((cell) => cell.error !== null),
-        { type: "rect", stroke: "white", strokeWidth: 1.5, tooltip: TIP }, { x, y, fill }),
-      layer(cells, { type: "text", fontSize: 12, color: ink, fontWeight, tooltip: TIP },
-        { x, y, text: { field: "text" } }),
+      layer(
+        cells.filter((cell) => cell.error !== null),
+        { type: "rect", stroke: "white", strokeWidth: 1.5, tooltip: TIP },
+        { x, y, fill },
+      ),
+      layer(
+        cells,
+        { type: "text", fontSize: 12, color: ink, fontWeight, tooltip: TIP },
+        { x, y, text: { field: "text" } },
+      ),
     ],
   };
 }
@@ -127,11 +179,16 @@ function addHeatMap(results) {
   addPanel({
     id: "tasks",
     title: "Tasks by estimators",
-    caption: "Mean estimates: blue is too low, orange too high, as a share of the truth (or of 0.3 " +
+    caption:
+      "Mean estimates: blue is too low, orange too high, as a share of the truth (or of 0.3 " +
       "nats, if that is more). Bold is within 10% or 0.03 nats.",
     rows,
-    controls: [BY_QUANTITY, BY_SAMPLES, paged("tasks", (one) => one.task, 50),
-      paged("estimators", (one) => one.method, 12)],
+    controls: [
+      BY_QUANTITY,
+      BY_SAMPLES,
+      paged("tasks", (one) => one.task, 50),
+      paged("estimators", (one) => one.method, 12),
+    ],
     plot: plotHeatMap,
   });
 }

@@ -7,9 +7,16 @@ const budgetOf = (one) => Number(one.mechanism.parameters.get("max_leakage") ?? 
 // The exact values as one more method, so that they can be chosen like an estimator.
 function exactSummaries(estimates) {
   const method = { name: "the exact law" };
-  return groupsOf(estimates.filter(hasTruth), (one) => one.task + one.metric).map(([one]) => ({
-    ...one, method, mean: one.truth, repeats: 1, interval: "", exact: true,
-  }));
+  return groupsOf(estimates.filter(hasTruth), (one) => `${taskKey(one)}\0${one.metric}`).map(
+    ([one]) => ({
+      ...one,
+      method,
+      mean: one.truth,
+      repeats: 1,
+      interval: "",
+      exact: true,
+    }),
+  );
 }
 
 // Groups by method, the most trusted first: the one that covers most mechanisms, then a bound,
@@ -18,9 +25,13 @@ function trustedFirst(rows, summaryOf) {
   const merit = (group) => {
     const first = summaryOf(group[0]);
     const information = QUANTITIES.has(first.metric);
-    return [information, distinct(group, (row) => summaryOf(row).task).length,
-      first.interval === "bound", first.exact === true,
-      information ? average(group, (row) => summaryOf(row).mean) : 0].map(Number);
+    return [
+      information,
+      distinct(group, (row) => summaryOf(row).task).length,
+      first.interval === "bound",
+      first.exact === true,
+      information ? average(group, (row) => summaryOf(row).mean) : 0,
+    ].map(Number);
   };
   const ranked = [...groupBy(rows, (row) => byMethod(summaryOf(row)))]
     .map((entry) => ({ entry, merit: merit(entry[1]) }))
@@ -34,9 +45,21 @@ function frontierPoint({ leaked, kept }, xLimits, yLimits) {
     `${numberText(one.mean)} ${one.unit}${one.interval ? `, ${intervalText(one)}` : ""}`;
   const { low: yLow, high: yHigh } = ends(kept, yLimits);
   return {
-    series: leaked.mechanism.label, x: leaked.mean, y: kept.mean, ...ends(leaked, xLimits), yLow, yHigh,
-    tip: { source, rows, mechanism, ...(tuned && { tuned }), ...(budget && { budget }),
-      leakage: text(leaked), kept: text(kept) },
+    series: leaked.mechanism.label,
+    x: leaked.mean,
+    y: kept.mean,
+    ...ends(leaked, xLimits),
+    yLow,
+    yHigh,
+    tip: {
+      source,
+      rows,
+      mechanism,
+      ...(tuned && { tuned }),
+      ...(budget && { budget }),
+      leakage: text(leaked),
+      kept: text(kept),
+    },
   };
 }
 
@@ -48,12 +71,15 @@ function plotFrontier(chosen, notes, order) {
   const points = pairs.map((pair) => frontierPoint(pair, xLimits, yLimits));
   const { leaked, kept } = chosen[0];
   if (!leaked.exact && leaked.interval !== "bound") {
-    notes.push("This leakage is an estimate, which may be too low; only a bound shows a budget met.");
+    notes.push(
+      "This leakage is an estimate, which may be too low; only a bound shows a budget met.",
+    );
   }
   if (pairs.some((pair) => pair.leaked.high === Infinity || pair.kept.high === Infinity)) {
     notes.push("A bracket that runs to the edge has no upper end.");
   }
-  const budgets = distinct(pairs, (pair) => budgetOf(pair.leaked)).filter(isFinite)
+  const budgets = distinct(pairs, (pair) => budgetOf(pair.leaked))
+    .filter(isFinite)
     .map((x) => ({ x, text: numberText(x), tip: { budget: `${x} ${leaked.unit}` } }));
   const x = (field) => axis(field, byMethod(leaked));
   const y = (field) => axis(field, byMethod(kept));
@@ -63,13 +89,22 @@ function plotFrontier(chosen, notes, order) {
     height: 400,
     layer: [
       layer(budgets, { type: "rule", color: GUIDE, ...DASHED, tooltip: TIP }, { x: x("x") }),
-      layer(budgets.length > 12 ? [] : budgets, { type: "text", y: -8, color: GUIDE },
-        { x: x("x"), text: { field: "text" } }),
+      layer(
+        budgets.length > 12 ? [] : budgets,
+        { type: "text", y: -8, color: GUIDE },
+        { x: x("x"), text: { field: "text" } },
+      ),
       lines(points, { x: x("x"), y: y("y"), color }),
-      layer(points.filter((point) => point.low !== null), bracket,
-        { x: x("low"), x2: { field: "high" }, y: y("y"), color }),
-      layer(points.filter((point) => point.yLow !== null), bracket,
-        { x: x("x"), y: y("yLow"), y2: { field: "yHigh" }, color }),
+      layer(
+        points.filter((point) => point.low !== null),
+        bracket,
+        { x: x("low"), x2: { field: "high" }, y: y("y"), color },
+      ),
+      layer(
+        points.filter((point) => point.yLow !== null),
+        bracket,
+        { x: x("x"), y: y("yLow"), y2: { field: "yHigh" }, color },
+      ),
       dots(points, { x: x("x"), y: y("y"), color, shape }),
     ],
   };
@@ -81,11 +116,14 @@ const sampleOf = (one) => `${one.samples} ${one.source.name}`;
 // Each choice of a leakage with each choice of what is kept, for one source and size.
 function frontierPairs(summaries) {
   const estimates = summaries.filter((one) => QUANTITIES.has(one.metric));
-  return groupsOf(summaries.concat(exactSummaries(estimates)), (one) => one.task).flatMap((task) => {
-    const kept = task.filter((one) => one.metric !== "leakage");
-    return task.filter((one) => one.metric === "leakage")
-      .flatMap((leaked) => kept.map((one) => ({ leaked, kept: one })));
-  });
+  return groupsOf(summaries.concat(exactSummaries(estimates)), (one) => one.task).flatMap(
+    (task) => {
+      const kept = task.filter((one) => one.metric !== "leakage");
+      return task
+        .filter((one) => one.metric === "leakage")
+        .flatMap((leaked) => kept.map((one) => ({ leaked, kept: one })));
+    },
+  );
 }
 
 function addFrontier(results) {
@@ -94,17 +132,25 @@ function addFrontier(results) {
     task.some((one) => one.metric === "leakage") && task.some((one) => one.metric !== "leakage");
   const tasks = groupsOf(usable, (one) => one.task).filter(isPaired);
   const rows = groupsOf(tasks, ([one]) => sampleOf(one))
-    .filter((sample) => sample.length > 1 || isFinite(budgetOf(sample[0][0]))).flat(2);
+    .filter((sample) => sample.length > 1 || isFinite(budgetOf(sample[0][0])))
+    .flat(2);
   const order = mechanismLabels(results);
   addPanel({
     id: "frontier",
     title: "Leakage and utility",
-    caption: "What each mechanism keeps for what it leaks; for utility, upper left is better. " +
+    caption:
+      "What each mechanism keeps for what it leaks; for utility, upper left is better. " +
       "Bars are brackets or intervals, and dashed lines are leakage budgets.",
     rows,
-    controls: [BY_SOURCE, BY_SAMPLES,
-      { name: "across", arrange: (shown) => trustedFirst(frontierPairs(shown), (pair) => pair.leaked) },
-      { name: "up", arrange: (pairs) => trustedFirst(pairs, (pair) => pair.kept) }],
+    controls: [
+      BY_SOURCE,
+      BY_SAMPLES,
+      {
+        name: "across",
+        arrange: (shown) => trustedFirst(frontierPairs(shown), (pair) => pair.leaked),
+      },
+      { name: "up", arrange: (pairs) => trustedFirst(pairs, (pair) => pair.kept) },
+    ],
     plot: (pairs, notes) => plotFrontier(pairs, notes, order),
   });
 }
@@ -113,16 +159,28 @@ function addFrontier(results) {
 // value, and a name for the points that differ in nothing else.
 function sweepPoints(setups) {
   const points = new Map();
-  for (const family of groupsOf(setups.filter((one) => one.kind === "mechanism"), (one) => one.label)) {
+  for (const family of groupsOf(
+    setups.filter((one) => one.kind === "mechanism"),
+    (one) => one.label,
+  )) {
     const { label, parameters } = family[0];
     const outcomes = parameters.has("tuned") ? [parameters.get("tuned"), "budget"] : [];
     const values = (key) => distinct(family, (one) => one.parameters.get(key));
-    const varying = [...parameters.keys()].filter((key) => !outcomes.includes(key) && values(key).length > 1);
-    const [swept] = varying.filter((key) => values(key).every((value) => isFinite(Number(value))))
+    const varying = [...parameters.keys()].filter(
+      (key) => !outcomes.includes(key) && values(key).length > 1,
+    );
+    const [swept] = varying
+      .filter((key) => values(key).every((value) => isFinite(Number(value))))
       .sort((a, b) => values(b).length - values(a).length);
     for (const one of swept ? family : []) {
-      const others = varying.filter((key) => key !== swept).map((key) => ` ${key}=${one.parameters.get(key)}`);
-      points.set(one, { swept, x: Number(one.parameters.get(swept)), series: label + others.join("") });
+      const others = varying
+        .filter((key) => key !== swept)
+        .map((key) => ` ${key}=${one.parameters.get(key)}`);
+      points.set(one, {
+        swept,
+        x: Number(one.parameters.get(swept)),
+        series: label + others.join(""),
+      });
     }
   }
   return points;
@@ -135,28 +193,49 @@ function addSweeps(results) {
     id: "sweeps",
     title: "Metrics against parameters",
     caption: "Means over the repeats, with their intervals. Dashed lines are exact, where known.",
-    rows: results.summaries.filter((one) =>
-      sweeps.has(one.mechanism) && isFinite(one.mean) && !isSideMetric(one) && !isOfAudit(one)),
-    controls: [BY_SOURCE, BY_SAMPLES, { name: "metric", key: byMethod }],
+    rows: results.summaries.filter(
+      (one) =>
+        sweeps.has(one.mechanism) && isFinite(one.mean) && !isSideMetric(one) && !isOfAudit(one),
+    ),
+    controls: [
+      BY_SOURCE,
+      BY_SAMPLES,
+      { name: "metric", key: byMethod },
+      { name: "against", key: (one) => sweeps.get(one.mechanism).swept },
+    ],
     plot(chosen, notes) {
       const shown = thinned(chosen, notes);
       const limits = reach(shown);
       const points = shown.map((one) => ({
-        ...sweeps.get(one.mechanism), y: one.mean, truth: one.truth, ...ends(one, limits), tip: describe(one),
+        ...sweeps.get(one.mechanism),
+        y: one.mean,
+        truth: one.truth,
+        ...ends(one, limits),
+        tip: describe(one),
       }));
-      const title = distinct(points, (point) => point.swept).join(", ");
-      const x = axis("x", title, fittingScale(points.map((point) => point.x)));
-      const scale = QUANTITIES.has(shown[0].metric) ? {}
-        : fittingScale(points.flatMap((point) => [point.y, point.low, point.high]), 100);
+      const x = axis("x", points[0].swept, fittingScale(points.map((point) => point.x)));
+      const scale = QUANTITIES.has(shown[0].metric)
+        ? {}
+        : fittingScale(
+            points.flatMap((point) => [point.y, point.low, point.high]),
+            100,
+          );
       const y = (field) => axis(field, quantityOf(shown[0]), scale);
       const order = distinct([...labels, ...points.map((point) => point.series)], (name) => name);
       const { color, shape } = seriesStyle(points, "mechanism", order);
       return {
         layer: [
-          lines(points.filter((point) => isFinite(point.truth)), { x, y: y("truth"), color }, DASHED),
+          lines(
+            points.filter((point) => isFinite(point.truth)),
+            { x, y: y("truth"), color },
+            DASHED,
+          ),
           lines(points, { x, y: y("y"), color }),
-          layer(points.filter((point) => point.low !== null), { type: "rule" },
-            { x, y: y("low"), y2: { field: "high" }, color }),
+          layer(
+            points.filter((point) => point.low !== null),
+            { type: "rule" },
+            { x, y: y("low"), y2: { field: "high" }, color },
+          ),
           dots(points, { x, y: y("y"), color, shape }),
         ],
       };

@@ -44,7 +44,11 @@ function controlElement(control, names, chosen, choose) {
     label.className = "slider";
     label.append(slider, shown);
   } else {
-    const menu = element("select", {}, names.map((name) => element("option", {}, name)));
+    const menu = element(
+      "select",
+      {},
+      names.map((name) => element("option", {}, name)),
+    );
     menu.selectedIndex = names.indexOf(chosen);
     menu.onchange = () => choose(names[menu.selectedIndex]);
     label.append(menu);
@@ -60,8 +64,8 @@ class Panel {
     this.figure = element("div", { className: "scroll" });
     this.note = note("");
     const save = async () => download(`${id}.svg`, "image/svg+xml", await this.drawn.view.toSVG());
-    addSection(id, title, element("button", { onclick: save }, "Download SVG"),
-      element("p", {}, caption), this.bar, this.figure, this.note);
+    this.button = element("button", { onclick: save }, "Download SVG");
+    addSection(id, title, this.button, element("p", {}, caption), this.bar, this.figure, this.note);
     drawings.push(this.update(0));
   }
 
@@ -75,17 +79,21 @@ class Panel {
       if (!choices.has(this.chosen[i])) this.chosen[i] = names[0];
       rows = choices.get(this.chosen[i]);
       if (i < firstChanged) return;
-      this.bar.append(controlElement(control, names, this.chosen[i], (name) => {
-        this.chosen[i] = name;
-        this.update(i + 1);
-      }));
+      this.bar.append(
+        controlElement(control, names, this.chosen[i], (name) => {
+          this.chosen[i] = name;
+          this.update(i + 1);
+        }),
+      );
     });
     this.wanted = rows;
-    this.turn = this.turn.then(() => rows === this.wanted && this.draw(rows)).catch((error) => {
-      this.figure.replaceChildren();
-      this.note.textContent = `This plot could not be drawn: ${error.message}`;
-      console.error(error);
-    });
+    this.turn = this.turn
+      .then(() => rows === this.wanted && this.draw(rows))
+      .catch((error) => {
+        this.figure.replaceChildren();
+        this.note.textContent = `This plot could not be drawn: ${error.message}`;
+        console.error(error);
+      });
     return this.turn;
   }
 
@@ -98,6 +106,7 @@ class Panel {
     const spec = { ...(plotted.width ? {} : fitted), height: 340, ...plotted, layer: layers };
     this.note.textContent = notes.join(" ");
     this.drawn?.finalize();
+    this.button.hidden = layers.length === 0;
     if (layers.length === 0) return this.figure.replaceChildren();
     const options = { mode: "vega-lite", renderer: "svg", actions: false, defaultStyle: false };
     this.drawn = await vegaEmbed(this.figure, spec, { ...options, config: THEME });

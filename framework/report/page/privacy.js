@@ -1,14 +1,17 @@
 // Differential privacy: the laws of the output on two neighbouring tables, and audits of claims.
 
+const trialOf = (one) => `${taskKey(one)}\0${one.method.name}`;
+
 // By trial: the summary of epsilon_lower, with the other metrics of its audit.
 function auditsOf(summaries) {
   const wanted = summaries.filter((one) => one.repeats > 0 && isOfAudit(one));
   const audits = new Map();
-  for (const [trial, metrics] of groupBy(wanted, (one) => one.trial)) {
+  for (const [trial, metrics] of groupBy(wanted, trialOf)) {
     const named = (name) => metrics.find((one) => one.metric === name);
     if (!named("epsilon_lower")) continue;
-    const [claimed, exact, violated] =
-      ["epsilon_claimed", "epsilon_exact", "violated"].map((name) => named(name)?.mean ?? NaN);
+    const [claimed, exact, violated] = ["epsilon_claimed", "epsilon_exact", "violated"].map(
+      (name) => named(name)?.mean ?? NaN,
+    );
     audits.set(trial, { ...named("epsilon_lower"), claimed, exact, violated });
   }
   return audits;
@@ -17,8 +20,13 @@ function auditsOf(summaries) {
 function describeAudit(audit) {
   const { source, rows, mechanism, method } = describe(audit);
   const tip = {
-    source, rows, mechanism, method, "audited ε, at least": numberText(audit.mean),
-    "claimed ε": numberText(audit.claimed), "exact ε": numberText(audit.exact),
+    source,
+    rows,
+    mechanism,
+    method,
+    "audited ε, at least": numberText(audit.mean),
+    "claimed ε": numberText(audit.claimed),
+    "exact ε": numberText(audit.exact),
   };
   if (isFinite(audit.violated)) {
     tip.refuted = `in ${Math.round(audit.violated * audit.repeats)} of ${counted(audit.repeats, "repeat")}`;
@@ -29,9 +37,11 @@ function describeAudit(audit) {
 // The slider's stops: the mechanisms that were run, by their claimed ε.
 function stopsByEpsilon(curves, audits) {
   const stops = groupsOf(curves, (curve) => curve.mechanism).map((laws) => {
-    const { mechanism, trial } = laws[0];
-    const claimed = audits.get(trial)?.claimed;
-    const epsilon = isFinite(claimed) ? claimed : Number(mechanism.parameters.get("epsilon") ?? NaN);
+    const { mechanism } = laws[0];
+    const claimed = audits.get(trialOf(laws[0]))?.claimed;
+    const epsilon = isFinite(claimed)
+      ? claimed
+      : Number(mechanism.parameters.get("epsilon") ?? NaN);
     const name = isFinite(epsilon) ? `${numberText(epsilon)} (${mechanism.name})` : mechanism.name;
     return { epsilon, name, laws };
   });
@@ -44,15 +54,34 @@ function plotLaws(laws, notes, audits) {
     const series = law.name.endsWith("0") ? "original" : "neighbour";
     const width = law.x.length > 1 ? law.x[1] - law.x[0] : 1;
     return law.x.map((x, i) => ({
-      series, low: x - width / 2, high: x + width / 2, y: law.y[i] / width,
-      tip: { table: series, output: String(Number(x.toPrecision(7))), probability: numberText(law.y[i]) },
+      series,
+      low: x - width / 2,
+      high: x + width / 2,
+      y: law.y[i] / width,
+      tip: {
+        table: series,
+        output: String(Number(x.toPrecision(7))),
+        probability: numberText(law.y[i]),
+      },
     }));
   });
-  const outline = bins.flatMap(({ series, low, high, y }, i) =>
-    [{ series, x: low, y, order: 2 * i }, { series, x: high, y, order: 2 * i + 1 }]);
-  const audit = audits.get(laws[0].trial);
+  const outline = groupsOf(bins, (bin) => bin.series).flatMap((own) => {
+    const steps = own.flatMap(({ low, high, y }) => [
+      [low, y],
+      [high, y],
+    ]);
+    return [[own[0].low, 0], ...steps, [own.at(-1).high, 0]].map(([x, y], order) => ({
+      series: own[0].series,
+      x,
+      y,
+      order,
+    }));
+  });
+  const audit = audits.get(trialOf(laws[0]));
   if (audit) {
-    const exact = Number.isNaN(audit.exact) ? "" : ` Its exact value here is ${numberText(audit.exact)}.`;
+    const exact = Number.isNaN(audit.exact)
+      ? ""
+      : ` Its exact value here is ${numberText(audit.exact)}.`;
     notes.push(`The audit's lower bound on ε is ${numberText(audit.mean)}.${exact}`);
   }
   const x = (field) => axis(field, "released answer", { padding: 0 });
@@ -60,8 +89,11 @@ function plotLaws(laws, notes, audits) {
   const { color } = seriesStyle(bins, "table");
   return {
     layer: [
-      layer(bins, { type: "rect", opacity: 0.25, tooltip: TIP },
-        { x: x("low"), x2: { field: "high" }, y, y2: { datum: 0 }, color }),
+      layer(
+        bins,
+        { type: "rect", opacity: 0.25, tooltip: TIP },
+        { x: x("low"), x2: { field: "high" }, y, y2: { datum: 0 }, color },
+      ),
       lines(outline, { x: x("x"), y, color, order: { field: "order" } }),
     ],
   };
@@ -71,19 +103,27 @@ function addOutputLaws(results, audits) {
   addPanel({
     id: "laws",
     title: "Outputs on neighbouring tables",
-    caption: "How often each answer was released from two tables that differ in one row. The more " +
+    caption:
+      "How often each answer was released from two tables that differ in one row. The more " +
       "the two overlap, the less an answer says about that row.",
     rows: results.curves.filter(isOutputLaw),
-    controls: [BY_SOURCE, BY_SAMPLES, { ...BY_METHOD, quiet: true },
+    controls: [
+      BY_SOURCE,
+      BY_SAMPLES,
+      { ...BY_METHOD, quiet: true },
       { name: "mechanism", key: (curve) => curve.mechanism.label },
-      { name: "ε", slider: true, arrange: (curves) => stopsByEpsilon(curves, audits) }],
+      { name: "ε", slider: true, arrange: (curves) => stopsByEpsilon(curves, audits) },
+    ],
     plot: (laws, notes) => plotLaws(laws, notes, audits),
   });
 }
 
 function plotAuditsByClaim(chosen, notes, order) {
   const points = thinned(chosen, notes).map((audit) => ({
-    series: audit.mechanism.label, x: audit.claimed, y: audit.mean, refuted: audit.violated > 0,
+    series: audit.mechanism.label,
+    x: audit.claimed,
+    y: audit.mean,
+    refuted: audit.violated > 0,
     tip: describeAudit(audit),
   }));
   // One scale for both axes keeps the diagonal straight.
@@ -95,7 +135,11 @@ function plotAuditsByClaim(chosen, notes, order) {
     height: 400,
     layer: [
       diagonal(extent(points.map((point) => point.x)), x, y),
-      layer(points.filter((point) => point.refuted), ring, { x, y }),
+      layer(
+        points.filter((point) => point.refuted),
+        ring,
+        { x, y },
+      ),
       dots(points, { x, y, ...seriesStyle(points, "mechanism", order) }),
     ],
   };
@@ -106,24 +150,37 @@ function plotAuditsByRow(audits) {
   const several = distinct(audits, (audit) => audit.task).length > 1;
   const nameOf = (audit) => (several ? taskName(audit) : audit.mechanism.name);
   const points = audits.map((audit) => ({
-    row: nameOf(audit), x: audit.mean, claimed: audit.claimed, tip: describeAudit(audit),
-    verdict: audit.violated > 0 ? "refuted" : Number.isNaN(audit.claimed) ? "no claim" : "not refuted",
+    row: nameOf(audit),
+    x: audit.mean,
+    claimed: audit.claimed,
+    tip: describeAudit(audit),
+    verdict:
+      audit.violated > 0 ? "refuted" : Number.isNaN(audit.claimed) ? "no claim" : "not refuted",
   }));
-  const x = (field) => axis(field, "audited ε (lower bound)", { zero: true, padding: 0, nice: true });
+  const x = (field) =>
+    axis(field, "audited ε (lower bound)", { zero: true, padding: 0, nice: true });
   const y = rowAxis(points.map((point) => point.row));
-  const colours = new Map([["not refuted", COLOURS[0]], ["refuted", ALARM], ["no claim", GUIDE]]);
+  const colours = new Map([
+    ["not refuted", COLOURS[0]],
+    ["refuted", ALARM],
+    ["no claim", GUIDE],
+  ]);
   const domain = distinct(points, (point) => point.verdict);
   const color = {
-    field: "verdict", type: "nominal", legend: { title: "claim" },
+    field: "verdict",
+    type: "nominal",
+    legend: { title: "claim" },
     scale: { domain, range: domain.map((verdict) => colours.get(verdict)) },
   };
   return {
     height: 30 * points.length,
     layer: [
       layer(points, { type: "bar", size: 14, tooltip: TIP }, { x: x("x"), y, color }),
-      layer(points.filter((point) => isFinite(point.claimed)),
+      layer(
+        points.filter((point) => isFinite(point.claimed)),
         { type: "tick", size: 24, thickness: 2.5, color: INK, opacity: 1, tooltip: TIP },
-        { x: x("claimed"), y }),
+        { x: x("claimed"), y },
+      ),
     ],
   };
 }
@@ -132,18 +189,21 @@ function addPrivacy(results) {
   const audits = auditsOf(results.summaries);
   addOutputLaws(results, audits);
   const rows = [...audits.values()].filter((audit) => isFinite(audit.mean));
-  const swept = rows.every((audit) => isFinite(audit.claimed)) &&
+  const swept =
+    rows.every((audit) => isFinite(audit.claimed)) &&
     distinct(rows, (audit) => audit.claimed).length > 2;
   const order = mechanismLabels(results);
   addPanel({
     id: "audit",
     title: "Audited against claimed ε",
-    caption: (swept
-      ? "A point above the dashed line refutes its claim; a ring marks one refuted in any repeat. "
-      : "A bar that passes the black mark, the claimed ε, refutes the claim. ") +
+    caption:
+      (swept
+        ? "A point above the dashed line refutes its claim; a ring marks one refuted in any repeat. "
+        : "A bar that passes the black mark, the claimed ε, refutes the claim. ") +
       "An audit errs as often as its confidence allows, and can never prove a claim.",
     rows,
-    controls: swept ? [orAll(BY_SOURCE), orAll(BY_SAMPLES), orAll(BY_METHOD)]
+    controls: swept
+      ? [orAll(BY_SOURCE), orAll(BY_SAMPLES), orAll(BY_METHOD)]
       : [BY_METHOD, paged("audits", (audit) => audit, 40)],
     plot: swept ? (shown, notes) => plotAuditsByClaim(shown, notes, order) : plotAuditsByRow,
   });

@@ -11,26 +11,70 @@ function decoded(value) {
 function readResults(text) {
   const raw = JSON.parse(text);
   const setups = raw.setups.map(([kind, name, label, parameters]) => ({
-    kind, name, label, parameters: new Map(parameters),
+    kind,
+    name,
+    label,
+    parameters: new Map(parameters),
   }));
-  // A task is a source at one size under one mechanism; a trial is a task with one method.
-  const place = ([source, samples, mechanism, method], rest) => Object.assign(rest, {
-    source: setups[source], samples, mechanism: setups[mechanism], method: setups[method],
-    task: `${source} ${samples} ${mechanism}`, trial: `${source} ${samples} ${mechanism} ${method}`,
-  });
-  const summaries = raw.summaries.map((items) => {
-    const [, , , , metric, unit, status, repeats, mean, spread, low, high, interval, truth, rmse,
-      seconds, tuned, verdict] = items;
-    return place(items, {
-      metric, unit, status, repeats, interval, tuned, verdict,
-      mean: decoded(mean), spread: decoded(spread), low: decoded(low), high: decoded(high),
-      truth: decoded(truth), rmse: decoded(rmse), seconds: decoded(seconds),
-    });
-  });
-  const curves = raw.curves.map((items) => {
-    const [repeat, name, xLabel, yLabel, x, y] = items.slice(4);
-    return place(items, { repeat, name, xLabel, yLabel, x: x.map(decoded), y: y.map(decoded) });
-  });
+  // A task is a source at one size under one mechanism. Its rows share one object to group by.
+  const tasks = remembered(() => remembered(() => remembered(() => ({}))));
+  const summaries = raw.summaries.map(
+    ([
+      source,
+      samples,
+      mechanism,
+      method,
+      metric,
+      unit,
+      status,
+      repeats,
+      mean,
+      spread,
+      low,
+      high,
+      interval,
+      truth,
+      rmse,
+      seconds,
+      tuned,
+      verdict,
+    ]) => ({
+      source: setups[source],
+      samples,
+      mechanism: setups[mechanism],
+      method: setups[method],
+      task: tasks(source)(samples)(mechanism),
+      metric,
+      unit,
+      status,
+      repeats,
+      interval,
+      tuned,
+      verdict,
+      mean: decoded(mean),
+      spread: decoded(spread),
+      low: decoded(low),
+      high: decoded(high),
+      truth: decoded(truth),
+      rmse: decoded(rmse),
+      seconds: decoded(seconds),
+    }),
+  );
+  const curves = raw.curves.map(
+    ([source, samples, mechanism, method, repeat, name, xLabel, yLabel, x, y]) => ({
+      source: setups[source],
+      samples,
+      mechanism: setups[mechanism],
+      method: setups[method],
+      task: tasks(source)(samples)(mechanism),
+      repeat,
+      name,
+      xLabel,
+      yLabel,
+      x: x.map(decoded),
+      y: y.map(decoded),
+    }),
+  );
   const estimates = summaries.filter((one) => one.metric === "leakage" || one.metric === "utility");
   return { ...raw, setups, summaries, curves, estimates, provenance: new Map(raw.provenance) };
 }
@@ -61,21 +105,39 @@ function numberText(value) {
   return String(Number(value.toPrecision(4)));
 }
 
-const countText = (count) => count.toLocaleString("en");
+// Controls ask for a name once for each of many rows, and few of the names differ.
+function remembered(compute) {
+  const known = new Map();
+  return (key) => known.get(key) ?? known.set(key, compute(key)).get(key);
+}
+
+const countText = remembered((count) => count.toLocaleString("en"));
 const counted = (count, noun) => `${countText(count)} ${noun}${count === 1 ? "" : "s"}`;
 const withUnit = (name, unit) => (unit ? `${name} (${unit})` : name);
 const perNat = (unit) => (unit === "bits" ? 1 / Math.LN2 : 1);
 
-const QUANTITIES = new Map([["leakage", "leakage I(S;Y)"], ["utility", "utility I(X;Y)"]]);
+const QUANTITIES = new Map([
+  ["leakage", "leakage I(S;Y)"],
+  ["utility", "utility I(X;Y)"],
+]);
 const isOfAudit = (one) => /^(epsilon_(lower|claimed|exact)|violated)$/.test(one.metric);
-const quantityOf = (one) => withUnit(QUANTITIES.get(one.metric) ?? one.metric, one.unit);
+const quantityNames = remembered((metric) =>
+  remembered((unit) => withUnit(QUANTITIES.get(metric) ?? metric, unit)),
+);
+const quantityOf = (one) => quantityNames(one.metric)(one.unit);
 
 // Gives a function that names a task by only what differs among `rows`.
 function taskNamer(rows) {
-  const parts = [(one) => one.source.name, (one) => one.mechanism.name, (one) => `n=${one.samples}`];
+  const parts = [
+    (one) => one.source.name,
+    (one) => one.mechanism.name,
+    (one) => `n=${one.samples}`,
+  ];
   const varying = parts.filter((part) => rows.some((one) => part(one) !== part(rows[0])));
   return (one) => (varying.length > 0 ? varying : [parts[0]]).map((part) => part(one)).join(", ");
 }
+
+const taskKey = (one) => [one.source.name, one.samples, one.mechanism.name].join("\0");
 
 function intervalText(one) {
   return `${numberText(one.low)} to ${numberText(one.high)} (${one.interval})`;
@@ -83,7 +145,11 @@ function intervalText(one) {
 
 // The tooltip of a summary. Its keys are never the user's text, since some keys have a meaning.
 function describe(one) {
-  const tip = { source: one.source.name, rows: countText(one.samples), mechanism: one.mechanism.name };
+  const tip = {
+    source: one.source.name,
+    rows: countText(one.samples),
+    mechanism: one.mechanism.name,
+  };
   if (one.tuned) tip.tuned = one.tuned;
   if (one.verdict) tip.budget = one.verdict;
   tip.method = one.method.name;
