@@ -118,22 +118,16 @@ std::pair<Levels, Levels> Arrangement::side_levels() const {
   return {joint_levels_of(a_, rows_), joint_levels_of(b_, rows_)};
 }
 
-Arrangement::Sample Arrangement::sample(std::size_t count) const {
-  const auto rows = std::span(rows_).first(count);
-  Sample sample;
-  sample.variables.reserve(columns());
-  const auto add = [&](const Inputs& side, Columns& target) {
+OwnedProblem Arrangement::sample(std::size_t count) const {
+  const auto variables_of = [rows = std::span(rows_).first(count)](const Inputs& side) {
+    std::vector<Variable> variables;
     for (const Input& input : side) {
-      Variable variable(input.column.name(), columns::gather(input.column.values(), rows),
-                        input.column.categorical());
-      // A rare value can be missing from the sample.
-      if (variable.levels.size() < 2) continue;
-      target.push_back(&sample.variables.emplace_back(std::move(variable)));
+      variables.emplace_back(input.column.name(), columns::gather(input.column.values(), rows),
+                             input.column.categorical());
     }
+    return variables;
   };
-  add(a_, sample.problem.a);
-  add(b_, sample.problem.b);
-  return sample;
+  return {variables_of(a_), variables_of(b_)};
 }
 
 }  // namespace leaklab::automatic

@@ -21,12 +21,8 @@ class Arrangement {
   // The distinct rows of each side.
   [[nodiscard]] std::pair<Levels, Levels> side_levels() const;
 
-  // The variables of a random `count` of the rows, and the problem that points to them.
-  struct Sample {
-    std::vector<Variable> variables;
-    Problem problem;
-  };
-  [[nodiscard]] Sample sample(std::size_t count) const;
+  // A random `count` of the rows.
+  [[nodiscard]] OwnedProblem sample(std::size_t count) const;
 
   struct Input {
     ColumnView column;

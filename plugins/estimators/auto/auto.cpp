@@ -1,7 +1,7 @@
 // Estimates I(A;B) with no tuning: it tries the methods that suit the data and answers with the
 // largest value that stands clear of that method's noise (portfolio.hpp). The methods are counts,
 // Gaussian and Student density ratios, `ksg`, a local curve fit, a cross-fitted network critic, and
-// sums of these over independent groups of columns.
+// sums of these over independent groups of columns or over strata of rows.
 //
 // It reads low where no method finds the structure: intricate dependence among many columns, or
 // few rows. It can read high if groups of columns are independent in pairs but not jointly. The
@@ -106,12 +106,12 @@ class Auto {
       context.note(
           fmt::format("auto drew {} of the {} rows; max_rows sets how many", rows, input.rows()));
     }
-    const Arrangement::Sample sample = input.sample(rows);
-    if (sample.problem.a.empty() || sample.problem.b.empty()) {
+    const OwnedProblem sample = input.sample(rows);
+    if (!sample.solvable()) {
       throw Skipped("one side is constant in the rows that were drawn; raise max_rows");
     }
-    const bool unbounded = warn_about(sample.problem, context);
-    Estimate result = report(ranked_candidates(sample.problem, context), rows, ceiling, context);
+    const bool unbounded = warn_about(sample.view(), context);
+    Estimate result = report(ranked_candidates(sample.view(), context), rows, ceiling, context);
     if (unbounded) return {.value = result.value, .side = Side::lower};
     return result;
   }

@@ -271,6 +271,7 @@ std::vector<Candidate> elliptical_candidates(const Problem& problem) {
       !std::ranges::all_of(problem.both(), &Variable::continuous)) {
     return accepted;
   }
+  // The factor breaks near-ties in favour of the simpler model.
   const auto consider = [&](const Model& model, const char* method, double noise_factor) {
     if (MaybeCandidate candidate = checked(model, method)) {
       candidate->noise *= noise_factor;
@@ -279,12 +280,13 @@ std::vector<Candidate> elliptical_candidates(const Problem& problem) {
   };
   consider(fit_gaussian(problem, &Variable::values), "Gaussian model", 1);
   const Model copula = fit_gaussian(problem, &Variable::scores);
-  consider(copula, "Gaussian copula", 1.5);
+  consider(copula, "Gaussian copula", 1.2);
   // Columns so close that their ranks often agree exactly would pass for a sharp peak.
   const std::vector<double>& correlations = copula.axes.correlations;
   const bool resolved =
       correlations.empty() || 1 - correlations[0] > square(20 / real(copula.rows()));
-  if (resolved && heavy_tailed(copula)) consider(best_student_copula(problem), "Student copula", 2);
+  if (resolved && heavy_tailed(copula))
+    consider(best_student_copula(problem), "Student copula", 1.4);
   return accepted;
 }
 

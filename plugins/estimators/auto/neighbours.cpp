@@ -47,9 +47,15 @@ Estimate run(const Estimator& estimator, const Frames& frames, std::uint64_t see
 
 }  // namespace
 
-bool suits_neighbours(const Problem& problem) {
-  const auto numbers = std::ranges::count(problem.both(), false, &Variable::categorical);
-  return numbers >= 1 && numbers <= 4 && problem.columns() <= 6;
+bool suits_neighbours(const Problem& problem, std::size_t k) {
+  Columns categories = problem.both();
+  const std::size_t numbers =
+      std::erase_if(categories, [](const Variable* column) { return !column->categorical; });
+  if (numbers < 1 || numbers > 4 || problem.columns() > 6 || problem.rows() < 3 * k) return false;
+  if (categories.empty()) return true;
+  std::size_t lonely = 0;
+  for (const std::size_t count : joint_levels(categories).counts) lonely += count <= k ? count : 0;
+  return lonely <= 3 + problem.rows() / 30;
 }
 
 MaybeCandidate neighbour_candidate(const Problem& problem, std::size_t k, Context& context) {

@@ -9,8 +9,9 @@
 
 namespace leaklab::automatic {
 
-// Whether there are few enough columns for neighbours to be near.
-bool suits_neighbours(const Problem& problem);
+// Whether there are few enough columns for neighbours to be near, and nearly every row shares its
+// categories with `k` others. Rows that do not would make the value too high.
+bool suits_neighbours(const Problem& problem, std::size_t k);
 
 // Nothing if `ksg` is not installed, which is then noted, or does not apply.
 MaybeCandidate neighbour_candidate(const Problem& problem, std::size_t k, Context& context);

@@ -11,6 +11,7 @@
 #include "neighbours.hpp"
 #include "network.hpp"
 #include "numerics.hpp"
+#include "strata.hpp"
 #include "unmixing.hpp"
 
 namespace leaklab::automatic {
@@ -37,9 +38,8 @@ class Ranking {
   std::vector<Candidate> candidates_;
 };
 
-// Information adds over groups of columns that are independent of each other.
-Candidate sum_of(const std::vector<Candidate>& parts, std::size_t columns_used,
-                 std::size_t columns) {
+// Of answers from separate data, or from independent parts of it.
+Candidate sum_of(const std::vector<Candidate>& parts) {
   Candidate sum{.lower_bound = true};
   std::set<std::string> methods;
   for (const Candidate& part : parts) {
@@ -52,13 +52,6 @@ Candidate sum_of(const std::vector<Candidate>& parts, std::size_t columns_used,
       sum.method += (methods.size() > 1 ? " and " : "") + part.method;
     }
   }
-  if (parts.size() > 1) {
-    sum.method += ", summed over " + std::to_string(parts.size()) + " independent groups";
-  }
-  if (columns_used < columns) {
-    sum.method +=
-        ", on " + std::to_string(columns_used) + " of " + std::to_string(columns) + " columns";
-  }
   sum.standard_error = [parts] {
     double error = 0;
     for (const Candidate& part : parts) error = std::hypot(error, part.standard_error());
@@ -67,16 +60,26 @@ Candidate sum_of(const std::vector<Candidate>& parts, std::size_t columns_used,
   return sum;
 }
 
+Candidate scaled(Candidate candidate, double factor) {
+  candidate.value *= factor;
+  candidate.noise *= factor;
+  candidate.shortfall *= factor;
+  candidate.standard_error = [=, error = candidate.standard_error] { return factor * error(); };
+  return candidate;
+}
+
 Columns columns_of(const std::vector<Variable>& variables, const Columns& otherwise) {
   Columns columns;
   for (const Variable& variable : variables) columns.push_back(&variable);
   return columns.empty() ? otherwise : columns;
 }
 
-// The ways of recasting a problem that are still open. Each is taken once on any path.
-struct Recasts {
+// What may still be done with a problem. Each way of recasting it is taken once on any path.
+struct Moves {
   bool divide = true;
   bool unmix = true;
+  bool stratify = true;
+  bool train = true;
 };
 
 class Portfolio {
@@ -84,7 +87,7 @@ class Portfolio {
   Portfolio(const Problem& whole, Context& context)
       : links_(whole, context.threads()), context_(context) {}
 
-  std::vector<Candidate> solve(const Problem& problem, Recasts recasts) {
+  std::vector<Candidate> solve(const Problem& problem, Moves moves) {
     context_.stop_if_cancelled();
     Ranking ranking;
     const Levels a = joint_levels(problem.a);
@@ -97,9 +100,10 @@ class Portfolio {
     const bool has_neighbours = add_neighbours(problem, ranking);
     const bool pair = problem.columns() == 2;
     if (pair) add_pair_methods(*problem.a.front(), *problem.b.front(), ranking);
-    if (recasts.divide && !pair) ranking.add(divided(problem, recasts.unmix));
-    if (recasts.unmix) ranking.add(after_unmixing(problem));
-    if (!(pair && has_neighbours) && problem.rows() >= kLeastNetworkRows) {
+    if (moves.divide && !pair) ranking.add(divided(problem, moves));
+    if (moves.unmix) ranking.add(after_unmixing(problem, moves));
+    if (moves.stratify && !pair) ranking.add(stratified(problem));
+    if (moves.train && !(pair && has_neighbours) && problem.rows() >= kLeastNetworkRows) {
       ranking.add(network_candidate(problem, links_, ranking.best_value(), context_));
     }
     if (ranking.empty()) ranking.add(sparse_counts(a, b, context_.random()));
@@ -109,9 +113,11 @@ class Portfolio {
  private:
   // Few neighbours see fine detail, and many are less noisy.
   bool add_neighbours(const Problem& problem, Ranking& ranking) {
-    if (!suits_neighbours(problem) || problem.rows() < 12) return false;
-    if (!ranking.add(neighbour_candidate(problem, 3, context_))) return false;
-    if (problem.rows() >= 200) ranking.add(neighbour_candidate(problem, 16, context_));
+    const auto add = [&](std::size_t k) {
+      return suits_neighbours(problem, k) && ranking.add(neighbour_candidate(problem, k, context_));
+    };
+    if (!add(3)) return false;
+    if (problem.rows() >= 200) add(16);
     return true;
   }
 
@@ -128,7 +134,8 @@ class Portfolio {
   }
 
   // The sum over independent groups, or failing that the answer on the few columns that matter.
-  MaybeCandidate divided(const Problem& problem, bool unmix) {
+  MaybeCandidate divided(const Problem& problem, Moves moves) {
+    moves.divide = false;
     std::vector<Problem> blocks = links_.blocks();
     if (blocks.size() == 1 && blocks.front().columns() == problem.columns()) {
       blocks.front() = links_.core(problem);
@@ -138,21 +145,67 @@ class Portfolio {
     std::vector<Candidate> parts;
     std::size_t columns = 0;
     for (const Problem& block : blocks) {
-      parts.push_back(solve(block, {.divide = false, .unmix = unmix}).front());
+      parts.push_back(solve(block, moves).front());
       columns += block.columns();
     }
-    return sum_of(parts, columns, problem.columns());
+    Candidate sum = sum_of(parts);
+    if (parts.size() > 1) {
+      sum.method += ", summed over " + std::to_string(parts.size()) + " independent groups";
+    }
+    if (columns < problem.columns()) {
+      sum.method += ", on " + std::to_string(columns) + " of " + std::to_string(problem.columns()) +
+                    " columns";
+    }
+    return sum;
   }
 
-  MaybeCandidate after_unmixing(const Problem& problem) {
+  MaybeCandidate after_unmixing(const Problem& problem, Moves moves) {
     const std::vector<Variable> a = unmixed(problem.a);
     const std::vector<Variable> b = unmixed(problem.b);
     if (a.empty() && b.empty()) return std::nullopt;
     const Problem view{columns_of(a, problem.a), columns_of(b, problem.b)};
     if (copula_information(view) < copula_information(problem)) return std::nullopt;
-    Candidate best = Portfolio(view, context_).solve(view, {.unmix = false}).front();
+    moves.unmix = false;
+    moves.divide = true;
+    Candidate best = Portfolio(view, context_).solve(view, moves).front();
     best.method += ", after unmixing";
     return best;
+  }
+
+  // Strata can be many, so they get only the quick methods.
+  MaybeCandidate stratified(const Problem& problem) {
+    const std::optional<Strata> strata = strata_of(problem);
+    if (!strata) return std::nullopt;
+    std::vector<Candidate> parts;
+    const auto countable = [](const Levels& part) {
+      return part.size() > 1 && singleton_share(part) < 0.5;
+    };
+    if (countable(strata->a_part) && countable(strata->b_part) &&
+        !std::ranges::all_of(problem.both(), &Variable::categorical)) {
+      const MaybeCandidate dense = dense_counts(strata->a_part, strata->b_part);
+      parts.push_back(dense ? *dense
+                            : sparse_counts(strata->a_part, strata->b_part, context_.random()));
+    }
+    const double rows = real(problem.rows());
+    double mean = 0;
+    double squares = 0;
+    for (const OwnedProblem& stratum : strata->large) {
+      const Problem view = stratum.view();
+      const auto ranked =
+          Portfolio(view, context_).solve(view, {.stratify = false, .train = false});
+      parts.push_back(scaled(ranked.front(), real(view.rows()) / rows));
+      mean += parts.back().value;
+      squares += parts.back().value * ranked.front().value;
+    }
+    if (parts.empty()) return std::nullopt;
+    Candidate sum = sum_of(parts);
+    sum.method += ", with the rows split by category and tie";
+    sum.lower_bound = true;
+    // The strata's shares are estimates too.
+    parts.push_back(
+        {.standard_error = known(std::sqrt(std::max(squares - square(mean), 0.0) / rows))});
+    sum.standard_error = sum_of(parts).standard_error;
+    return sum;
   }
 
   Links links_;

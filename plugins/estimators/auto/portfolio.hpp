@@ -10,7 +10,7 @@
 
 namespace leaklab::automatic {
 
-// The chosen candidate comes first. There may be none.
+// The chosen candidate comes first.
 std::vector<Candidate> ranked_candidates(const Problem& problem, Context& context);
 
 }  // namespace leaklab::automatic

@@ -72,7 +72,8 @@ struct Sums {
     *this = {count + more.count, x + more.x, y + more.y, xx + more.xx, xy + more.xy};
   }
   void add(double at, double value) { add({1, at, value, at * at, at * value}); }
-  [[nodiscard]] double slope() const { return (xy - x * y / count) / (xx - x * x / count + 1e-9); }
+  [[nodiscard]] double scatter() const { return xx - x * x / count + 1e-9; }
+  [[nodiscard]] double slope() const { return (xy - x * y / count) / scatter(); }
   [[nodiscard]] double at(double place) const { return y / count + slope() * (place - x / count); }
   [[nodiscard]] double explained() const { return y * y / count + slope() * (xy - x * y / count); }
 };
@@ -122,20 +123,42 @@ std::vector<Sums> straight_pieces(const std::vector<Sums>& bins, double price) {
   return pieces;
 }
 
-Line piecewise_fit(const Variable& column, const Line& response, std::span<const double> training) {
-  const Levels bins = binned(column.levels, 512);
+// Two readings of a piecewise straight fit of the response, both as normal scores. Its values suit
+// a column that folds back over itself. For one that was cut and reassembled, putting the pieces
+// back in order is exact, and free of the fit's noise.
+Line straightened(const Variable& column, const Line& response, std::span<const double> training) {
+  const Levels bins = binned(column.levels, 1024);
   const Line ranks = mid_ranks(column.levels);
   const auto rank = [&](std::size_t row) { return ranks[column.levels.of_row[row]]; };
   std::vector<Sums> sums(bins.size());
   for (std::size_t row = 0; row < response.size(); ++row) {
     if (training[row] > 0) sums[bins.of_row[row]].add(rank(row), response[row]);
   }
-  const std::vector<Sums> pieces = straight_pieces(sums, 2 * std::log(real(response.size())));
-  Line fitted(response.size());
-  for (std::size_t row = 0; row < fitted.size(); ++row) {
-    fitted[row] = pieces[bins.of_row[row]].at(rank(row));
+  const double price = 1.5 * std::log(real(response.size()));
+  const std::vector<Sums> pieces = straight_pieces(sums, price);
+  double usual_slope = 0;
+  double piece_count = 0;
+  for (std::size_t bin = 0; bin < pieces.size(); ++bin) {
+    usual_slope +=
+        pieces[bin].slope() * pieces[bin].scatter() * sums[bin].count / pieces[bin].count;
+    piece_count += sums[bin].count / pieces[bin].count;
   }
-  return fitted;
+
+  Line fitted(response.size());
+  Line reordered(response.size());
+  for (std::size_t row = 0; row < fitted.size(); ++row) {
+    const Sums& piece = pieces[bins.of_row[row]];
+    const bool clear = square(piece.slope()) * piece.scatter() > 4;
+    fitted[row] = piece.at(rank(row));
+    reordered[row] = piece.y / piece.count +
+                     std::copysign(1e-6 * rank(row), clear ? piece.slope() : usual_slope);
+  }
+  const auto explained = [&](const Line& line) {
+    return sums_of(line, response, training).explained();
+  };
+  fitted = normal_scores(levels_of(fitted));
+  reordered = normal_scores(levels_of(reordered));
+  return explained(reordered) > explained(fitted) - 3 * piece_count ? reordered : fitted;
 }
 
 }  // namespace
@@ -171,8 +194,7 @@ std::vector<Line> number_profiles(const Variable& column, const Columns& partner
     stepwise += square(bin.y) / std::max(bin.count, 1.0) - 2;
   }
   if (stepwise < 1.2 * plain) return {};
-  const Line fitted = piecewise_fit(column, response, training);
-  return {normal_scores(levels_of(fitted))};
+  return {straightened(column, response, training)};
 }
 
 }  // namespace leaklab::automatic

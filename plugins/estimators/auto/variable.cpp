@@ -77,6 +77,20 @@ Columns Problem::both() const {
   return all;
 }
 
+OwnedProblem::OwnedProblem(std::vector<Variable> a, std::vector<Variable> b)
+    : a_(std::move(a)), b_(std::move(b)) {
+  for (std::vector<Variable>* side : {&a_, &b_}) {
+    std::erase_if(*side, [](const Variable& variable) { return variable.levels.size() < 2; });
+  }
+}
+
+Problem OwnedProblem::view() const {
+  Problem problem;
+  for (const Variable& variable : a_) problem.a.push_back(&variable);
+  for (const Variable& variable : b_) problem.b.push_back(&variable);
+  return problem;
+}
+
 Levels joint_levels(const Columns& columns) {
   Levels joint = columns.front()->levels;
   for (std::size_t i = 1; i < columns.size(); ++i) joint = crossed(joint, columns[i]->levels);

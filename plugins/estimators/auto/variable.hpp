@@ -59,6 +59,19 @@ struct Problem {
   [[nodiscard]] Columns both() const;
 };
 
+// A problem together with its variables, less the constant ones.
+class OwnedProblem {
+ public:
+  OwnedProblem(std::vector<Variable> a, std::vector<Variable> b);
+
+  [[nodiscard]] bool solvable() const { return !a_.empty() && !b_.empty(); }
+  [[nodiscard]] Problem view() const;
+
+ private:
+  std::vector<Variable> a_;
+  std::vector<Variable> b_;
+};
+
 // The distinct rows of several columns.
 Levels joint_levels(const Columns& columns);
 

@@ -135,6 +135,28 @@ TEST_F(Auto, HandlesZeroInflation) {
   }
 }
 
+TEST_F(Auto, SplitsStrongDependenceAtAnAtom) {
+  draw_pairs(4000, 2, 2, 10);
+  for (Numbers* column : {&a_[0], &a_[1], &b_[0], &b_[1]}) std::fill_n(column->begin(), 2000, 0);
+  expect_solved(estimate(), std::log(2) + 5);
+}
+
+// Neighbours read high where a row shares its categories with too few others.
+TEST_F(Auto, IsNotMisledByNumbersBesideManyCategories) {
+  constexpr std::size_t rows = 10'000;
+  const Numbers a = codes(rows, 100, random());
+  const Numbers b =
+      mapped(a, [&](double code) { return random().below(2) == 0 ? code : random().below(100); });
+  const auto side = [&](const Numbers& code) {
+    Frame frame = categories(code);
+    frame.add("echo", plus(normals(rows, random()), code, 0.05));
+    return frame;
+  };
+  const Frame first = side(a);
+  expect_solved(lab_.estimate("auto", first, side(b)),
+                0.505 * std::log(50.5) + 0.495 * std::log(0.5));
+}
+
 TEST_F(Auto, FindsDependenceThatNoPairOfColumnsShows) {
   constexpr std::size_t rows = 5000;
   draw_pairs(rows, 3, 1, 0.8);

@@ -1,0 +1,57 @@
+#include "strata.hpp"
+
+#include <algorithm>
+
+#include "columns/column.hpp"
+
+namespace leaklab::automatic {
+namespace {
+
+constexpr std::size_t kLeastRows = 100;
+constexpr std::size_t kMostStrata = 25;
+
+Levels discrete_part(const Columns& side) {
+  const std::size_t rows = side.front()->rows();
+  Levels part{std::vector<std::uint32_t>(rows), {rows}};
+  for (const Variable* column : side) {
+    const Levels& levels = column->levels;
+    if (column->categorical) {
+      part = crossed(part, levels);
+    } else if (column->largest_tie > rows / 20 && levels.size() > rows / 20) {
+      std::vector<double> on_tie;
+      for (const std::uint32_t level : levels.of_row) {
+        on_tie.push_back(levels.counts[level] == column->largest_tie ? 1 : 0);
+      }
+      part = crossed(part, levels_of(on_tie));
+    }
+  }
+  return part;
+}
+
+}  // namespace
+
+std::optional<Strata> strata_of(const Problem& problem) {
+  Strata strata{discrete_part(problem.a), discrete_part(problem.b), {}};
+  const Levels joint = crossed(strata.a_part, strata.b_part);
+  if (joint.size() == 1) return std::nullopt;
+  for (std::size_t stratum = 0; stratum < joint.size(); ++stratum) {
+    if (joint.counts[stratum] < std::max(kLeastRows, joint.rows() / kMostStrata)) continue;
+    std::vector<columns::Row> rows;
+    for (columns::Row row = 0; row < joint.rows(); ++row) {
+      if (joint.of_row[row] == stratum) rows.push_back(row);
+    }
+    const auto restricted = [&](const Columns& side) {
+      std::vector<Variable> variables;
+      for (const Variable* column : side) {
+        variables.emplace_back(column->name, columns::gather<double>(column->values, rows),
+                               column->categorical);
+      }
+      return variables;
+    };
+    OwnedProblem part(restricted(problem.a), restricted(problem.b));
+    if (part.solvable()) strata.large.push_back(std::move(part));
+  }
+  return strata;
+}
+
+}  // namespace leaklab::automatic
