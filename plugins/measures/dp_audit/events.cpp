@@ -53,12 +53,12 @@ double wilson(double hits, double trials, double z) {
 }  // namespace
 
 Event best_event(const Statistic& statistic, const Sides& rows, double delta) {
-  // Among thousands of events some look good by luck, so each is judged harshly.
-  constexpr double caution = 3;
   const std::vector<Cut> cuts = cuts_of(statistic, rows);
   const std::array<double, 2> trials = cuts.back().below;
   Event best;
   const auto consider = [&](const Cut& from, const Cut& to, bool outside) {
+    // Some events look good by luck, the more so among the far more numerous ones with two ends.
+    const double caution = &from == &cuts.front() || &to == &cuts.back() ? 3.5 : 5;
     const auto limit = [&](std::size_t side, double z) {
       const double inside = to.below[side] - from.below[side];
       return wilson(outside ? trials[side] - inside : inside, trials[side], z);
