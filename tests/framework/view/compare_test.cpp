@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 #include <leaklab/error.hpp>
+#include <leaklab/random.hpp>
 
 #include <cmath>
-#include <random>
 #include <sstream>
 
 #include "support/workspace.hpp"
@@ -177,13 +177,12 @@ TEST(Baseline, RefusesToPassWhatItCannotCompare) {
 }
 
 TEST(Baseline, RaisesFewFalseAlarmsAndFindsASmallLossOverManyTasks) {
-  std::mt19937_64 random(1);
-  std::normal_distribution noise(0.0, 0.02);
+  Random random(1);
   const auto draw = [&](double mean) {
     Cells cells;
     for (int task = 0; task < 20; ++task) {
       std::vector<double> values(5);
-      for (double& value : values) value = mean + noise(random);
+      for (double& value : values) value = mean + (0.02 * random.normal());
       add(cells, "e", values, std::to_string(task));
     }
     return cells;
