@@ -178,7 +178,12 @@ Finding Audit::by_fresh_critic(const Encoder& encoder, const Features& code,
           .score;
   const double information = std::max(score.value, 0.0);
   const double of_one_row = score.variance * static_cast<double>(held_out_.size());
-  return {information, information * (1 + kCriticShortfall) + room(score.variance, of_one_row)};
+  // Bracketing a continuous secret adds noise of about a nat a row, however little leaks. With few
+  // rows that could claim the whole budget, and it is better to be useful and unconfirmed.
+  const auto rows = static_cast<double>(taught_.size() + held_out_.size());
+  const double reserve = std::min(settings_.margin / std::sqrt(rows), settings_.max_leakage / 4);
+  return {information,
+          information * (1 + kCriticShortfall) + room(score.variance, of_one_row) + reserve};
 }
 
 }  // namespace leaklab::funnel
