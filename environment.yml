@@ -18,4 +18,5 @@ dependencies:
   - zlib
   - icu
   - libiconv
+  - nodejs >=18
   - gtest >=1.12,<2

@@ -7,6 +7,7 @@
 
 #include "cli/command.hpp"
 #include "cluster/executor.hpp"
+#include "report/report.hpp"
 #include "view/comparison.hpp"
 
 namespace leaklab::cli {
@@ -81,6 +82,7 @@ class RunCommand : public Command {
     options.value("jobs", "N", jobs_, "Cores to use; all by default");
     options.value("set", "KEY=VALUE", spec_options_.overrides,
                   "Change the spec: seed=2, mechanism.scale=[1,2], estimator.LABEL.k=5");
+    options.flag("report", report_, "Also write an HTML report beside the results");
     options.flag("dry-run", dry_run_, "Check the spec and count the cells, but run none");
     options.value("timeout", "S", timeout_, "Seconds a cell may take; 3600 by default, 0 for any");
     options.value("memory", "SIZE", memory_, "Memory a cell may use, such as 500M or 4G");
@@ -96,6 +98,10 @@ class RunCommand : public Command {
     const Spec spec = read_spec(spec_file_, session.host.catalog(), spec_options_);
     const std::filesystem::path out = out_.value_or(default_out(spec, options.shard));
     check_slurm_options(spec);
+    const auto page = std::filesystem::path(out).replace_extension(".html");
+    if (report_ && page == out)
+      throw BadInput("--report would replace the results " + out.string());
+    if (report_) require_plotting();
     Run run(spec, session.host, options);
     const Interruption interruption;
     if (dry_run_) return report_plan(run, out);
@@ -117,7 +123,12 @@ class RunCommand : public Command {
     }
     const CellList cells = store.cells();
     print_comparison(cells, spec.repeats, out);
-    const std::string notice = field(run.provenance().fields(), "notice");
+    const Fields provenance = run.provenance().fields();
+    if (report_) {
+      write_report(cells, provenance, page);
+      std::cerr << "report: " << page.string() << '\n';
+    }
+    const std::string& notice = field(provenance, "notice");
     if (!notice.empty()) std::cerr << notice << '\n';
     const bool failed = unfinished > 0 || std::ranges::any_of(cells, &CellResult::failed);
     return failed || std::ranges::any_of(cells, &refused) ? exit_failed : exit_done;
@@ -192,6 +203,7 @@ class RunCommand : public Command {
   std::size_t jobs_ = available_cores();
   double timeout_ = 3600;
   bool dry_run_ = false;
+  bool report_ = false;
 };
 
 }  // namespace

@@ -46,9 +46,8 @@ class RawSchema {
     for (const Parameter& parameter : declared_) {
       auto& choices = choices_.emplace_back();
       for (const auto& choice : parameter.choices) choices.push_back(choice.c_str());
-      const leaklab_value* default_value =
-          parameter.default_value ? defaults_.emplace_back(*parameter.default_value).get()
-                                  : nullptr;
+      const std::optional<Value>& given = parameter.default_value;
+      const leaklab_value* default_value = given ? defaults_.emplace_back(*given).get() : nullptr;
       raw_.push_back({sizeof(leaklab_parameter), parameter.name.c_str(), parameter.help.c_str(),
                       static_cast<std::int32_t>(parameter.type), parameter.depth, parameter.flags,
                       parameter.minimum, parameter.maximum, choices.data(), choices.size(),
