@@ -1,0 +1,41 @@
+// Files that users stored with format version 1. Every later build must open them: never write them
+// again, but add files of new versions beside them.
+#include "end_to_end/examples.hpp"
+#include "store/store.hpp"
+
+namespace leaklab::test {
+namespace {
+
+std::string fixture(const std::string& name) { return source_dir() / "tests/fixtures" / name; }
+
+TEST(Fixtures, VersionOneResultsOpenWhole) {
+  const Workspace folder;
+  EXPECT_EQ(folder.exported(fixture("version-1.h5")),
+            parse_csv(host::read_file(fixture("version-1-export.csv"))));
+  const host::Results results = host::load_results(fixture("version-1.h5"));
+  EXPECT_EQ(results.retired.size(), 4);
+  EXPECT_EQ(results.cells.at(0).curves.at(0).x.size(), 3);
+  EXPECT_TRUE(contains(host::field(results.provenance, "spec"), "scale = [0.5, 1]"));
+}
+
+TEST(Fixtures, VersionOneFitsLeakWhatTheyDidWhenSaved) {
+  const bool neural =
+      std::filesystem::exists(build_dir() / "lib/leaklab/plugins/mechanism-neural_funnel.so");
+  const Workspace folder;
+  for (const auto& [name, leakage] : {std::pair<std::string, double>{"noise", 0.0798},
+                                      {"generalize", 0.2082},
+                                      {"merge_funnel", 0.0004},
+                                      {"optimal_funnel", 0.1481},
+                                      {"neural_funnel", 0.1231}}) {
+    if (name == "neural_funnel" && !neural) continue;
+    const Outcome outcome =
+        folder.leaklab({"release", fixture("version-1-" + name + ".toml"), "--out", "out.csv",
+                        "--load-fit", fixture("version-1-" + name + ".fit")});
+    ASSERT_TRUE(ended(outcome, 0)) << name;
+    // Two brackets of one value are no further apart than their widths, each under 0.0015 here.
+    EXPECT_NEAR(number_after(outcome.out, "about group\n"), leakage, 0.003) << name;
+  }
+}
+
+}  // namespace
+}  // namespace leaklab::test
