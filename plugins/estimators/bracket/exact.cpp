@@ -129,7 +129,7 @@ std::optional<Listing> list_outcomes(const FiniteLaw& law, const Mechanism& mech
   if (possible <= most && !(std::abs(missing) < 1e-6)) {
     throw std::runtime_error("the mechanism's probabilities sum to " + std::to_string(1 - missing));
   }
-  if (!(missing > -1e-6 && missing < 1e-4)) return std::nullopt;
+  if (std::isnan(missing) || missing <= -1e-6 || missing >= 1e-4) return std::nullopt;
   // A release adds between nothing and -ln p(a) for each unit of its probability.
   const double rarest = std::ranges::min(tally::shares(subjects, law.weights));
   listing.unlisted = std::max(0.0, missing) * -std::log(std::max(rarest, 1e-300));

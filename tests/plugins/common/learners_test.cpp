@@ -24,8 +24,8 @@ TEST(Learners, NeighboursMatchAFullSortOnTiedMixedRows) {
   test::Lab lab;
   Inputs inputs{{500, 20, 20}, {{}, {{}, 3}}};
   for (std::size_t row = 0; row < 540; ++row) {
-    inputs.columns[0].values.push_back(lab.random().below(9) / 2.0);
-    inputs.columns[1].values.push_back(lab.random().below(3));
+    inputs.columns[0].values.push_back(static_cast<double>(lab.random().below(9)) / 2.0);
+    inputs.columns[1].values.push_back(static_cast<double>(lab.random().below(3)));
   }
   const Nearest nearest(inputs, lab.context());
   const auto& numbers = inputs.columns[0].values;
@@ -47,7 +47,7 @@ TEST(Learners, LeastSquaresRecoversAnExactRelation) {
   Variable label;
   for (std::size_t row = 0; row < 240; ++row) {
     inputs.columns[0].values.push_back(lab.random().normal());
-    inputs.columns[1].values.push_back(row % 3);
+    inputs.columns[1].values.push_back(static_cast<double>(row % 3));
     label.values.push_back(2 * inputs.columns[0].values[row] + (row % 3 == 1 ? 5 : -1));
   }
   for (const Guess& guess : linear_guesses(inputs, label, lab.context())) {

@@ -162,7 +162,7 @@ TEST(Bracket, ShowsTheFewWhoseSecretIsGivenAway) {
   // 100 rows, half of each secret. One row of each has data that no other has.
   std::vector<double> secret(100);
   std::vector<double> data(100);
-  for (std::size_t row = 0; row < 100; ++row) secret[row] = row % 2;
+  for (std::size_t row = 0; row < 100; ++row) secret[row] = static_cast<double>(row % 2);
   data[0] = 1;
   data[1] = 2;
   Lab lab;

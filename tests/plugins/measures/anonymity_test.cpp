@@ -28,8 +28,8 @@ TEST(Anonymity, OrderedDistanceMatchesTheSumOverAllValues) {
     std::vector<double> secret(rows);
     std::vector<double> group(rows);
     for (std::size_t row = 0; row < rows; ++row) {
-      secret[row] = row < values ? row : lab.random().below(values);
-      group[row] = row % 10;
+      secret[row] = static_cast<double>(row < values ? row : lab.random().below(values));
+      group[row] = static_cast<double>(row % 10);
     }
     double worst = 0;
     for (int chosen = 0; chosen < 10; ++chosen) {
@@ -37,7 +37,8 @@ TEST(Anonymity, OrderedDistanceMatchesTheSumOverAllValues) {
       for (std::size_t value = 0; value < values; ++value) {
         double excess = 0;
         for (std::size_t row = 0; row < rows; ++row) {
-          if (secret[row] <= value) excess += (group[row] == chosen ? 10.0 : 0) / rows - 1.0 / rows;
+          if (secret[row] <= static_cast<double>(value))
+            excess += (group[row] == chosen ? 10.0 : 0) / rows - 1.0 / rows;
         }
         moved += std::abs(excess) / (values - 1);
       }

@@ -17,7 +17,7 @@ TEST(Prediction, GivesTheAreaOfTwoShiftedNormalsAndIgnoresAPublishedTarget) {
   std::vector<double> labels(rows);
   std::vector<double> seen(rows);
   for (std::size_t row = 0; row < rows; ++row) {
-    labels[row] = row % 2;
+    labels[row] = static_cast<double>(row % 2);
     seen[row] = labels[row] + lab.random().normal();
   }
   const Frame target = categories(labels);

@@ -37,7 +37,7 @@ TEST(Reconstruction, LosesOneBitWhereCategoriesAreMergedInPairs) {
   std::vector<double> data(rows);
   std::vector<double> merged(rows);
   for (std::size_t row = 0; row < rows; ++row) {
-    data[row] = lab.random().below(6);
+    data[row] = static_cast<double>(lab.random().below(6));
     merged[row] = std::floor(data[row] / 2);
   }
   reconstruct(lab, categories(data), categories(merged));

@@ -7,7 +7,8 @@ namespace {
 
 std::vector<std::string> labels_of(const ColumnView& column) {
   std::vector<std::string> labels;
-  for (const double code : column.values()) labels.push_back(column.level(code));
+  for (const double code : column.values())
+    labels.push_back(column.level(static_cast<std::size_t>(code)));
   return labels;
 }
 
@@ -20,9 +21,9 @@ Sample random_table(Lab& lab, std::size_t rows) {
   std::vector<std::vector<double>> columns(4, std::vector<double>(rows));
   for (std::size_t row = 0; row < rows; ++row) {
     columns[0][row] = lab.random().normal();
-    columns[1][row] = lab.random().below(4);
-    columns[2][row] = lab.random().below(7);
-    columns[3][row] = lab.random().below(columns[0][row] > 0.5 ? 2 : 4);
+    columns[1][row] = static_cast<double>(lab.random().below(4));
+    columns[2][row] = static_cast<double>(lab.random().below(7));
+    columns[3][row] = static_cast<double>(lab.random().below(columns[0][row] > 0.5 ? 2 : 4));
   }
   Sample table{categories(columns[3], "s"), numbers({columns[0], columns[1]}), {}};
   table.data.builder().copy(categories(columns[2]));

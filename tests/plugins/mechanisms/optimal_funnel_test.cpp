@@ -33,7 +33,7 @@ struct Point {
 // What every channel does whose probabilities are multiples of 1 / steps.
 std::vector<Point> every_channel(const Counts& counts, std::size_t outputs, int steps) {
   const std::size_t symbols = counts[0].size();
-  const double rows = table_of(counts).data.rows();
+  const auto rows = static_cast<double>(table_of(counts).data.rows());
   Matrix channel(symbols, std::vector<double>(outputs));
   std::vector<Point> points;
   const auto visit = [&] {
