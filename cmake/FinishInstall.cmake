@@ -1,6 +1,9 @@
 # Runs at install time, with the variables that Install.cmake sets: writes the completion script,
 # and copies the run-time libraries that are not the system's into the tree.
 cmake_policy(VERSION 3.25)
+if(POLICY CMP0207)
+  cmake_policy(SET CMP0207 NEW)  # normalise library paths; unset, it warns about each
+endif()
 set(prefix "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
 
 get_filename_component(program_folder "${built_program}" DIRECTORY)

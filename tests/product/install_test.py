@@ -10,7 +10,7 @@ from workspace import BUILD, CMAKE, LEAKLAB, SOURCE, TORCH, Workspace
 
 class Installed(Workspace):
     def test_a_moved_tree(self):
-        self.call(CMAKE, "--install", BUILD, "--prefix", "first")
+        self.assertEqual(self.call(CMAKE, "--install", BUILD, "--prefix", "first").stderr, "")
         self.prefix = self.folder / "moved here"
         (self.folder / "first").rename(self.prefix)
         self.program = self.prefix / "bin/leaklab"
