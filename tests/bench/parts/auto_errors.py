@@ -3,7 +3,6 @@
 from accuracy import estimate
 from harness import Bench, print_table
 from laws import INDEPENDENT_LAWS, Law
-
 from parts.intervals import judge
 
 GAUSSIAN_CASES = [
