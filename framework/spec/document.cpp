@@ -1,5 +1,9 @@
 #include "spec/document.hpp"
 
+// toml++ 3.3 asserts, or under NDEBUG assumes, what a header such as [!] breaks. Without either it
+// goes on to its usual error.
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_cast<void>(0)
 #include <toml++/toml.h>
 
 #include <algorithm>

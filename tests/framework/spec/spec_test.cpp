@@ -79,6 +79,8 @@ TEST(Spec, ErrorsNameTheLineAndWhatIsAllowed) {
       {"sampels = 3\n" + source,
        R"(my.toml:1: the spec has no key "sampels"; the nearest is "samples")"},
       {"unit = 'bit'\n" + source, R"(my.toml:1: "unit" of the spec must be one of "nats", "bits")"},
+      {"\n[!]", "my.toml:2: this is not valid TOML"},
+      {"samples = 1000000001\n" + source, "my.toml:1: \"samples\" of the spec must be"},
       {"name = '../x'\n" + source, "my.toml:1: \"name\" becomes a file name"},
       {"[source]\n\nuse = 'gausian'",
        R"(my.toml:3: there is no source "gausian"; the nearest is "gaussian")"},
