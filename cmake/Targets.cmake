@@ -17,6 +17,19 @@ set(LEAKLAB_TEST_PLUGIN_DIR ${PROJECT_BINARY_DIR}/test-plugins)
 # The program and every bundled plugin.
 add_custom_target(product)
 
+# The sanitize preset compiles each target as one file, which halves its build and the linter's
+# work. Highway's kernels include themselves once for each instruction set, so they stay apart.
+function(leaklab_keep_kernels_apart target)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources EXCLUDE REGEX ^${PROJECT_BINARY_DIR})
+  foreach(source ${sources})
+    file(STRINGS ${source} kernel REGEX "foreach_target.h")
+    if(kernel)
+      set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    endif()
+  endforeach()
+endfunction()
+
 function(leaklab_warn target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
     $<$<BOOL:${LEAKLAB_WERROR}>:-Werror>)
@@ -45,12 +58,14 @@ function(leaklab_add_library name)
   target_include_directories(leaklab_${name} PUBLIC ${parent})
   target_link_libraries(leaklab_${name} PUBLIC leaklab::sdk ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   leaklab_warn(leaklab_${name})
+  leaklab_keep_kernels_apart(leaklab_${name})
 endfunction()
 
 # leaklab_add_plugin(), for a plugin that is part of the product.
 function(leaklab_bundle_plugin kind name)
   leaklab_add_plugin(${kind} ${name} ${ARGN})
   leaklab_warn(${kind}-${name})
+  leaklab_keep_kernels_apart(${kind}-${name})
   set_target_properties(${kind}-${name} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${LEAKLAB_PLUGIN_FOLDER})
   add_dependencies(product ${kind}-${name})

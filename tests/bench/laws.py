@@ -5,14 +5,14 @@ A truth is a closed form, a sum over a table, or a Monte Carlo value from far mo
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special, stats
 
-Array = NDArray[Any]
-Random = np.random.Generator
+Array: TypeAlias = NDArray[Any]
+Random: TypeAlias = np.random.Generator
 Draw = Callable[[Random, int], tuple[Array, Array]]
 Map = Callable[[Array, int], Array]  # the second argument is 0 for A and 1 for B
 

@@ -27,6 +27,9 @@ function(leaklab_add_script_test name file class)
     set(command ${CMAKE_COMMAND} -E echo "OK (skipped=1): python3 is missing")
   endif()
   add_test(NAME ${name} COMMAND ${command})
+  if(class MATCHES "Bundled|Protocol|VersionOne")
+    set_tests_properties(${name} PROPERTIES LABELS program)
+  endif()
   set_tests_properties(${name} PROPERTIES
     SKIP_REGULAR_EXPRESSION "OK \\(skipped"
     ENVIRONMENT "BUILD=${PROJECT_BINARY_DIR};CMAKE=${CMAKE_COMMAND};TORCH=$<BOOL:${LEAKLAB_TORCH}>;BUNDLES=$<BOOL:${LEAKLAB_BUNDLE_LIBRARIES}>;SUBJECT=${ARGN}")

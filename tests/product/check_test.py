@@ -137,7 +137,7 @@ class Bundled(Workspace):
         self.write("correlation.awk", CORRELATION)
         for settings in SETTINGS.get(SUBJECT, [[]]):
             flags = [f"--set={setting}" for setting in settings]
-            library = BUILD / f"lib/leaklab/plugins/{SUBJECT}.so"
+            library = LEAKLAB.parents[1] / f"lib/leaklab/plugins/{SUBJECT}.so"
             self.call(LEAKLAB, "plugins", "check", library, *flags)
 
 

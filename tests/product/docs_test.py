@@ -36,7 +36,7 @@ def completed(fragment):
 class Reader(Workspace):
     def setUp(self):
         super().setUp()
-        for folder in ("experiments", "examples"):
+        for folder in ("experiments", "examples", "framework/include"):
             shutil.copytree(SOURCE / folder, self.folder / folder)
         self.write("people.csv", people_csv())
         self.write(".state", "")

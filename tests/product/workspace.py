@@ -16,7 +16,7 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["BUILD"])
 CMAKE = Path(os.environ["CMAKE"])
-LEAKLAB = BUILD / "bin/leaklab"
+LEAKLAB = Path(os.environ.get("LEAKLAB_PROGRAM", BUILD / "bin/leaklab"))
 TORCH = os.environ["TORCH"] == "1"
 SUBJECT = os.environ.get("SUBJECT", "")
 

@@ -19,7 +19,13 @@ use = "distortion"
 
 def timed_run(bench: Bench, name: str) -> tuple[float, float]:
     """Wall seconds, and the peak resident megabytes of the largest process."""
-    command = [PROGRAM, "run", bench.scratch / f"{name}.toml", "--out", bench.scratch / f"{name}.h5"]
+    command = [
+        PROGRAM,
+        "run",
+        bench.scratch / f"{name}.toml",
+        "--out",
+        bench.scratch / f"{name}.h5",
+    ]
     started = time.perf_counter()
     process = subprocess.Popen(
         list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
