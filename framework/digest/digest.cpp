@@ -19,15 +19,11 @@ void start_sodium() {
   if (!started) throw std::runtime_error("libsodium could not start");
 }
 
-const unsigned char* unsigned_bytes(const char* bytes) {
-  return reinterpret_cast<const unsigned char*>(bytes);
-}
-
 Hash hash_of(std::string_view bytes) {
   start_sodium();
   Hash hash{};
-  crypto_generichash(hash.data(), hash.size(), unsigned_bytes(bytes.data()), bytes.size(), nullptr,
-                     0);
+  const auto* first = reinterpret_cast<const unsigned char*>(bytes.data());
+  crypto_generichash(hash.data(), hash.size(), first, bytes.size(), nullptr, 0);
   return hash;
 }
 
@@ -57,7 +53,8 @@ std::string digest_file(const std::filesystem::path& path) {
   std::vector<char> block(std::size_t{1} << 16);
   while (file) {
     file.read(block.data(), static_cast<std::streamsize>(block.size()));
-    crypto_generichash_update(&state, unsigned_bytes(block.data()), file.gcount());
+    crypto_generichash_update(&state, reinterpret_cast<const unsigned char*>(block.data()),
+                              file.gcount());
   }
   if (!file.eof()) throw BadInput("cannot read " + path.string() + ": " + std::strerror(errno));
   crypto_generichash_final(&state, hash.data(), hash.size());

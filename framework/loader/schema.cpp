@@ -126,7 +126,7 @@ std::string to_display(const Value& value) {
 }
 
 std::string allowed_values(const Parameter& parameter) {
-  const std::string scalar = allowed_scalar(parameter);
+  std::string scalar = allowed_scalar(parameter);
   std::string shape = parameter.depth == 2 ? "a list of lists" : "a list";
   if (parameter.has(LEAKLAB_PARAMETER_KEYED)) {
     shape = parameter.depth == 0 ? "a table by name" : "a table of lists by name";

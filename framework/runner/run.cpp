@@ -194,6 +194,8 @@ void Run::compute(const std::vector<std::size_t>& cells, Store& store) {
       }
       store.checkpoint();
       for (const Finished& finished : workers.wait()) {
+        // Whatever stops the run often ends its workers too, which is no fault of their cells.
+        if (Interruption::signal() != 0 && !finished.failure.empty()) continue;
         store.add(accept(finished, progress));
         ++done;
       }

@@ -103,7 +103,8 @@ std::optional<double> Search::solve(double target) {
     // Leakage is close to a power of the noise, so interpolate its logarithm; halving now and then
     // keeps a jump from stalling the search.
     double share = std::log(target * (1 - (cost_tolerance / 2)) / low) / std::log(high / low);
-    if (!(share > 0 && share < 1) || step % 4 == 0) share = 0.5;
+    const bool inside = share > 0 && share < 1;  // false for NaN too
+    if (!inside || step % 4 == 0) share = 0.5;
     const double position = within + (share * (beyond - within));
     evaluate(position);
     (cost_by_position_.at(position) <= target ? within : beyond) = position;

@@ -56,7 +56,8 @@ std::vector<Item> read_array(const Node& dataset, hid_t type, std::size_t items_
   const Node space(H5Dget_space(dataset.id()));
   std::vector<Item> values(checked(H5Sget_simple_extent_npoints(space.id())) * items_each);
   if (!values.empty()) {
-    checked(H5Dread(dataset.id(), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+    checked(H5Dread(dataset.id(), type, H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                    static_cast<void*>(values.data())));
   }
   return values;
 }

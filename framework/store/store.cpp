@@ -24,7 +24,7 @@ void overlay(Results& results, std::vector<CellResult> newer) {
   std::erase_if(results.retired, [&](const CellResult& cell) { return places.contains(cell.id); });
 }
 
-const fs::path& with_folder(const fs::path& file) {
+fs::path with_folder(fs::path file) {
   std::error_code error;
   if (file.has_parent_path()) fs::create_directories(file.parent_path(), error);
   if (error) throw BadInput("cannot make " + file.parent_path().string() + ": " + error.message());

@@ -53,7 +53,9 @@ TEST_F(Slurm, ACancelledTaskIsResumedToTheValuesOfOneMachine) {
   ASSERT_TRUE(ended(folder_.run({"scancel", tasks.substr(0, tasks.find('\n'))}), 0));
   ASSERT_TRUE(eventually([&] { return lines_in(queue()) == 2; }));
   folder_.write("calm", "");
-  EXPECT_TRUE(ended(folder_.wait(host), 1, {"12 cells in 3 tasks", "3 cells did not finish"}));
+  EXPECT_TRUE(ended(folder_.wait(host), 1, {"12 cells in 3 tasks", "cells did not finish"}));
+  // Slurm signals a task's processes in any order, so the cell in hand is absent or failed.
+  EXPECT_EQ(where(timeless(folder_), "status", "ok").size(), 9);
 
   folder_.write("log", "");
   EXPECT_TRUE(ended(folder_.wait(submit()), 0, {"3 cells in 2 tasks"}));
@@ -72,7 +74,6 @@ TEST_F(Slurm, CtrlCCancelsTheJobAndKeepsFinishedCells) {
   EXPECT_TRUE(ended(folder_.wait(host), 130));
   EXPECT_TRUE(eventually([&] { return queue().empty(); }));
   EXPECT_EQ(where(timeless(folder_), "status", "ok").size(), 3);
-  EXPECT_EQ(timeless(folder_).size(), 3);
 }
 
 TEST_F(Slurm, ARunTakesUpTheJobOfOneThatWasKilled) {

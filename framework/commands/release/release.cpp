@@ -119,15 +119,16 @@ class ReleaseCommand : public Command {
     taken.push_back(plan.spec.file);
     if (from_) taken.emplace_back(*from_);
     if (load_fit_) taken.emplace_back(*load_fit_);
-    for (const auto& output : {std::optional(out_), save_fit_}) {
-      if (!output) continue;
-      const fs::path target = fs::weakly_canonical(fs::absolute(*output));
+    std::vector<std::string> outputs{out_};
+    if (save_fit_) outputs.push_back(*save_fit_);
+    for (const std::string& output : outputs) {
+      const fs::path target = fs::weakly_canonical(fs::absolute(output));
       if (!fs::is_directory(target.parent_path()) || fs::is_directory(target)) {
-        throw BadInput("cannot write " + *output + ": name a file in a folder that exists");
+        throw BadInput("cannot write " + output + ": name a file in a folder that exists");
       }
       for (const fs::path& file : taken) {
         if (fs::weakly_canonical(fs::absolute(file)) == target) {
-          throw BadInput("writing " + *output + " would replace a file that this release uses");
+          throw BadInput("writing " + output + " would replace a file that this release uses");
         }
       }
       taken.push_back(target);

@@ -129,8 +129,11 @@ TEST_P(Faults, AHandfulOfRowsGivesARefusalOrAFiniteNumber) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Estimators, Faults,
-                         testing::ValuesIn(Lab().host().catalog().names(Kind::estimator)),
+std::vector<std::string> bundled_estimators() {
+  return host::Catalog({build_dir() / "lib/leaklab/plugins"}, {}).names(Kind::estimator);
+}
+
+INSTANTIATE_TEST_SUITE_P(Estimators, Faults, testing::ValuesIn(bundled_estimators()),
                          [](const auto& test) { return test.param; });
 
 // The benchmarks measure this on more rows and laws.
