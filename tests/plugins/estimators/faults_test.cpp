@@ -4,7 +4,8 @@
 #include <numeric>
 
 #include "laws.hpp"
-#include "loader/plugin_host.hpp"
+#include "loader/catalog.hpp"
+#include "support/workspace.hpp"
 
 namespace leaklab::test {
 namespace {
