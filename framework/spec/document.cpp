@@ -1,15 +1,11 @@
 #include "spec/document.hpp"
 
-// toml++ 3.3 asserts, or under NDEBUG assumes, what a header such as [!] breaks. Without either it
-// goes on to its usual error.
-#undef NDEBUG
-#define TOML_ASSERT(condition) static_cast<void>(0)
-#include <toml++/toml.h>
-
 #include <algorithm>
 #include <sstream>
+#include <utility>
 
 #include "loader/nearest.hpp"
+#include "spec/toml.hpp"
 
 namespace leaklab::host {
 namespace {

@@ -74,12 +74,19 @@ TEST(Spec, OverridesReachTheEntriesThatTakeThem) {
                "--set mechanism.scael=1: no mechanism has \"scael\"; the nearest is \"scale\""));
 }
 
+TEST(Spec, AnOverrideThatIsNoTomlIsText) {
+  for (const std::string label : {"knn", "été", "пол", "1é", "性别"}) {
+    EXPECT_EQ(parse(source, {"source.label=" + label}).sources[0].label, label);
+  }
+}
+
 TEST(Spec, ErrorsNameTheLineAndWhatIsAllowed) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"sampels = 3\n" + source,
        R"(my.toml:1: the spec has no key "sampels"; the nearest is "samples")"},
       {"unit = 'bit'\n" + source, R"(my.toml:1: "unit" of the spec must be one of "nats", "bits")"},
       {"\n[!]", "my.toml:2: this is not valid TOML"},
+      {"\né = 1", "my.toml:2: this is not valid TOML"},
       {"samples = 1000000001\n" + source, "my.toml:1: \"samples\" of the spec must be"},
       {"name = '../x'\n" + source, "my.toml:1: \"name\" becomes a file name"},
       {"[source]\n\nuse = 'gausian'",
