@@ -88,6 +88,7 @@ Arrangement::Arrangement(FrameView a, FrameView b, Context& context)
     std::swap(hashes, exchanged);
   }
   std::vector<double> keys;
+  keys.reserve(hashes.size());
   for (const Hash hash : hashes) keys.push_back(static_cast<double>(hash >> 11U));
   const columns::Sorted order = columns::sorted(keys);
   std::vector<std::size_t> starts;

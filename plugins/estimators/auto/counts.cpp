@@ -53,6 +53,7 @@ struct Table {
 
 Levels pool_singletons(const Levels& levels) {
   std::vector<double> keys;
+  keys.reserve(levels.of_row.size());
   for (const std::uint32_t level : levels.of_row) {
     keys.push_back(levels.counts[level] > 1 ? real(level) : -1);
   }

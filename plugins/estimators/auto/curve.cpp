@@ -66,6 +66,7 @@ MaybeCandidate curve_candidate(const Variable& x, const Variable& y) {
   const std::size_t rows = x.rows();
   if (rows < 3 * kNeighbours || y.levels.size() < rows - rows / 100) return std::nullopt;
   std::vector<Point> sorted;
+  sorted.reserve(rows);
   for (std::size_t row = 0; row < rows; ++row) sorted.push_back({x.values[row], y.values[row]});
   std::stable_sort(sorted.begin(), sorted.end(),
                    [](const Point& left, const Point& right) { return left.x < right.x; });

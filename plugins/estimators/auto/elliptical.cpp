@@ -221,6 +221,7 @@ Copula fit_student_copula(const Problem& problem, double freedom) {
   const Data data = gather(problem, [&](const Variable& column) {
     const std::vector<double> quantiles = student_quantiles(mid_ranks(column.levels), freedom);
     std::vector<double> line;
+    line.reserve(column.levels.of_row.size());
     for (const std::uint32_t level : column.levels.of_row) line.push_back(quantiles[level]);
     return line;
   });

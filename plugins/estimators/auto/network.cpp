@@ -41,6 +41,7 @@ class Folds {
   Folds(const Problem& problem, const Links& links, Context& context)
       : context_(context), learners_(kFolds) {
     std::vector<Random> streams;
+    streams.reserve(kFolds);
     for (std::size_t fold = 0; fold < kFolds; ++fold) streams.push_back(context.random().fork());
     const std::size_t rows = problem.rows();
     parallel_for(kFolds, context.threads(), [&](std::size_t fold) {

@@ -102,6 +102,7 @@ std::vector<Variable> unmixed(const Columns& side) {
 
   const Matrix components = product(map, lines_of(side, &Variable::values, side.front()->rows()));
   std::vector<Variable> variables;
+  variables.reserve(components.rows());
   for (std::size_t k = 0; k < components.rows(); ++k) {
     variables.emplace_back("component " + std::to_string(k + 1), components[k], false);
   }
