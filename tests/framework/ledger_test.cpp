@@ -113,6 +113,7 @@ TEST_F(Ledger, ConcurrentAndKilledQueriesNeverOverspend) {
   for (int round = 0; round < 10; ++round) {
     std::filesystem::remove(folder.path("book"));
     std::vector<pid_t> processes;
+    processes.reserve(20);
     for (int i = 0; i < 20; ++i) processes.push_back(folder.start(command("0.1")));
     for (int i = 0; i < 7; ++i) {
       usleep(random.below(10000));

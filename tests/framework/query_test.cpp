@@ -43,7 +43,7 @@ struct QueryStatistic : testing::TestWithParam<std::string> {
   // Whether all that a query shows, down to its bits, refutes epsilon = 1 on any of the pairs.
   bool accused(const std::vector<Pair>& pairs, Privacy privacy) {
     constexpr std::size_t draws = 15000;
-    const double confidence = 1 - (0.001 / pairs.size());
+    const double confidence = 1 - (0.001 / static_cast<double>(pairs.size()));
     return std::ranges::any_of(pairs, [&](const Pair& tables) {
       std::vector<double> sides;
       std::vector<std::vector<double>> outputs;
@@ -145,6 +145,7 @@ TEST(QuerySum, TakesItsSensitivityFromTheLargerBound) {
   Random random(1);
   const auto sum = make_sum(bounds, {1});
   std::vector<double> errors;
+  errors.reserve(20000);
   for (int i = 0; i < 20000; ++i) {
     errors.push_back(std::abs(sum->answer(std::vector<std::int64_t>{0}, random)[0].value));
   }

@@ -58,7 +58,8 @@ TEST(Geometric, PassesAChiSquareTest) {
     SCOPED_TRACE(epsilon);
     const Geometric law(epsilon);
     expect_law([&] { return law.draw(random); },
-               [&](double k) { return std::exp(-epsilon * std::abs(k)); }, 30 / epsilon);
+               [&](double k) { return std::exp(-epsilon * std::abs(k)); },
+               static_cast<std::int64_t>(30 / epsilon));
   }
 }
 
@@ -90,7 +91,8 @@ TEST(DiscreteGaussian, PassesAChiSquareTest) {
     SCOPED_TRACE(sigma);
     const DiscreteGaussian law(sigma);
     expect_law([&] { return law.draw(random); },
-               [&](double k) { return std::exp(-k * k / (2 * sigma * sigma)); }, 2 + 8 * sigma);
+               [&](double k) { return std::exp(-k * k / (2 * sigma * sigma)); },
+               static_cast<std::int64_t>(2 + 8 * sigma));
     double total = 0;
     for (int k = -3000; k <= 3000; ++k) total += std::exp(law.log_probability(k));
     EXPECT_NEAR(total, 1, 1e-12);
@@ -102,7 +104,7 @@ TEST(Choose, PassesAChiSquareTest) {
   const std::vector<std::int64_t> losses{-3, 0, 4, -3, 1000, 7, 1};
   for (const double rate : {0.005, 0.3, 1.0, 2.5}) {
     expect_law([&] { return static_cast<std::int64_t>(choose(losses, rate, random)) - 3; },
-               [&](int k) { return std::exp(-rate * losses[k + 3]); }, 3);
+               [&](int k) { return std::exp(-rate * static_cast<double>(losses[k + 3])); }, 3);
   }
 }
 
@@ -159,8 +161,8 @@ TEST(Samplers, ExtremeRatesEnd) {
   double sizes = 0;
   double squares = 0;
   for (int i = 0; i < 10000; ++i) {
-    sizes += std::abs(Geometric(1e-15).draw(random)) * 1e-15;
-    squares += std::pow(DiscreteGaussian(1e15).draw(random) * 1e-15, 2);
+    sizes += static_cast<double>(std::abs(Geometric(1e-15).draw(random))) * 1e-15;
+    squares += std::pow(static_cast<double>(DiscreteGaussian(1e15).draw(random)) * 1e-15, 2);
   }
   EXPECT_NEAR(sizes / 10000, 1, 4 * 0.01);
   EXPECT_NEAR(squares / 10000, 1, 4 * std::sqrt(2) * 0.01);

@@ -12,6 +12,7 @@ void expect_weights(const Settings& settings, const std::vector<double>& scores,
                     const std::vector<double>& weights) {
   Lab lab;
   std::vector<std::vector<double>> columns;
+  columns.reserve(scores.size());
   for (const double score : scores) columns.emplace_back(rows, score);
   const Frame data = numbers(columns);
   const Mechanism mechanism = lab.mechanism("exponential", settings);
@@ -24,7 +25,8 @@ void expect_weights(const Settings& settings, const std::vector<double>& scores,
     EXPECT_NEAR(std::ranges::count(values_of(release[0]), i) / double{rows}, expected,
                 tolerance_of_share(expected, rows));
     std::vector<double> logs(1);
-    mechanism.log_density(data.view().head(1), categories({1.0 * i}), logs, lab.context());
+    mechanism.log_density(data.view().head(1), categories({static_cast<double>(i)}), logs,
+                          lab.context());
     EXPECT_NEAR(std::exp(logs[0]), expected, 1e-6);
   }
 }
