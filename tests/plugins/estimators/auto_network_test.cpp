@@ -111,7 +111,7 @@ TEST(AutoEncoder, BackwardPassMatchesFiniteDifferences) {
 
 // The exact log ratio of independent pairs of normals, with `nats` in all.
 Critic exact_critic(std::size_t rows, std::size_t pairs, double nats, Random& random) {
-  const double rho = std::sqrt(-std::expm1(-2 * nats / pairs));
+  const double rho = std::sqrt(-std::expm1(-2 * nats / static_cast<double>(pairs)));
   const Embedding blank{Panel(pairs, rows), Floats(rows, static_cast<float>(nats / 2))};
   Critic critic{blank, blank};
   const auto fill = [&](Embedding& side, std::size_t k, const test::Numbers& values) {

@@ -30,7 +30,8 @@ class Auto : public testing::Test {
     b_.clear();
     for (std::size_t k = 0; k < columns; ++k) {
       a_.push_back(normals(rows, random()));
-      b_.push_back(partner(a_.back(), k < linked ? rho_of(nats / linked) : 0, random()));
+      b_.push_back(partner(a_.back(), k < linked ? rho_of(nats / static_cast<double>(linked)) : 0,
+                           random()));
     }
   }
 
@@ -145,8 +146,9 @@ TEST_F(Auto, SplitsStrongDependenceAtAnAtom) {
 TEST_F(Auto, IsNotMisledByNumbersBesideManyCategories) {
   constexpr std::size_t rows = 10'000;
   const Numbers a = codes(rows, 100, random());
-  const Numbers b =
-      mapped(a, [&](double code) { return random().below(2) == 0 ? code : random().below(100); });
+  const Numbers b = mapped(a, [&](double code) {
+    return random().below(2) == 0 ? code : static_cast<double>(random().below(100));
+  });
   const auto side = [&](const Numbers& code) {
     Frame frame = categories(code);
     frame.add("echo", plus(normals(rows, random()), code, 0.05));
@@ -169,8 +171,9 @@ TEST_F(Auto, FindsDependenceThatNoPairOfColumnsShows) {
 TEST_F(Auto, CorrectsSparseTables) {
   for (const auto& [levels, kept] : {std::pair{100, 0.3}, {300, 0.05}, {1000, 0.5}, {100, 0.0}}) {
     const Numbers a = codes(10'000, levels, random());
-    const Numbers b = mapped(
-        a, [&](double code) { return random().uniform() < kept ? code : random().below(levels); });
+    const Numbers b = mapped(a, [&](double code) {
+      return random().uniform() < kept ? code : static_cast<double>(random().below(levels));
+    });
     const double other = (1 - kept) / levels;
     const double same = kept + other;
     const double truth =
@@ -186,7 +189,8 @@ TEST_F(Auto, LearnsCoordinatesForManyCategories) {
   double truth = 0;
   for (int k = 0; k < 5; ++k) {
     const Numbers centres = normals(200, random());
-    const Numbers means = mapped(category, [&](double code) { return centres[code]; });
+    const Numbers means =
+        mapped(category, [&](double code) { return centres[static_cast<std::size_t>(code)]; });
     b_.push_back(plus(normals(rows, random()), means, 0.8));
     truth += std::log1p(0.64 * variance(means)) / 2;
   }
@@ -282,7 +286,7 @@ TEST_F(Auto, GivesAFiniteOrderedAnswerOnAnyTable) {
   const auto side = [&](const Numbers& shared) {
     Frame frame;
     for (std::size_t count = 1 + random().below(3); count > 0; --count) {
-      const Numbers base = partner(shared, random().below(3) / 2.0, random());
+      const Numbers base = partner(shared, static_cast<double>(random().below(3)) / 2, random());
       const double steps = std::pow(10, random().uniform(-0.7, 2));
       const std::uint64_t kind = random().below(4);
       if (kind == 0) {
