@@ -38,6 +38,9 @@ enum {
 
 /* ---- Frames ---- */
 
+/* The category that stands for a missing value. */
+#define LEAKLAB_GAP "?"
+
 enum { LEAKLAB_CONTINUOUS = 0, LEAKLAB_INTEGER = 1, LEAKLAB_CATEGORICAL = 2 };
 
 typedef struct leaklab_column {
@@ -132,6 +135,35 @@ enum {
   LEAKLAB_INTERVAL_BOUND = 2     /* holds the truth at the stated confidence */
 };
 
+enum {
+  LEAKLAB_EVIDENCE_UNSTATED = 0, /* an upper bound with LEAKLAB_INTERVAL_BOUND, else an estimate */
+  LEAKLAB_EVIDENCE_ESTIMATE = 1,
+  LEAKLAB_EVIDENCE_LOWER_BOUND = 2, /* the truth is at least `low`, or with no interval `value` */
+  LEAKLAB_EVIDENCE_UPPER_BOUND = 3, /* the truth is at most `high`, or with no interval `value` */
+  LEAKLAB_EVIDENCE_EXACT = 4        /* no randomness went into the number */
+};
+
+enum {
+  LEAKLAB_BASIS_UNSTATED = 0,
+  LEAKLAB_BASIS_ASYMPTOTIC = 1,   /* the confidence is reached as the draws grow many */
+  LEAKLAB_BASIS_FINITE_SAMPLE = 2 /* it holds for any number of draws */
+};
+
+enum {
+  LEAKLAB_LAW_UNSTATED = 0, /* the population's if the source is a set of rows, else the source's */
+  LEAKLAB_LAW_SOURCE = 1,   /* the law that the source draws from */
+  LEAKLAB_LAW_TABLE = 2,    /* the rows at hand, each equally likely */
+  LEAKLAB_LAW_POPULATION = 3 /* the people whom those rows stand for */
+};
+
+/* What stands behind a number. All zeros state nothing. */
+typedef struct leaklab_evidence {
+  int32_t kind;
+  int32_t basis;
+  int32_t law;
+  double confidence; /* how often the interval, or the bound, holds; 0 or NaN stands for 0.95 */
+} leaklab_evidence;
+
 typedef struct leaklab_metric {
   size_t size;
   const char* name;
@@ -141,6 +173,7 @@ typedef struct leaklab_metric {
   double high;
   int32_t interval;
   double truth;
+  leaklab_evidence evidence;
 } leaklab_metric;
 
 typedef struct leaklab_curve {
@@ -229,6 +262,15 @@ typedef struct leaklab_population {
   size_t size;
   leaklab_status (*rows)(void* self, const leaklab_context* context, size_t* rows);
 } leaklab_population;
+
+/* The secret that `draw` gives is a coarser form, such as bins, of what is to be protected. Gives
+ * the exact values of all rows of a population, in the order and under the names of `draw`. */
+#define LEAKLAB_ABILITY_EXACT_SECRET "leaklab.exact-secret"
+typedef struct leaklab_exact_secret {
+  size_t size;
+  leaklab_status (*exact_secret)(void* self, const leaklab_context* context,
+                                 const leaklab_builder* secret);
+} leaklab_exact_secret;
 
 /* The true I(S;X). */
 #define LEAKLAB_ABILITY_INFORMATION "leaklab.information"
@@ -352,6 +394,16 @@ typedef struct leaklab_privacy {
   leaklab_status (*claim)(void* self, const leaklab_context* context, leaklab_claim* claim);
 } leaklab_privacy;
 
+/* The settings promise something of a whole released table, such as the size of its groups. Reports
+ * as metrics what a release of these rows reaches, and returns LEAKLAB_FAILED if that falls short.
+ */
+#define LEAKLAB_ABILITY_PROMISES "leaklab.promises"
+typedef struct leaklab_promises {
+  size_t size;
+  leaklab_status (*check_promises)(void* self, const leaklab_context* context,
+                                   const leaklab_frame* secret, const leaklab_frame* data);
+} leaklab_promises;
+
 /* Saves all that `prepare` and `fit` learned, through one call of `write`, and loads it into an
  * object with the same settings. The host gives categories the same codes again. Users keep these
  * bytes, so start them with a version, and check them on loading. */
@@ -382,7 +434,9 @@ enum { LEAKLAB_LEAKAGE = 0 /* A is S, B is Y */, LEAKLAB_UTILITY = 1 /* A is X, 
 /* Which way an estimate errs by construction. */
 enum { LEAKLAB_SIDE_NONE = 0, LEAKLAB_SIDE_LOWER = 1, LEAKLAB_SIDE_UPPER = 2 };
 
-/* The caller sets `size`, and the rest to unknown. Intervals are at 95% unless a setting says. */
+/* The caller sets `size`, and the rest to unknown. Intervals are at 95% unless `evidence` says, or
+ * a numeric parameter named `confidence`, which tuning raises so that all its tries hold at once.
+ */
 typedef struct leaklab_estimate {
   size_t size;
   double value;
@@ -390,6 +444,7 @@ typedef struct leaklab_estimate {
   double high;
   int32_t interval;
   int32_t side;
+  leaklab_evidence evidence; /* only if `size` reaches this far */
 } leaklab_estimate;
 
 /* Required of an estimator. Estimates I(A;B). `cell` is NULL when A and B come from no cell, and

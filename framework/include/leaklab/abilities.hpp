@@ -2,6 +2,7 @@
 //
 //   source     void draw(size_t rows, const SampleBuilder&, Context&)               required
 //              size_t population()
+//              FrameView exact_secret()
 //              double information()
 //              Frame covariance()
 //              Atoms atoms()
@@ -13,6 +14,7 @@
 //              void decode(FrameView code, const FrameBuilder& published, Context&)
 //              Noise noise(size_t column, Context&)
 //              Claim claim(Context&)
+//              void check_promises(FrameView secret, FrameView data, Context&)
 //              string save(Context&), with void load(string_view, Context&)
 //   estimator  Estimate estimate(FrameView a, FrameView b, Context&)                one of the two
 //              Estimate estimate(const Cell&, Quantity, Context&)
@@ -60,6 +62,7 @@ inline void write_estimate(const Estimate& estimate, leaklab_estimate* raw) {
   raw->high = estimate.high;
   raw->interval = static_cast<std::int32_t>(estimate.interval);
   raw->side = static_cast<std::int32_t>(estimate.side);
+  if (has_evidence(*raw)) raw->evidence = raw_evidence(estimate.evidence);
 }
 
 // The bodies of the C functions. Each is compiled only for a class that has the method.
@@ -71,6 +74,9 @@ struct Calls {
   }
   static void population(T& self, Context& /*context*/, std::size_t* rows) {
     *rows = self.population();
+  }
+  static void exact_secret(T& self, Context& /*context*/, RawBuilder secret) {
+    FrameBuilder(*secret).copy(self.exact_secret());
   }
   static void information(T& self, Context& /*context*/, double* nats) {
     *nats = self.information();
@@ -123,6 +129,9 @@ struct Calls {
             made.exact ? 1 : 0,
             made.from_data ? 1 : 0,
             made.grid};
+  }
+  static void check_promises(T& self, Context& context, RawFrame secret, RawFrame data) {
+    self.check_promises(FrameView(*secret), FrameView(*data), context);
   }
   static void save(T& self, Context& context, void* writer,
                    leaklab_status (*write)(void*, const char*, std::size_t)) {
@@ -181,6 +190,7 @@ const void* find_ability([[maybe_unused]] void* self, const char* name) noexcept
   }
   LEAKLAB_OFFER(draw, LEAKLAB_ABILITY_SOURCE, leaklab_source, &C::draw)
   LEAKLAB_OFFER(population, LEAKLAB_ABILITY_POPULATION, leaklab_population, &C::population)
+  LEAKLAB_OFFER(exact_secret, LEAKLAB_ABILITY_EXACT_SECRET, leaklab_exact_secret, &C::exact_secret)
   LEAKLAB_OFFER(information, LEAKLAB_ABILITY_INFORMATION, leaklab_information, &C::information)
   LEAKLAB_OFFER(covariance, LEAKLAB_ABILITY_GAUSSIAN_LAW, leaklab_gaussian_law, &C::covariance)
   LEAKLAB_OFFER(atoms, LEAKLAB_ABILITY_DISCRETE_LAW, leaklab_discrete_law, &C::atoms)
@@ -192,6 +202,7 @@ const void* find_ability([[maybe_unused]] void* self, const char* name) noexcept
   LEAKLAB_OFFER(log_density, LEAKLAB_ABILITY_DENSITY, leaklab_density, &C::log_density)
   LEAKLAB_OFFER(noise, LEAKLAB_ABILITY_ADDITIVE, leaklab_additive, &C::noise)
   LEAKLAB_OFFER(claim, LEAKLAB_ABILITY_PRIVACY, leaklab_privacy, &C::claim)
+  LEAKLAB_OFFER(check_promises, LEAKLAB_ABILITY_PROMISES, leaklab_promises, &C::check_promises)
   LEAKLAB_OFFER(save, LEAKLAB_ABILITY_STATE, leaklab_state, &C::save, &C::load)
   LEAKLAB_OFFER(estimate_given, LEAKLAB_ABILITY_CONDITIONAL, leaklab_conditional,
                 &C::estimate_given)

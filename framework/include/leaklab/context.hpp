@@ -49,7 +49,8 @@ class Context {
                              metric.low,
                              metric.high,
                              static_cast<std::int32_t>(metric.interval),
-                             metric.truth};
+                             metric.truth,
+                             detail::raw_evidence(metric.evidence)};
     output_.metric(output_.self, &raw);
   }
 

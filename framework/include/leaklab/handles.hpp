@@ -82,6 +82,13 @@ struct Source : Object {
     return rows;
   }
 
+  Frame exact_secret(Context& context) const {
+    Frame secret;
+    invoke(context, LEAKLAB_ABILITY_EXACT_SECRET, &leaklab_exact_secret::exact_secret,
+           secret.builder().raw());
+    return secret;
+  }
+
   double information(Context& context) const {
     double nats = unknown;
     invoke(context, LEAKLAB_ABILITY_INFORMATION, &leaklab_information::information, &nats);
@@ -183,6 +190,12 @@ struct Mechanism : Object {
             raw.grid};
   }
 
+  // Throws if a release of these rows would break a promise.
+  void check_promises(FrameView secret, FrameView data, Context& context) const {
+    invoke(context, LEAKLAB_ABILITY_PROMISES, &leaklab_promises::check_promises, secret.raw(),
+           data.raw());
+  }
+
   std::string save(Context& context) const {
     std::string saved;
     const auto write = [](void* writer, const char* bytes, std::size_t count) -> leaklab_status {
@@ -252,10 +265,14 @@ struct Estimator : Object {
   template <class Function, class... Arguments>
   Estimate ask(Context& context, const char* ability, Function function,
                Arguments... arguments) const {
-    leaklab_estimate raw{sizeof(leaklab_estimate), unknown, unknown, unknown, 0, 0};
+    leaklab_estimate raw{sizeof(leaklab_estimate), unknown, unknown, unknown, 0, 0, {}};
     invoke(context, ability, function, arguments..., &raw);
-    return {raw.value, raw.low, raw.high, static_cast<Interval>(raw.interval),
-            static_cast<Side>(raw.side)};
+    return {raw.value,
+            raw.low,
+            raw.high,
+            static_cast<Interval>(raw.interval),
+            static_cast<Side>(raw.side),
+            detail::evidence_in(raw)};
   }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <leaklab/abi.h>
+#include <leaklab/evidence.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -11,8 +12,6 @@
 #include <vector>
 
 namespace leaklab {
-
-inline constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
 
 // `sampling` shows spread only; a `bound` holds the truth at the stated confidence.
 enum class Interval : std::uint8_t { none, sampling, bound };
@@ -26,6 +25,7 @@ struct Estimate {
   double high = unknown;
   Interval interval = Interval::none;
   Side side = Side::none;
+  Evidence evidence{};
 };
 
 struct Metric {
@@ -36,6 +36,7 @@ struct Metric {
   double high = unknown;
   Interval interval = Interval::none;
   double truth = unknown;
+  Evidence evidence{};
 };
 
 struct Curve {
@@ -73,7 +74,8 @@ struct Recorder {
   }
   static void on_metric(void* self, const leaklab_metric* raw) noexcept {
     of(self).metrics.push_back({text_of(raw->name), raw->value, text_of(raw->unit), raw->low,
-                                raw->high, static_cast<Interval>(raw->interval), raw->truth});
+                                raw->high, static_cast<Interval>(raw->interval), raw->truth,
+                                detail::evidence_in(*raw)});
   }
   static void on_curve(void* self, const leaklab_curve* raw) noexcept {
     of(self).curves.push_back({text_of(raw->name), text_of(raw->x_label), text_of(raw->y_label),
