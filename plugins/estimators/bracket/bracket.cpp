@@ -22,7 +22,11 @@ using columns::Groups;
 constexpr std::size_t fewest_sampled_rows = 32;
 constexpr std::size_t most_classes = 1024;
 
-void report_tail(std::vector<Outcome> outcomes, const Context& context) {
+Evidence::Law law_of(const Problem& problem) {
+  return problem.finite ? Evidence::Law::table : Evidence::Law::source;
+}
+
+void report_tail(std::vector<Outcome> outcomes, const Evidence& evidence, const Context& context) {
   std::ranges::sort(outcomes, std::greater{}, &Outcome::information);
   for (const auto& [name, share] :
        {std::pair{"person_p95", 0.05}, {"person_p99", 0.01}, {"person_max", 0.0}}) {
@@ -31,17 +35,19 @@ void report_tail(std::vector<Outcome> outcomes, const Context& context) {
       above += outcomes[rank].probability;
       if (above > share) break;
     }
-    context.metric({.name = name, .value = outcomes[rank].information, .unit = "nats"});
+    context.metric(
+        {.name = name, .value = outcomes[rank].information, .unit = "nats", .evidence = evidence});
   }
 }
 
 // Of one release for each row.
-void report_tail(const Terms& terms, std::size_t rows, const Context& context) {
-  std::vector<Outcome> outcomes(std::min(rows, terms.personal.size()));
+void report_tail(const Problem& problem, const Terms& terms, const Context& context) {
+  std::vector<Outcome> outcomes(std::min(problem.cell.secret.rows(), terms.personal.size()));
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     outcomes[i] = {terms.personal[i], 1 / static_cast<double>(outcomes.size())};
   }
-  report_tail(std::move(outcomes), context);
+  report_tail(std::move(outcomes), {.kind = Evidence::Kind::estimate, .law = law_of(problem)},
+              context);
 }
 
 std::optional<Estimate> summed(const Problem& problem, Quantity quantity, Context& context) {
@@ -58,10 +64,23 @@ std::optional<Estimate> summed(const Problem& problem, Quantity quantity, Contex
   if (!listing) return std::nullopt;
   double sum = 0;
   for (const Outcome& outcome : listing->outcomes) sum += outcome.probability * outcome.information;
-  if (quantity == Quantity::leakage) report_tail(listing->outcomes, context);
+  const Evidence exact{Evidence::Kind::exact, 1, Evidence::Basis::finite_sample, law_of(problem)};
+  if (quantity == Quantity::leakage) {
+    // A release too rare to move the sum may still be the one that tells most.
+    const Evidence found{.kind = Evidence::Kind::estimate, .law = exact.law};
+    report_tail(listing->outcomes, listing->complete ? exact : found, context);
+  }
   constexpr double rounding = 1e-10;
-  return Estimate{std::max(sum, 0.0), std::max(sum - rounding, 0.0),
-                  sum + listing->unlisted + rounding, Interval::bound};
+  Estimate estimate{.value = std::max(sum, 0.0),
+                    .low = std::max(sum - rounding, 0.0),
+                    .high = sum + listing->unlisted + rounding,
+                    .interval = Interval::bound,
+                    .evidence = exact};
+  // What is decoded from a code may tell less than the code.
+  if (listing->unlisted > rounding || cell.mechanism.has(LEAKLAB_ABILITY_DECODE)) {
+    estimate.evidence.kind = Evidence::Kind::upper_bound;
+  }
+  return estimate;
 }
 
 // What is known beforehand: H(X), or I(S;X), which is at most H(S); and the sizes of the alphabets.
@@ -116,7 +135,7 @@ Terms terms_of_classes(const Problem& problem, const Groups& classes, Context& c
 Ends leakage_of_classes(const Problem& problem, const Groups& classes, Context& context) {
   const FrameView secret = problem.cell.secret;
   const Terms terms = terms_of_classes(problem, classes, context);
-  report_tail(terms, secret.rows(), context);
+  report_tail(problem, terms, context);
   Ends ends = ends_of(terms, problem.confidence);
   if (!problem.finite) {
     // The entropy of a sample falls short of its law's by at most this (Paninski 2003).
@@ -131,7 +150,7 @@ Ends leakage_by_redrawing(const Problem& problem, Context& context) {
   const Draws draws = draws_for_utility(problem, context);
   const Terms terms = utility_terms(problem, draws, context);
   const Levels levels = conditional_terms(problem, draws, terms, context);
-  report_tail(levels.rough, problem.cell.secret.rows(), context);
+  report_tail(problem, levels.rough, context);
   Ends ends =
       ends_of(levels.rough, problem.confidence) + ends_of(levels.correction, problem.confidence);
   const End cap = ends_of(terms, problem.confidence).upper;
@@ -209,7 +228,11 @@ class Bracket {
     }
     const Ends ends =
         quantity == Quantity::leakage ? leakage(problem, context) : utility(problem, context);
-    return within_limit(ends, known_limit(problem, quantity, context), context);
+    Estimate estimate = within_limit(ends, known_limit(problem, quantity, context), context);
+    estimate.evidence = {
+        std::isinf(estimate.high) ? Evidence::Kind::lower_bound : Evidence::Kind::upper_bound,
+        confidence_, Evidence::Basis::asymptotic, law_of(problem)};
+    return estimate;
   }
 
  private:

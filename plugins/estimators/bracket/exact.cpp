@@ -132,7 +132,8 @@ std::optional<Listing> list_outcomes(const FiniteLaw& law, const Mechanism& mech
   if (std::isnan(missing) || missing <= -1e-6 || missing >= 1e-4) return std::nullopt;
   // A release adds between nothing and -ln p(a) for each unit of its probability.
   const double rarest = std::ranges::min(tally::shares(subjects, law.weights));
-  listing.unlisted = std::max(0.0, missing) * -std::log(std::max(rarest, 1e-300));
+  listing.unlisted = std::abs(missing) * -std::log(std::max(rarest, 1e-300));
+  listing.complete = possible <= most;
   return listing;
 }
 
