@@ -1,6 +1,6 @@
 leaklab_add_library(spec
   SOURCES document.cpp entries.cpp overrides.cpp spec.cpp step.cpp sweep.cpp tune.cpp
-  PUBLIC leaklab_loader
+  PUBLIC leaklab_evidence leaklab_loader
   PRIVATE leaklab_tables tomlplusplus::tomlplusplus)
 leaklab_compile_quickly(leaklab_spec)
 leaklab_add_test(framework/spec/spec LIBRARIES leaklab_spec leaklab_store

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "evidence/evidence.hpp"
 #include "loader/catalog.hpp"
 
 namespace leaklab::host {
@@ -17,12 +18,6 @@ struct Use {
   std::string name;
   Value settings;                    // paths are absolute, and information is in nats
   std::vector<std::string> columns;  // of a mechanism; none means all
-};
-
-struct Budget {
-  enum class On : std::uint8_t { leakage, distortion };
-  On on = On::leakage;
-  double limit = 0;  // leakage in nats
 };
 
 struct Tuning {

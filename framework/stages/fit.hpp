@@ -5,8 +5,6 @@
 
 namespace leaklab::host {
 
-enum class Verdict : std::uint8_t { met, unverified, not_met };
-
 std::string verdict_name(Verdict verdict);
 
 struct Fitted {

@@ -15,6 +15,8 @@ class Encoder {
   void real(double number);
   void text(std::string_view bytes);
   void texts(const std::vector<std::string>& list);
+  void figure(const Estimate& figure);
+  void row(const Row& row);
   void cell(const CellResult& cell);
 
   const std::string& bytes() const { return bytes_; }
@@ -35,10 +37,13 @@ class Decoder {
   double real();
   std::string text();
   std::vector<std::string> texts();
-  CellResult cell(SetupPool& pool);
+  Estimate figure();
+  Row row();
+  CellResult cell(SetupPool& pool);  // of either version
 
  private:
   std::string_view take(std::size_t length);
+  Row row_without_evidence();
 
   std::string_view rest_;
 };

@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "store/evidence_columns.hpp"
 #include "store/files.hpp"
 #include "store/hdf5.hpp"
+#include "store/version_one.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -72,6 +74,13 @@ void write_metrics(const Node& group, const CellList& cells) {
     } else {
       text(column.name, [&](Cell cell, const Row&) { return Text(column.of(cell)); });
     }
+  }
+  for (const EvidenceColumn& column : evidence_columns(any_tuned(cells))) {
+    std::visit(
+        [&]<class Item>(const Access<Item>& access) {
+          write_column<Item>(group, column.name, cells, access.get);
+        },
+        column.access);
   }
 }
 
@@ -183,7 +192,8 @@ std::vector<CellResult> read_index(const Node& index, std::size_t total_rows) {
   return cells;
 }
 
-void read_metrics(const Node& group, std::size_t total_rows, std::vector<CellResult>& cells) {
+void read_metrics(const Node& group, std::size_t total_rows, std::int64_t version,
+ std::vector<CellResult>& cells) {
   const auto fill = [&](auto values, auto set) {
     require(values.size() == total_rows);
     auto value = values.begin();
@@ -218,6 +228,17 @@ void read_metrics(const Node& group, std::size_t total_rows, std::vector<CellRes
   fill(group.texts("status"), [&](CellResult&, Row& row, const std::string& name) {
     row.status = static_cast<Status>(position(status_names, name));
   });
+  if (version == 1) {
+    std::ranges::for_each(cells, &add_version_one_evidence);
+    return;
+  }
+  for (const EvidenceColumn& column : evidence_columns(group.has(first_tuning_column))) {
+    if (const auto* real = std::get_if<Access<double>>(&column.access)) {
+      fill(group.reals(column.name), real->set);
+    } else {
+      fill(group.texts(column.name), std::get<Access<Text>>(column.access).set);
+    }
+  }
 }
 
 void read_curves(const Node& group, CellResult& cell) {
@@ -235,11 +256,11 @@ void read_curves(const Node& group, CellResult& cell) {
   }
 }
 
-std::vector<CellResult> read_cells(const Node& parent) {
+std::vector<CellResult> read_cells(const Node& parent, std::int64_t version) {
   const Node metrics = parent.open("metrics");
   const std::size_t total_rows = metrics.reals("value").size();
   std::vector<CellResult> cells = read_index(parent.open("cells"), total_rows);
-  read_metrics(metrics, total_rows, cells);
+  read_metrics(metrics, total_rows, version, cells);
   const Node curves = parent.open("curves");
   std::vector<std::string> with_curves = curves.children();
   std::ranges::sort(with_curves);
@@ -280,8 +301,8 @@ Results read_result_file(const std::filesystem::path& file) {
       for (const std::string& key : facts.children()) {
         results.provenance.emplace_back(key, facts.texts(key).at(0));
       }
-      results.cells = read_cells(root);
-      if (root.has("retired")) results.retired = read_cells(root.open("retired"));
+      results.cells = read_cells(root, version);
+      if (root.has("retired")) results.retired = read_cells(root.open("retired"), version);
       return results;
     }
   } catch (const std::exception& error) {

@@ -7,7 +7,7 @@
 
 namespace leaklab::host {
 
-inline constexpr std::int64_t result_format_version = 1;
+inline constexpr std::int64_t result_format_version = 2;
 
 // Replaces the file whole.
 void write_result_file(const std::filesystem::path& file, const Fields& provenance,

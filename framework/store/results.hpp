@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "evidence/evidence.hpp"
+
 namespace leaklab::host {
 
 using Fields = std::vector<std::pair<std::string, std::string>>;
@@ -34,7 +36,12 @@ struct Row : Metric {
   double seconds = 0;
   Status status = Status::ok;
   std::string message{};
+
+  Estimate figure() const { return {value, low, high, interval, Side::none, evidence}; }
 };
+
+// Completes the evidence of a row that has a number. Utility is about no secret.
+void add_evidence(Row& row, Subject subject, double confidence);
 
 struct CellResult {
   std::string id;
@@ -47,6 +54,7 @@ struct CellResult {
   std::string plugins;     // KIND/NAME=HASH of each one that it asked for, with spaces between
   std::vector<Row> rows;
   std::vector<Curve> curves;
+  std::optional<Tuned> tuned{};
 
   bool failed() const;
 };
@@ -55,7 +63,11 @@ struct Results {
   Fields provenance;
   std::vector<CellResult> cells;
   std::vector<CellResult> retired;  // of earlier forms of the spec, kept in case they come back
+  std::vector<std::string> caveats{};  // of several files side by side: what a summary must add
 };
+
+// A sentence on the cells that the provenance counts beyond those `present`; "" if there are none.
+std::string absence_note(const Fields& provenance, std::size_t present);
 
 // A parameter's column in the tidy table, such as "mechanism.scale".
 struct ParameterColumn {

@@ -1,0 +1,2 @@
+leaklab_add_library(evidence SOURCES evidence.cpp words.cpp PRIVATE fmt::fmt)
+leaklab_compile_quickly(leaklab_evidence)

@@ -1,0 +1,53 @@
+// The one place that puts evidence into words. No other code writes "met", "upper bound" or
+// "epsilon =", and none reads them back but the store, through `named`.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "evidence/evidence.hpp"
+
+namespace leaklab::host {
+
+// As `export` and the result file spell them; "" for what is unstated.
+std::string_view name_of(Evidence::Kind kind);
+std::string_view name_of(Evidence::Basis basis);
+std::string_view name_of(Evidence::Law law);
+std::string_view name_of(Evidence::Unit unit);
+std::string_view name_of(Verdict verdict);
+std::string_view name_of(Budget::On on);
+
+// The reverse, for the same types.
+template <class Enum>
+std::optional<Enum> named(std::string_view name);
+
+// "at 95% confidence (asymptotic)"; "with certainty".
+std::string confidence_text(const Evidence& evidence);
+
+// That, with the law and the unit of release.
+std::string conditions_text(const Evidence& evidence);
+
+// "upper bound, at 95% confidence (asymptotic), under the table's own law, for one row".
+std::string evidence_text(const Evidence& evidence);
+
+// What a figure is worth beside a budget: "upper bound" or "unverified".
+std::string_view standing_of(const Estimate& figure);
+
+// What that word means for this figure.
+std::string standing_text(const Estimate& figure);
+
+// The verdict, and if it is "met", on what conditions.
+std::string verdict_text(Verdict verdict, const Evidence& evidence);
+
+// The verb of a refusal: "is not met" or "cannot be verified".
+std::string_view refusal_text(Verdict verdict);
+
+// The evidence of a claim of differential privacy, which is proved and holds under any law.
+Evidence proof_for(Evidence::Unit unit, std::string about);
+
+// "epsilon = 1, delta = 0" for an upper bound, "epsilon is at least 0.9" for a lower one, and so
+// on. The numbers come spelled, since a ledger's are decimals; `delta` may be empty.
+std::string epsilon_text(std::string_view epsilon, std::string_view delta,
+                         const Evidence& evidence);
+
+}  // namespace leaklab::host

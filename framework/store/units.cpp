@@ -1,0 +1,55 @@
+#include "store/units.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <numbers>
+
+namespace leaklab::host {
+namespace {
+
+bool is_unit_of_information(const std::string& unit) { return unit == "nats" || unit == "bits"; }
+
+// A step's own budget has its number before it, as in "1.max_leakage".
+std::shared_ptr<const Setup> with_budgets_scaled(const Setup& mechanism, double factor) {
+  auto scaled = std::make_shared<Setup>(mechanism);
+  for (auto& [key, value] : scaled->parameters) {
+    const auto number = as_number(value);
+    if (number && (key == "max_leakage" || key.ends_with(".max_leakage"))) {
+      value = fmt::format("{}", *number * factor);
+    }
+  }
+  return scaled;
+}
+
+}  // namespace
+
+std::string information_unit(const Results& results) {
+  for (const CellResult& cell : results.cells) {
+    for (const Row& row : cell.rows) {
+      if (is_unit_of_information(row.unit)) return row.unit;
+    }
+  }
+  const std::string& stated = field(results.provenance, "unit");
+  return is_unit_of_information(stated) ? stated : "";
+}
+
+void convert_unit(Results& results, const std::string& unit) {
+  const std::string old_unit = information_unit(results);
+  if (old_unit.empty() || unit.empty() || old_unit == unit) return;
+  const double factor = unit == "nats" ? std::numbers::ln2 : std::numbers::log2e;
+  std::map<std::shared_ptr<const Setup>, std::shared_ptr<const Setup>> mechanisms;
+  for (CellResult& cell : results.cells) {
+    for (Row& row : cell.rows) {
+      if (row.unit != old_unit) continue;
+      for (double* number : {&row.value, &row.low, &row.high, &row.truth}) *number *= factor;
+      row.unit = unit;
+    }
+    if (cell.tuned) scale_leakage(*cell.tuned, factor);
+    auto& converted = mechanisms[cell.mechanism];
+    if (!converted) converted = with_budgets_scaled(*cell.mechanism, factor);
+    cell.mechanism = converted;
+  }
+}
+
+}  // namespace leaklab::host
