@@ -10,9 +10,9 @@ using EvidenceKind = Evidence::Kind;
 
 // Of several figures that must hold together, the weakest basis.
 Evidence::Basis weakest_basis(std::span<const Estimate> figures) {
-  return std::ranges::min_element(figures, {}, [](const Estimate& one) {
-           return one.evidence.basis;
-         })->evidence.basis;
+  return std::ranges::min_element(figures, {},
+                                  [](const Estimate& one) { return one.evidence.basis; })
+      ->evidence.basis;
 }
 
 }  // namespace

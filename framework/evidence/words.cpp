@@ -113,8 +113,12 @@ std::string_view refusal_text(Verdict verdict) {
 }
 
 Evidence proof_for(Evidence::Unit unit, std::string about) {
-  return {Evidence::Kind::upper_bound, 1,   Evidence::Basis::finite_sample, Evidence::Law::unstated,
-          std::move(about),            unit};
+  return {Evidence::Kind::upper_bound,
+          1,
+          Evidence::Basis::finite_sample,
+          Evidence::Law::unstated,
+          std::move(about),
+          unit};
 }
 
 std::string epsilon_text(std::string_view epsilon, std::string_view delta,

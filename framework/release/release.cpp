@@ -2,12 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
 #include "loader/schema.hpp"
 #include "release/csv.hpp"
 #include "release/saved_fit.hpp"
 #include "stages/checks.hpp"
+#include "stages/subject.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -16,24 +15,6 @@ namespace {
 const Use default_bound{"bracket", {}, {}};
 const Use default_distortion{"distortion", {}, {}};
 const Use default_prediction{"prediction", {}, {}};
-
-double entropy_of(FrameView secret) {
-  std::map<std::vector<double>, double> counts;
-  for (std::size_t row = 0; row < secret.rows(); ++row) {
-    std::vector<double> values;
-    for (const ColumnView column : secret) {
-      if (column.type() == ColumnType::continuous) return unknown;
-      values.push_back(column[row]);
-    }
-    ++counts[values];
-  }
-  double entropy = 0;
-  for (const auto& [values, count] : counts) {
-    const double share = count / static_cast<double>(secret.rows());
-    entropy -= share * std::log(share);
-  }
-  return entropy;
-}
 
 void tighten(std::optional<double>& budget, double limit) {
   budget = std::min(budget.value_or(limit), limit);
@@ -94,31 +75,25 @@ class Releaser {
     }
   }
 
-  // The rows that the fit did not see, then all rows, under the streams that tuning confirmed with.
+  // The rows that the fit did not see, then all rows.
   void check_leakage() {
-    Tuning judge_by;
-    judge_by.by = default_bound;
-    if (fitted_.verdict == Verdict::met && entry_.tuning->budget.on == Budget::On::leakage) {
-      judge_by = *entry_.tuning;
-    }
-    const auto check = [&](const Sample& sample, std::size_t index, const std::string& which) {
-      Recorder reports;
-      const Estimate found =
-          judge(judge_by, source_.handle(), fitted_.mechanism, sample,
-                confirming_key(entry_, rows_, index), {bench_.host, reports, bench_.threads});
-      if (found.interval != Interval::bound) throw Skipped(judge_by.by.name + " gives no bound");
-      for (const std::string& warning : reports.warnings) context_.warn(warning);
-      result_.tail = reports.metrics;
-      result_.checks.push_back({fmt::format(fmt::runtime(which), sample.data.rows()), found});
+    Tuning by;
+    by.by = default_bound;
+    const auto check = [&](const Sample& sample, Check::On on) {
+      const std::string key = fmt::format("{}|{}|check {}", rows_.key(), entry_.identity, int(on));
+      result_.checks.push_back(judge(by, source_, fitted_.mechanism, sample, on, key, bench_));
     };
     try {
       if (plan_.load_fit) {
-        check(fitted_.judged, 1, "all {} rows");
+        check(fitted_.judged, Check::On::all_rows);
+      } else if (fitted_.outcome && fitted_.outcome->verdict == Verdict::met &&
+                 fitted_.outcome->budget.on == Budget::On::leakage) {
+        result_.checks = fitted_.confirmations;
       } else {
-        const std::vector<Sample> samples = rows_.confirming(0, bench_);
-        if (fitted_.learns) check(samples[0], 0, "the {} rows that the fit did not see");
-        check(samples[1], 1, "all {} rows");
+        if (fitted_.learns) check(fitted_.judged, Check::On::unseen_rows);
+        check(rows_.all(), Check::On::all_rows);
       }
+      result_.tail = result_.checks.back().tail;
     } catch (const Skipped& reason) {
       result_.checks.clear();
       result_.unchecked = reason.what();
@@ -127,25 +102,27 @@ class Releaser {
     if (result_.checks.empty())
       result_.refusal = "the budget cannot be verified: " + result_.unchecked;
     for (const Check& made : result_.checks) {
-      if (made.leakage.high <= *result_.max_leakage) continue;
+      const Verdict verdict = verdict_on(made.figure, *result_.max_leakage);
+      if (verdict == Verdict::met) continue;
       result_.refusal = fmt::format(
-          "the budget of {:.4g} nats {}: on {} the leakage lies between {:.4g} and {:.4g} nats",
-          *result_.max_leakage,
-          made.leakage.low > *result_.max_leakage ? "is not met" : "cannot be verified", made.rows,
-          made.leakage.low, made.leakage.high);
+          "the budget of {:.4g} nats {}: on {} rows the leakage lies between {:.4g} and {:.4g} "
+          "nats",
+          *result_.max_leakage, verdict == Verdict::not_met ? "is not met" : "cannot be verified",
+          made.rows, made.figure.low, made.figure.high);
     }
   }
 
   // Tuning has confirmed a distortion on the rows of its own table, but not on new ones.
   void check_distortion() {
     if (!result_.max_distortion) return;
-    bool met = fitted_.verdict == Verdict::met;
-    if (plan_.load_fit) {
-      met = judge(*entry_.tuning, source_.handle(), fitted_.mechanism, fitted_.judged, "distortion",
-                  bench_)
-                .high <= *result_.max_distortion;
+    const Estimate found = fitted_.outcome
+                               ? fitted_.outcome->confirmed
+                               : judge(*entry_.tuning, source_, fitted_.mechanism, fitted_.judged,
+                                       Check::On::all_rows, "distortion", bench_)
+                                     .figure;
+    if (verdict_on(found, *result_.max_distortion) != Verdict::met) {
+      result_.refusal = "the distortion budget cannot be verified on these rows";
     }
-    if (!met) result_.refusal = "the distortion budget cannot be verified on these rows";
   }
 
   std::string remedy() const {

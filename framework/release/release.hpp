@@ -17,11 +17,6 @@ struct ReleasePlan {
   bool keep_order = false;
 };
 
-struct Check {
-  std::string rows;  // on which it was made
-  Estimate leakage;
-};
-
 struct Release {
   std::string refusal;  // if set, there is no `csv` and no `fit`
   std::string csv;

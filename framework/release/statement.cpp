@@ -52,8 +52,10 @@ class Statement {
     const std::string& unit = plan_.spec.unit;
     heading("Leakage I(S;Y) about " + joined(release_.secret));
     for (const Check& check : release_.checks) {
-      line(fmt::format("{} to {} {} on {}", information(check.leakage.low),
-                       information(check.leakage.high), unit, check.rows));
+      const bool all = check.on == Check::On::all_rows;
+      line(fmt::format("{} to {} {} on {} {} rows{}", information(check.figure.low),
+                       information(check.figure.high), unit, all ? "all" : "the", check.rows,
+                       all ? "" : " that the fit did not see"));
     }
     if (release_.checks.empty()) line("unknown: " + release_.unchecked);
     line(std::isnan(release_.secret_entropy)

@@ -2,9 +2,11 @@
 
 #include <chrono>
 
+#include "evidence/words.hpp"
 #include "loader/nearest.hpp"
 #include "loader/schema.hpp"
 #include "stages/checks.hpp"
+#include "stages/exact_secret.hpp"
 #include "truth/truth.hpp"
 
 namespace leaklab::host {
@@ -50,6 +52,29 @@ Row in_unit(Metric metric, const std::string& unit) {
   return {std::move(metric)};
 }
 
+double confidence_of(const Entry& method, PluginHost& host) {
+  return confidence_setting(method.steps.front(), method.kind, host.catalog())
+      .value_or(usual_confidence);
+}
+
+// The setting and the verdict also join the mechanism's parameters, where `export` has them.
+void record_tuning(const Fitted& fitted, const Entry& entry, double per_nat, CellResult& cell) {
+  if (!fitted.outcome) return;
+  Tuned& outcome = cell.tuned.emplace(*fitted.outcome);
+  scale_leakage(outcome, per_nat);
+  Setup mechanism = *cell.mechanism;
+  // As the spec has it, and not as it comes back from nats.
+  const char* key = outcome.budget.on == Budget::On::leakage ? "max_leakage" : "max_distortion";
+  outcome.budget.limit = as_number(field(mechanism.parameters, key)).value_or(outcome.budget.limit);
+  if (const auto& tuned = fitted.tuned) {
+    const bool information = entry.tuning->parameter.has(LEAKLAB_PARAMETER_INFORMATION);
+    mechanism.parameters.emplace_back(entry.tuning->column,
+                                      to_display(information ? tuned->real() * per_nat : *tuned));
+  }
+  mechanism.parameters.emplace_back("budget", name_of(outcome.verdict));
+  cell.mechanism = std::make_shared<const Setup>(std::move(mechanism));
+}
+
 }  // namespace
 
 struct CellRunner::Group {
@@ -59,6 +84,7 @@ struct CellRunner::Group {
   Trace trace;
   Fitted fitted;
   Frame release;
+  Subject subject;
   Truth truth;
   double seconds = 0;
 
@@ -115,7 +141,8 @@ void CellRunner::load_group(std::size_t cell) {
     group.samples = rows.count();
     group.key = rows.key() + "|" + point.mechanism.identity;
     group.fitted = fit_mechanism(point.mechanism, rows, bench);
-    if (group.fitted.verdict == Verdict::not_met) throw Skipped(group.fitted.refusal);
+    if (!group.fitted.refusal.empty()) throw Skipped(group.fitted.refusal);
+    group.subject = source_->subject(group.fitted.judged.secret);
 
     Context context = bench.context(group.key + "|apply");
     const Frame& data = group.fitted.judged.data;
@@ -126,6 +153,7 @@ void CellRunner::load_group(std::size_t cell) {
     group.release = point.mechanism.steps.empty()
                         ? side_by_side(data, {})
                         : checked_release(group.fitted.mechanism, data, context);
+    warn_of_exact_secret(rows, group.release, grid_.spec().unit, bench);
     if (!source_->include_target()) {
       group.truth = truth_of(group.view(source_->handle(), group.release), context);
     }
@@ -157,6 +185,7 @@ void CellRunner::finish(Trace trace, std::vector<Metric> metrics, double seconds
       row.status = Status::skipped;
       row.message.insert(0, row.message.empty() ? "not defined here" : "not defined here; ");
     }
+    add_evidence(row, group_->subject, trace.confidence);
     computed.cell.rows.push_back(std::move(row));
   }
   auto& curves = computed.cell.curves;
@@ -177,9 +206,10 @@ void CellRunner::estimate(const Point& point, Quantity quantity, Computed& compu
     const auto started = Clock::now();
     const Estimate found = checked_estimate(estimator.estimate(cell, quantity, context));
     seconds = seconds_since(started);
-    metric = {metric.name, found.value,    "nats",      found.low,
-              found.high,  found.interval, metric.truth};
+    metric = {metric.name, found.value,    "nats",       found.low,
+              found.high,  found.interval, metric.truth, found.evidence};
   });
+  trace.confidence = confidence_of(point.method, host_);
   for (Curve& curve : trace.reports.curves) curve.name = metric.name + "." + curve.name;
   std::vector<Metric> metrics{metric};
   for (Metric extra : trace.error ? std::vector<Metric>{} : trace.reports.metrics) {
@@ -199,6 +229,7 @@ void CellRunner::measure(const Point& point, Computed& computed) {
     make<Measure>(use, context).measure(group_->view(source_->handle(), shown), context);
     if (bench.recorder.metrics.empty()) throw Skipped("the measure gave no number");
   });
+  trace.confidence = confidence_of(point.method, host_);
   std::vector<Metric> metrics = trace.reports.metrics;
   if (trace.error) metrics.assign(1, Metric{.name = use.name});
   finish(std::move(trace), std::move(metrics), seconds_since(started), computed);
@@ -211,18 +242,7 @@ Computed CellRunner::run(std::size_t cell) {
   Computed computed{grid_.blank(cell), {}};
   CellResult& result = computed.cell;
   result.samples = group_->samples;
-  if (const auto verdict = group_->fitted.verdict) {
-    Setup mechanism = *result.mechanism;
-    if (const auto& tuned = group_->fitted.tuned) {
-      const Tuning& tuning = *point.mechanism.tuning;
-      const bool information = tuning.parameter.has(LEAKLAB_PARAMETER_INFORMATION);
-      mechanism.parameters.emplace_back(
-          tuning.column,
-          to_display(information ? tuned->real() * per_nat(grid_.spec().unit) : *tuned));
-    }
-    mechanism.parameters.emplace_back("budget", verdict_name(*verdict));
-    result.mechanism = std::make_shared<const Setup>(std::move(mechanism));
-  }
+  record_tuning(group_->fitted, point.mechanism, per_nat(grid_.spec().unit), result);
 
   if (point.method.kind == Kind::measure) {
     measure(point, computed);

@@ -34,6 +34,7 @@ class CellRunner {
     Recorder reports;
     PluginHost::Requests requests{};
     std::exception_ptr error{};
+    double confidence = usual_confidence;  // of intervals that state none
   };
   struct Group;
 

@@ -50,6 +50,8 @@ Fields Provenance::fields() const {
   Fields facts{{"name", spec_.name},
                {"spec", spec_.text},
                {"spec_file", std::filesystem::absolute(spec_.file).string()},
+               {"cells", std::to_string(Grid(spec_).size())},
+               {"unit", spec_.unit},
                {"overrides", joined(spec_.overrides, "\n")},
                {"inputs", joined(files, "\n")},
                {"leaklab", LEAKLAB_VERSION},

@@ -1,6 +1,7 @@
 #include "stages/rows.hpp"
 
 #include "stages/checks.hpp"
+#include "stages/subject.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -13,9 +14,21 @@ LoadedSource::LoadedSource(const Entry& entry, const Bench& bench)
     : identity_(entry.identity), include_target_(entry.include_target) {
   Context context = bench.context(identity_);
   source_ = make<Source>(entry.steps.front(), context);
-  if (source_.has(LEAKLAB_ABILITY_POPULATION)) {
-    population_ = draw(source_.population(context), context);
+  if (!source_.has(LEAKLAB_ABILITY_POPULATION)) return;
+  const Sample& all = population_.emplace(draw(source_.population(context), context));
+  if (source_.has(LEAKLAB_ABILITY_EXACT_SECRET)) {
+    exact_secret_ = source_.exact_secret(context);
+    check_frame(exact_secret_, all.secret.rows(), "the source's exact secret");
   }
+  subject_ = subject_of_table(all.secret, exact_secret_);
+  if (const auto name = constant_column(all.secret)) {
+    context.warn("the secret \"" + *name +
+                 "\" does not vary in these rows, so they cannot show what leaks about it");
+  }
+}
+
+Subject LoadedSource::subject(FrameView secret) const {
+  return population_ ? subject_ : subject_of_draw(secret);
 }
 
 Sample LoadedSource::draw(std::size_t rows, Context& context) const {
@@ -55,10 +68,16 @@ Sample Rows::drawn(const std::string& purpose, const Bench& bench) const {
   return source_.draw(count_, context);
 }
 
+std::vector<std::size_t> Rows::order(std::size_t count) const {
+  auto places = seeded_stream(key_ + "|shuffle").permutation(source_.population()->data.rows());
+  places.resize(count);
+  return places;
+}
+
 Sample Rows::shuffled(std::size_t first, std::size_t count) const {
   const Sample& all = *source_.population();
-  const auto order = seeded_stream(key_ + "|shuffle").permutation(all.data.rows());
-  const auto rows = std::span(order).subspan(first, count);
+  const auto places = order(first + count);
+  const auto rows = std::span(places).subspan(first);
   return {take_rows(all.secret, rows), take_rows(all.data, rows), take_rows(all.target, rows)};
 }
 
@@ -83,15 +102,6 @@ std::vector<Sample> Rows::training(std::size_t parts, const Bench& bench) const 
   return samples;
 }
 
-std::vector<Sample> Rows::confirming(std::size_t attempt, const Bench& bench) const {
-  std::vector<Sample> samples;
-  if (source_.population() == nullptr) {
-    samples.push_back(drawn("confirming " + std::to_string(attempt), bench));
-  } else {
-    samples.push_back(judged(true, bench));
-    samples.push_back(shuffled(0, source_.population()->data.rows()));
-  }
-  return samples;
-}
+Sample Rows::all() const { return shuffled(0, source_.population()->data.rows()); }
 
 }  // namespace leaklab::host

@@ -34,6 +34,12 @@ class LoadedSource {
   bool include_target() const { return include_target_; }
   const Sample* population() const { return population_ ? &*population_ : nullptr; }
 
+  // All rows' secret before any binning; it has no columns if the source tells of none.
+  FrameView exact_secret() const { return exact_secret_; }
+
+  // What a leakage is about, given the secret of any rows of this source.
+  Subject subject(FrameView secret) const;
+
   // Checked; with the target among the data if it is released too.
   Sample draw(std::size_t rows, Context& context) const;
 
@@ -45,6 +51,8 @@ class LoadedSource {
   std::string identity_;
   bool include_target_;
   std::optional<Sample> population_;
+  Frame exact_secret_;
+  Subject subject_;  // of a population
 };
 
 // The rows of one source, size and repeat. They do not depend on mechanisms or methods.
@@ -62,11 +70,14 @@ class Rows {
   // Rows that are never judged, in `parts` that share none.
   std::vector<Sample> training(std::size_t parts, const Bench& bench) const;
 
-  // Rows to confirm a budget on: a new draw, or a table's judged rows and then all of its rows.
-  std::vector<Sample> confirming(std::size_t attempt, const Bench& bench) const;
+  // Of a law: rows that no other purpose gets.
+  Sample drawn(const std::string& purpose, const Bench& bench) const;
+
+  // Of a table: all its rows, the judged ones first; and the places of the first `count` of them.
+  Sample all() const;
+  std::vector<std::size_t> order(std::size_t count) const;
 
  private:
-  Sample drawn(const std::string& purpose, const Bench& bench) const;
   Sample shuffled(std::size_t first, std::size_t count) const;
 
   const LoadedSource& source_;

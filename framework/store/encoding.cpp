@@ -148,7 +148,8 @@ std::vector<std::string> Decoder::texts() {
 }
 
 Estimate Decoder::figure() {
-  return {real(), real(), real(), take_enum(*this, Interval::bound), Side::none, take_evidence(*this)};
+  return {
+      real(), real(), real(), take_enum(*this, Interval::bound), Side::none, take_evidence(*this)};
 }
 
 Row Decoder::row_without_evidence() {
@@ -191,7 +192,8 @@ CellResult Decoder::cell(SetupPool& pool) {
     add_version_one_evidence(cell);
   } else if (count() != 0) {
     cell.tuned = Tuned{{take_enum(*this, Budget::On::distortion), real()},
-                       take_enum(*this, Verdict::not_met), figure()};
+                       take_enum(*this, Verdict::not_met),
+                       figure()};
   }
   return cell;
 }

@@ -62,7 +62,7 @@ struct CellResult {
 struct Results {
   Fields provenance;
   std::vector<CellResult> cells;
-  std::vector<CellResult> retired;  // of earlier forms of the spec, kept in case they come back
+  std::vector<CellResult> retired;     // of earlier forms of the spec, kept in case they come back
   std::vector<std::string> caveats{};  // of several files side by side: what a summary must add
 };
 

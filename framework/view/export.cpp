@@ -36,8 +36,7 @@ std::vector<std::string> column_names(const LaterColumns& later, const Spelling&
 }
 
 std::vector<std::string> values_of(const CellResult& cell, const Row& row,
-                                   const LaterColumns& later,
-                                   const Spelling& spell) {
+                                   const LaterColumns& later, const Spelling& spell) {
   const auto optional = [&](std::string_view text) {
     return text.empty() ? spell.number(unknown) : spell.text(text);
   };
@@ -64,9 +63,10 @@ std::vector<std::string> values_of(const CellResult& cell, const Row& row,
   }
   for (const EvidenceColumn& column : later.evidence) {
     const auto* real = std::get_if<Access<double>>(&column.access);
-    values.push_back(real != nullptr
-                         ? spell.number(real->get(cell, row))
-                         : optional(std::get<Access<std::string_view>>(column.access).get(cell, row)));
+    values.push_back(
+        real != nullptr
+            ? spell.number(real->get(cell, row))
+            : optional(std::get<Access<std::string_view>>(column.access).get(cell, row)));
   }
   return values;
 }

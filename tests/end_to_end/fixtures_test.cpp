@@ -10,8 +10,13 @@ std::string fixture(const std::string& name) { return source_dir() / "tests/fixt
 
 TEST(Fixtures, VersionOneResultsOpenWhole) {
   const Workspace folder;
-  EXPECT_EQ(folder.exported(fixture("version-1.h5")),
-            parse_csv(host::read_file(fixture("version-1-export.csv"))));
+  const std::vector<Row> then = parse_csv(host::read_file(fixture("version-1-export.csv")));
+  std::vector<Row> now = folder.exported(fixture("version-1.h5"));
+  for (Row& row : now) {
+    EXPECT_EQ(row.at("evidence"), row.at("status") == "ok" ? "estimate" : "");
+    std::erase_if(row, [&](const auto& column) { return !then.front().contains(column.first); });
+  }
+  EXPECT_EQ(now, then);
   const host::Results results = host::load_results(fixture("version-1.h5"));
   EXPECT_EQ(results.retired.size(), 4);
   EXPECT_EQ(results.cells.at(0).curves.at(0).x.size(), 3);

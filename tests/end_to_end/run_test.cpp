@@ -46,7 +46,7 @@ TEST(Run, ExportsTheColumnsOfTheContract) {
                     {R"("metric": "utility")", R"("mechanism.scale": 0.5)"}));
   EXPECT_TRUE(ended(folder.run({h5dump_program(), "-a", "format_version", "-d", "/metrics/value",
                                 "-d", "/provenance/spec", "out.h5"}),
-                    0, {"(0): 1", "SIMPLE { ( 24 )", "laplace"}));
+                    0, {"(0): 2", "SIMPLE { ( 24 )", "laplace"}));
 }
 
 TEST(Run, ValuesDependOnNeitherJobsNorOtherEntries) {

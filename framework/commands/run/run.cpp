@@ -48,8 +48,7 @@ std::size_t parse_bytes(const std::string& text) {
 }
 
 bool refused(const CellResult* cell) {
-  const Fields& parameters = cell->mechanism->parameters;
-  return !field(parameters, "tuned").empty() && field(parameters, "budget") == "not met";
+  return cell->tuned && cell->tuned->verdict == Verdict::not_met;
 }
 
 void print_comparison(const CellList& cells, std::size_t repeats,

@@ -150,9 +150,9 @@ enum {
 };
 
 enum {
-  LEAKLAB_LAW_UNSTATED = 0, /* of a set of rows: the table's for a bound, else the population's */
-  LEAKLAB_LAW_SOURCE = 1,   /* the law that the source draws from */
-  LEAKLAB_LAW_TABLE = 2,    /* the rows at hand, each equally likely */
+  LEAKLAB_LAW_UNSTATED = 0,  /* of a set of rows: the table's for a bound, else the population's */
+  LEAKLAB_LAW_SOURCE = 1,    /* the law that the source draws from */
+  LEAKLAB_LAW_TABLE = 2,     /* the rows at hand, each equally likely */
   LEAKLAB_LAW_POPULATION = 3 /* the people whom those rows stand for */
 };
 

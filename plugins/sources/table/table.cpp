@@ -83,10 +83,14 @@ class Table {
     target_.borrow(table_.view().slice_columns(secret_names_.size(), target_names_.size()));
     data_.borrow(table_.view().slice_columns(named, table_.columns() - named));
     if (data_.columns() == 0) throw BadInput(path_ + ": no column is left to be the data");
-    bin_secret(table_.view().slice_columns(0, secret_names_.size()), context);
+    bin_secret(exact_secret(), context);
   }
 
   std::size_t population() const { return table_.rows(); }
+
+  leaklab::FrameView exact_secret() const {
+    return table_.view().slice_columns(0, secret_names_.size());
+  }
 
   void draw(std::size_t rows, const leaklab::SampleBuilder& sample, leaklab::Context& /*context*/) {
     if (rows > population()) {

@@ -69,7 +69,7 @@ TEST(ResultFile, RefusesOtherProgramsAndLaterVersions) {
   const auto refusal = [&] {
     return error_of<BadInput>([&] { read_result_file(folder.write("r.h5", root.file_image())); });
   };
-  root.set_attribute("format_version", 2);
+  root.set_attribute("format_version", result_format_version + 1);
   EXPECT_TRUE(contains(refusal(), "another program"));
   root.set_attribute("format", "leaklab results");
   EXPECT_TRUE(contains(refusal(), "needs a newer leaklab"));

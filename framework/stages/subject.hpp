@@ -1,0 +1,24 @@
+// What a leakage is about: the secret as it was judged, which may be less than the secret itself.
+#pragma once
+
+#include <leaklab/frame.hpp>
+
+#include "evidence/evidence.hpp"
+
+namespace leaklab::host {
+
+// Of a table. `exact` is the secret before any binning, or has no columns.
+Subject subject_of_table(FrameView secret, FrameView exact);
+
+Subject subject_of_draw(FrameView secret);
+
+// The columns of `exact` that have more values than their namesakes in `secret`.
+std::vector<std::string> coarsened_columns(FrameView secret, FrameView exact);
+
+// The first column with fewer than two known values; a gap is no value.
+std::optional<std::string> constant_column(FrameView secret);
+
+// H(S) under the table's own law; unknown if a column is continuous.
+double entropy_of(FrameView secret);
+
+}  // namespace leaklab::host
