@@ -27,10 +27,10 @@ Metric mean_metric(std::string name, std::span<const double> values, std::string
   return metric;
 }
 
-Metric share_metric(std::string name, std::span<const double> values) {
+Metric share_metric(std::string name, std::span<const double> values, double z) {
   const auto count = static_cast<double>(values.size());
   const double share = mean(values);
-  const double pull = z95 * z95 / count;
+  const double pull = z * z / count;
   const double centre = (share + pull / 2) / (1 + pull);
   const double margin = std::sqrt(pull * variance(values) + pull * pull / 4) / (1 + pull);
   return {.name = std::move(name),

@@ -19,6 +19,6 @@ double variance(std::span<const double> values);
 Metric mean_metric(std::string name, std::span<const double> values, std::string unit = "");
 
 // The same for values from 0 to 1. Wilson's interval keeps its width when all are 0 or all are 1.
-Metric share_metric(std::string name, std::span<const double> values);
+Metric share_metric(std::string name, std::span<const double> values, double z = z95);
 
 }  // namespace leaklab::tally

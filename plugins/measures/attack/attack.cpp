@@ -22,6 +22,9 @@ std::vector<Metric> metrics_of(const learners::Result& result) {
     metrics.push_back(
         learners::log_ratio("min_entropy_leakage", result.best.correct, result.blind.correct));
   }
+  for (Metric& metric : metrics) {
+    metric.evidence = {Evidence::Kind::estimate, 0.95, Evidence::Basis::asymptotic};
+  }
   return metrics;
 }
 
