@@ -3,9 +3,11 @@
 #include <leaklab/abilities.hpp>
 
 #include <algorithm>
-#include <set>
+#include <mutex>
+#include <unordered_set>
 
-#include "loader/nearest.hpp"
+#include "stages/chain_columns.hpp"
+#include "stages/chain_promises.hpp"
 #include "stages/checks.hpp"
 #include "store/encoding.hpp"
 
@@ -13,42 +15,6 @@ namespace leaklab::host {
 namespace {
 
 using Names = std::vector<std::string>;
-
-bool among(const Names& names, const std::string& name) {
-  return std::ranges::find(names, name) != names.end();
-}
-
-Frame pick(FrameView frame, const Names& names) {
-  Frame picked;
-  for (const std::string& name : names) {
-    const auto column = frame.find(name);
-    if (!column) {
-      throw BadInput("the data have no column \"" + name + "\"; " +
-                     nearest_of(name, frame.names()));
-    }
-    picked.borrow(frame[*column]);
-  }
-  return picked;
-}
-
-// `frame` with `made` in place of the columns `replaced`. A name that stays keeps its position.
-Frame splice(FrameView frame, const Names& replaced, FrameView made) {
-  Frame result;
-  for (const ColumnView column : frame) {
-    const auto successor = made.find(column.name());
-    if (among(replaced, column.name())) {
-      if (successor) result.builder().copy(made[*successor]);
-    } else if (successor) {
-      throw BadInput("a mechanism makes a column \"" + column.name() + "\", which the data have");
-    } else {
-      result.builder().copy(column);
-    }
-  }
-  for (const ColumnView column : made) {
-    if (!frame.find(column.name())) result.builder().copy(column);
-  }
-  return result;
-}
 
 // Sequential composition, for neighbours that both claims cover.
 Claim composed(const Claim& first, const Claim& second) {
@@ -68,8 +34,9 @@ Claim composed(const Claim& first, const Claim& second) {
 
 class Chain {
  public:
-  Chain(std::vector<Step> steps, Names untouched) : untouched_(std::move(untouched)) {
-    std::set<std::string> taken;
+  Chain(std::vector<Step> steps, const Names& untouched)
+      : untouched_(untouched.begin(), untouched.end()) {
+    std::unordered_set<std::string> taken;
     for (Step& step : steps) {
       if (step.columns.empty() && steps.size() > 1) disjoint_ = false;
       for (const auto& name : step.columns) disjoint_ = taken.insert(name).second && disjoint_;
@@ -81,7 +48,9 @@ class Chain {
     const std::string name(ability);
     const auto able = [&](const Link& link) { return link.mechanism.has(name.c_str()); };
     const auto savable = [&](const Link& link) { return able(link) || !learns(link); };
-    if (name == LEAKLAB_ABILITY_FIT) return std::ranges::any_of(links_, able);
+    if (name == LEAKLAB_ABILITY_FIT || name == LEAKLAB_ABILITY_PROMISES) {
+      return std::ranges::any_of(links_, able);
+    }
     if (name == LEAKLAB_ABILITY_DECODE) return disjoint_ && std::ranges::any_of(links_, able);
     if (name == LEAKLAB_ABILITY_STATE) return std::ranges::all_of(links_, savable);
     if (name == LEAKLAB_ABILITY_PRIVACY && !disjoint_) return able(links_.front());
@@ -106,54 +75,66 @@ class Chain {
   }
 
   void apply(FrameView data, const FrameBuilder& release, Context& context) const {
-    Frame current = side_by_side(data, {});
-    for (const Link& link : links_) {
-      current = splice(current, link.inputs, through(link, pick(current, link.inputs), context));
+    const std::shared_ptr<const Pass> made = pass(data, context);
+    release.copy(made->release.frame());
+    if (made->promisers.empty()) return;
+    const std::scoped_lock lock(latest_mutex_);
+    latest_ = made;
+  }
+
+  void check_promises(FrameView secret, FrameView data, Context& context) const {
+    std::shared_ptr<const Pass> judged;
+    {
+      const std::scoped_lock lock(latest_mutex_);
+      judged = latest_;
     }
-    release.copy(current);
+    if (!judged || judged->rows != fingerprint(data)) judged = pass(data, context);
+    Frame published;
+    decode(judged->release.frame(), published.builder(), context);
+    judge_promises(judged->promisers, secret, published, context);
   }
 
   void decode(FrameView code, const FrameBuilder& published, Context& context) const {
-    Frame current = side_by_side(code, {});
+    ChainColumns current(code);
     for (const Link& link : links_) {
-      if (!link.mechanism.has(LEAKLAB_ABILITY_DECODE)) continue;
-      current =
-          splice(current, link.outputs, link.mechanism.decode(pick(code, link.outputs), context));
+      if (!disjoint_ || !link.mechanism.has(LEAKLAB_ABILITY_DECODE)) continue;
+      current.splice(link.outputs,
+                     link.mechanism.decode(current.only(link.outputs).frame(), context));
     }
-    published.copy(current);
+    published.copy(current.frame());
   }
 
   void log_density(FrameView data, FrameView release, std::span<double> out,
                    Context& context) const {
+    const ChainColumns given(data);
+    const ChainColumns released(release);
     if (links_.empty()) std::ranges::fill(out, 0.0);
     std::vector<double> part(links_.size() > 1 ? out.size() : 0);
     for (const Link& link : links_) {
       const bool first = &link == &links_.front();
-      if (std::ranges::any_of(link.inputs, [&](const auto& name) { return !data.find(name); })) {
+      if (std::ranges::any_of(link.inputs, [&](const auto& name) { return !given.has(name); })) {
         throw Skipped("a step that reads another's output has no density");
       }
-      link.mechanism.log_density(pick(data, link.inputs), pick(release, link.outputs),
-                                 first ? out : std::span(part), context);
+      link.mechanism.log_density(given.only(link.inputs).frame(),
+                                 released.only(link.outputs).frame(), first ? out : std::span(part),
+                                 context);
       for (std::size_t i = 0; !first && i < out.size(); ++i) out[i] += part[i];
     }
-    for (const ColumnView column : data) {
-      if (owner_of(column.name()) != nullptr) continue;
-      const Frame released = pick(release, {column.name()});
-      rule_out_changes(column.values(), released[0].values(), out);
-    }
+    Names passing = data.names();
+    std::erase_if(passing, [&](const std::string& name) { return readers_.contains(name); });
+    rule_out_changes(given.only(passing).frame(), released.only(passing).frame(), out);
   }
 
   Noise noise(std::size_t column, Context& context) const {
-    const std::string name = probe_[column].name();
-    const Link* owner = owner_of(name);
-    if (owner == nullptr) return {};
-    return owner->mechanism.noise(std::ranges::find(owner->inputs, name) - owner->inputs.begin(),
-                                  context);
+    const auto reader = readers_.find(probe_[column].name());
+    if (reader == readers_.end()) return {};
+    return links_[reader->second.link].mechanism.noise(reader->second.input, context);
   }
 
   Claim claim(Context& context) const {
     for (const std::string& name : probe_.view().names()) {
-      if (disjoint_ ? owner_of(name) != nullptr : among(links_.front().inputs, name)) continue;
+      const auto reader = readers_.find(name);
+      if (reader != readers_.end() && (disjoint_ || reader->second.link == 0)) continue;
       throw Skipped("column \"" + name + "\" passes " +
                     (disjoint_ ? "untouched" : "the first step untouched"));
     }
@@ -194,23 +175,38 @@ class Chain {
     bool prepared = false;
   };
 
+  // The first step that reads a column, and the column's place among that step's inputs.
+  struct Reader {
+    std::size_t link;
+    std::size_t input;
+  };
+
+  // One release. With promisers it owns all its columns, and so can outlive the data.
+  struct Pass {
+    ChainColumns release;
+    std::vector<Promiser> promisers{};
+    std::uint64_t rows = 0;  // their fingerprint
+  };
+
   static bool learns(const Link& link) { return link.mechanism.has(LEAKLAB_ABILITY_FIT); }
 
-  static void rule_out_changes(std::span<const double> given, std::span<const double> released,
-                               std::span<double> out) {
-    constexpr double impossible = -std::numeric_limits<double>::infinity();
-    for (std::size_t i = 0; i < released.size(); ++i) {
-      const auto row = out.subspan(i * given.size(), given.size());
-      for (std::size_t j = 0; j < given.size(); ++j) {
-        row[j] = given[j] == released[i] ? row[j] : impossible;
-      }
+  std::shared_ptr<const Pass> pass(FrameView data, Context& context) const {
+    Pass made{ChainColumns(data)};
+    if (offers(LEAKLAB_ABILITY_PROMISES)) {
+      made.release.splice(data.names(), Frame(data));
+      made.rows = fingerprint(data);
     }
-  }
-
-  const Link* owner_of(const std::string& column) const {
-    const auto owner =
-        std::ranges::find_if(links_, [&](const Link& link) { return among(link.inputs, column); });
-    return owner == links_.end() ? nullptr : &*owner;
+    for (std::size_t i = 0; i < links_.size(); ++i) {
+      const Link& link = links_[i];
+      const ChainColumns input = made.release.only(link.inputs);
+      if (link.mechanism.has(LEAKLAB_ABILITY_PROMISES)) {
+        const bool has_last_word =
+            i + 1 == links_.size() && link.inputs.size() == made.release.frame().columns();
+        made.promisers.push_back({link.mechanism, i + 1, input, has_last_word});
+      }
+      made.release.splice(link.inputs, through(link, input.frame(), context));
+    }
+    return std::make_shared<const Pass>(std::move(made));
   }
 
   Frame through(const Link& link, FrameView input, Context& context) const {
@@ -222,33 +218,42 @@ class Chain {
   // Prepares each step on what the earlier ones give, for as long as `ready` says that it can run.
   template <class Ready>
   void walk(FrameView data, Context& context, const Ready& ready) {
-    Frame current = side_by_side(data, {});
-    for (Link& link : links_) {
-      link.inputs = link.columns.empty() ? current.view().names() : link.columns;
-      std::erase_if(link.inputs, [&](const auto& name) { return among(untouched_, name); });
-      const Frame input = pick(current, link.inputs);
+    latest_.reset();
+    readers_.clear();
+    ChainColumns current(data);
+    for (std::size_t i = 0; i < links_.size(); ++i) {
+      Link& link = links_[i];
+      link.inputs = link.columns.empty() ? current.frame().view().names() : link.columns;
+      std::erase_if(link.inputs, [&](const auto& name) { return untouched_.contains(name); });
+      for (std::size_t j = 0; j < link.inputs.size(); ++j) {
+        readers_.try_emplace(link.inputs[j], Reader{i, j});
+      }
+      const Frame input = current.only(link.inputs).frame();
       if (!std::exchange(link.prepared, true)) link.mechanism.prepare(input, context);
       if (!ready(link, input)) return;
-      const bool last = &link == &links_.back();
-      const Frame made = through(link, input.view().head(last ? 1 : input.rows()), context);
+      const bool last = i + 1 == links_.size();
+      Frame made = through(link, input.view().head(last ? 1 : input.rows()), context);
       link.outputs = made.view().names();
-      if (!last) current = splice(current, link.inputs, made);
+      if (!last) current.splice(link.inputs, std::move(made));
     }
   }
 
   std::vector<Link> links_;
-  Names untouched_;
+  std::unordered_set<std::string> untouched_;
+  std::unordered_map<std::string, Reader> readers_;
   bool disjoint_ = true;
   Frame probe_;
+  mutable std::mutex latest_mutex_;
+  mutable std::shared_ptr<const Pass> latest_;
 };
 
 }  // namespace
 
-Mechanism chain(std::vector<Step> steps, std::vector<std::string> untouched) {
+Mechanism chain(std::vector<Step> steps, const std::vector<std::string>& untouched) {
   if (steps.size() == 1 && steps.front().columns.empty() && untouched.empty()) {
     return steps.front().mechanism;
   }
-  return make_object<Mechanism>(std::make_unique<Chain>(std::move(steps), std::move(untouched)));
+  return make_object<Mechanism>(std::make_unique<Chain>(std::move(steps), untouched));
 }
 
 }  // namespace leaklab::host

@@ -9,28 +9,67 @@ namespace leaklab::tally {
 
 using columns::Row;
 
+namespace {
+
+// 1 for a row with no gap, and else 0.
+std::vector<double> known_rows(FrameView secret) {
+  std::vector<double> known(secret.rows(), 1);
+  for (const ColumnView column : secret) {
+    for (std::size_t code = 0; column.categorical() && code < column.level_count(); ++code) {
+      if (column.level(code) != LEAKLAB_GAP) continue;
+      for (std::size_t row = 0; row < known.size(); ++row) {
+        if (column.code(row) == code) known[row] = 0;
+      }
+    }
+  }
+  return known;
+}
+
+}  // namespace
+
 Secrets::Secrets(FrameView secret)
-    : ordered_(secret.columns() == 1 && !secret[0].categorical()),
+    : whole_(secret, secret.columns() == 1 && !secret[0].categorical()) {
+  if (secret.columns() == 1 || !whole_.has_gaps()) return;
+  for (std::size_t i = 0; i < secret.columns(); ++i) {
+    by_column_.emplace_back(secret.slice_columns(i, 1), false);
+  }
+}
+
+Diversity Secrets::within(std::span<const Row> rows) const {
+  Diversity diversity = whole_.within(rows);
+  for (const Law& law : by_column_) {
+    diversity.distance = std::max(diversity.distance, law.within(rows).distance);
+  }
+  return diversity;
+}
+
+Secrets::Law::Law(FrameView secret, bool ordered)
+    : ordered_(ordered),
       values_(distinct_rows(secret)),
-      shares_(shares(values_)),
-      cumulative_(shares_.size()),
-      areas_(shares_.size() + 1) {
+      cumulative_(values_.count),
+      areas_(values_.count + 1) {
+  const std::vector<double> known = known_rows(secret);
+  const double known_count = std::accumulate(known.begin(), known.end(), 0.0);
+  has_gaps_ = known_count < static_cast<double>(known.size());
+  shares_ = shares(values_, known);
+  for (double& share : shares_) share /= std::max(known_count, 1.0);
   std::partial_sum(shares_.begin(), shares_.end(), cumulative_.begin());
   std::partial_sum(cumulative_.begin(), cumulative_.end(), areas_.begin() + 1);
 }
 
-Diversity Secrets::within(std::span<const Row> rows) const {
+Diversity Secrets::Law::within(std::span<const Row> rows) const {
   std::vector<Row> sorted = columns::gather<Row>(values_.of_row, rows);
+  if (has_gaps_) std::erase_if(sorted, [&](Row value) { return shares_[value] == 0; });
   std::ranges::sort(sorted);
   Diversity diversity;
   columns::for_each_run(sorted, [&](std::size_t, std::size_t) { ++diversity.distinct; });
-  if (values_.count > 1) {
+  if (values_.count > 1 && !sorted.empty()) {
     diversity.distance = ordered_ ? ordered_distance(sorted) : total_variation(sorted);
   }
   return diversity;
 }
 
-double Secrets::total_variation(const std::vector<Row>& sorted) const {
+double Secrets::Law::total_variation(const std::vector<Row>& sorted) const {
   double excess = 0;
   columns::for_each_run(sorted, [&](std::size_t first, std::size_t last) {
     const double share = static_cast<double>(last - first) / static_cast<double>(sorted.size());
@@ -40,7 +79,7 @@ double Secrets::total_variation(const std::vector<Row>& sorted) const {
 }
 
 // The area between the two distribution functions, step by step of the group's.
-double Secrets::ordered_distance(const std::vector<Row>& sorted) const {
+double Secrets::Law::ordered_distance(const std::vector<Row>& sorted) const {
   double area = areas_[sorted.front()];
   columns::for_each_run(sorted, [&](std::size_t first, std::size_t last) {
     const double height = static_cast<double>(last) / static_cast<double>(sorted.size());
@@ -52,6 +91,39 @@ double Secrets::ordered_distance(const std::vector<Row>& sorted) const {
     area += (areas_[to] - areas_[cross]) - height * static_cast<double>(to - cross);
   });
   return std::max(0.0, area) / static_cast<double>(values_.count - 1);
+}
+
+std::vector<Crowd> crowds_of(FrameView secret, FrameView release) {
+  const columns::Groups groups = distinct_rows(release);
+  const columns::Members members(groups);
+  const Secrets secrets(secret);
+  std::vector<Crowd> crowds(groups.count);
+  for (std::size_t i = 0; i < crowds.size(); ++i) {
+    crowds[i] = {members[i].size(), secrets.within(members[i])};
+  }
+  return crowds;
+}
+
+Crowd worst_of(std::span<const Crowd> crowds) {
+  Crowd worst = crowds.front();
+  for (const Crowd& crowd : crowds) {
+    worst.rows = std::min(worst.rows, crowd.rows);
+    worst.secrets.distinct = std::min(worst.secrets.distinct, crowd.secrets.distinct);
+    worst.secrets.distance = std::max(worst.secrets.distance, crowd.secrets.distance);
+  }
+  return worst;
+}
+
+Metric counted_metric(std::string name, double value) {
+  return {.name = std::move(name),
+          .value = value,
+          .evidence = {.kind = Evidence::Kind::exact, .law = Evidence::Law::table}};
+}
+
+std::vector<Metric> anonymity_metrics(const Crowd& worst) {
+  return {counted_metric("k", static_cast<double>(worst.rows)),
+          counted_metric("l", static_cast<double>(worst.secrets.distinct)),
+          counted_metric("t", worst.secrets.distance)};
 }
 
 }  // namespace leaklab::tally

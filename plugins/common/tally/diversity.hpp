@@ -2,6 +2,7 @@
 #pragma once
 
 #include <leaklab/frame.hpp>
+#include <leaklab/output.hpp>
 #include <span>
 #include <vector>
 
@@ -14,23 +15,57 @@ struct Diversity {
   double distance = 0;       // the t of t-closeness (Li, Li and Venkatasubramanian 2007)
 };
 
+// A gap is no secret: a row with one in any column adds nothing to `distinct`, and distances are
+// between the laws of the known secrets.
 class Secrets {
  public:
   explicit Secrets(FrameView secret);
 
   // The distance is the earth mover's: over the ranks of the distinct values if the secret is one
-  // numeric column, and else the total variation.
+  // numeric column, and else the total variation. Of several columns with gaps, it is the largest
+  // of the whole secret's and each column's, so that a gap in one hides nothing about another.
   Diversity within(std::span<const columns::Row> rows) const;
 
  private:
-  double total_variation(const std::vector<columns::Row>& sorted) const;
-  double ordered_distance(const std::vector<columns::Row>& sorted) const;
+  // The table's law of some columns, over the rows that have no gap in them.
+  class Law {
+   public:
+    Law(FrameView secret, bool ordered);
 
-  bool ordered_;
-  columns::Groups values_;
-  std::vector<double> shares_;
-  std::vector<double> cumulative_;  // the table's distribution function
-  std::vector<double> areas_;       // the sum of `cumulative_` before each value
+    bool has_gaps() const { return has_gaps_; }
+    Diversity within(std::span<const columns::Row> rows) const;
+
+   private:
+    double total_variation(const std::vector<columns::Row>& sorted) const;
+    double ordered_distance(const std::vector<columns::Row>& sorted) const;
+
+    bool ordered_;
+    bool has_gaps_ = false;
+    columns::Groups values_;
+    std::vector<double> shares_;      // 0 for a value with a gap
+    std::vector<double> cumulative_;  // the table's distribution function
+    std::vector<double> areas_;       // the sum of `cumulative_` before each value
+  };
+
+  Law whole_;
+  std::vector<Law> by_column_;
 };
+
+// Rows whose releases are equal.
+struct Crowd {
+  std::size_t rows = 0;
+  Diversity secrets;
+};
+
+std::vector<Crowd> crowds_of(FrameView secret, FrameView release);
+
+// The fewest rows, the fewest secrets and the largest distance of at least one crowd.
+Crowd worst_of(std::span<const Crowd> crowds);
+
+// A number that was counted on the rows at hand.
+Metric counted_metric(std::string name, double value);
+
+// "k", "l" and "t".
+std::vector<Metric> anonymity_metrics(const Crowd& worst);
 
 }  // namespace leaklab::tally

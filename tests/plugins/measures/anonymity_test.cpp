@@ -20,6 +20,34 @@ TEST(Anonymity, FindsTheWorstGroup) {
   EXPECT_EQ(lab.metric("unique_share").value, 0);
 }
 
+TEST(Anonymity, TakesAGapForNoSecret) {
+  Lab lab;
+  Frame secret;
+  secret.add("s", {0, 1, 1, 1, 2, 1, 1, 1}, ColumnType::categorical, {"flu", LEAKLAB_GAP, "gout"});
+  measure(lab, secret, categories({0, 0, 0, 0, 1, 1, 1, 1}));
+  EXPECT_EQ(lab.metric("k").value, 4);
+  EXPECT_EQ(lab.metric("l").value, 1);
+  EXPECT_DOUBLE_EQ(lab.metric("t").value, 0.5);
+  EXPECT_EQ(lab.metric("l").evidence.kind, Evidence::Kind::exact);
+  EXPECT_EQ(lab.metric("groups").evidence.law, Evidence::Law::table);
+
+  measure(lab, secret, categories({0, 1, 1, 1, 0, 1, 1, 1}));
+  EXPECT_EQ(lab.metric("l").value, 0);
+  EXPECT_EQ(lab.metric("t").value, 0);
+}
+
+TEST(Anonymity, AGapInOneColumnNeitherMakesASecretNorHidesAnother) {
+  Lab lab;
+  Frame secret;
+  secret.add("illness", {0, 0, 1, 1, 1, 1, 1, 1}, ColumnType::categorical, {"flu", "gout"});
+  secret.add("debt", {0, 0, 0, 1, 1, 1, 1, 1}, ColumnType::categorical, {LEAKLAB_GAP, "yes"});
+  measure(lab, secret, categories(std::vector(8, 0.0)));
+  EXPECT_EQ(lab.metric("l").value, 1);
+  // The first group has only flu, which is a quarter of the table.
+  measure(lab, secret, categories({0, 0, 1, 1, 1, 1, 1, 1}));
+  EXPECT_DOUBLE_EQ(lab.metric("t").value, 0.75);
+}
+
 TEST(Anonymity, OrderedDistanceMatchesTheSumOverAllValues) {
   constexpr std::size_t rows = 60;
   constexpr std::size_t values = 12;

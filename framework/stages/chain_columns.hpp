@@ -1,0 +1,47 @@
+// A table on its way through the steps of a chain. Work is proportional to the columns that a step
+// names, however wide the table.
+#pragma once
+
+#include <leaklab/frame.hpp>
+
+#include <unordered_map>
+
+namespace leaklab::host {
+
+class ChainColumns {
+ public:
+  // Borrows the columns.
+  explicit ChainColumns(FrameView frame);
+
+  bool has(const std::string& name) const { return position_.contains(name); }
+
+  // The columns of these names. Throws BadInput if one is missing.
+  ChainColumns only(const std::vector<std::string>& names) const;
+
+  // Puts `made` in place of the columns `replaced`. A name that stays keeps its position.
+  void splice(const std::vector<std::string>& replaced, Frame made);
+
+  // Valid until this table changes or ends.
+  Frame frame() const;
+
+ private:
+  struct Slot {
+    ColumnView column;
+    std::shared_ptr<const Frame> owner{};  // none if the column is borrowed
+    bool present = true;
+  };
+
+  ChainColumns() = default;
+  void append(Slot slot);
+
+  std::vector<Slot> slots_;
+  std::unordered_map<std::string, std::size_t> position_;
+};
+
+// Sets out[i * given.rows() + j] to minus infinity unless row i of `released` is row j of `given`.
+void rule_out_changes(FrameView given, FrameView released, std::span<double> out);
+
+// Equal for equal values, and seldom otherwise.
+std::uint64_t fingerprint(FrameView frame);
+
+}  // namespace leaklab::host
