@@ -8,13 +8,6 @@
 
 namespace leaklab::query {
 
-Literal Literal::parse(std::string_view typed) {
-  const std::string text = tables::tidy(typed);
-  if (tables::is_missing(text)) return {};
-  const auto number = tables::parse_plain_number(text, '.');
-  return {text, number ? number : tables::parse_time(text, std::nullopt)};
-}
-
 Condition::Condition(const std::string& text) {
   const auto refusal = [&] {
     return BadInput("--where must be COL=TEXT or COL!=TEXT, or use <, <=, > or >= with a number " +
@@ -26,22 +19,25 @@ Condition::Condition(const std::string& text) {
   if (start > 0 && text.compare(start - 1, 2, "!=") == 0) --start;
   const std::string sign = text.substr(start, end - start);
   column_ = tables::tidy(text.substr(0, start));
-  literal_ = Literal::parse(text.substr(end));
+  typed_ = tables::tidy(text.substr(end));
   if_less_ = sign[0] == '<' || sign[0] == '!';
   if_greater_ = sign[0] == '>' || sign[0] == '!';
   if_equal_ = sign[0] != '!' && sign.back() == '=';
-  if (column_.empty() || (if_less_ != if_greater_ && !literal_.number)) throw refusal();
+  const bool ordered =
+      tables::parse_plain_number(typed_, '.') || tables::parse_time(typed_, std::nullopt);
+  if (column_.empty() || (if_less_ != if_greater_ && !ordered)) throw refusal();
 }
 
-bool Condition::holds(tables::RowStream& row, std::size_t column) const {
-  if (literal_.number) {
-    if (const auto number = row.number(column)) {
-      if (*number == *literal_.number) return if_equal_;
-      return *number < *literal_.number ? if_less_ : if_greater_;
-    }
-  }
-  if (if_less_ != if_greater_) return false;
-  return (row.text(column) == literal_.text) == if_equal_;
+void Condition::adopt(const tables::Format& format) {
+  threshold_ = tables::Key::typed(typed_, format);
+  wanted_ = tables::Keys({typed_}, format);
+}
+
+bool Condition::holds(const tables::Cell& cell) const {
+  if (if_less_ == if_greater_) return wanted_.find(cell).has_value() == if_equal_;
+  const std::partial_ordering order = cell.compare(threshold_);
+  return (if_less_ && std::is_lt(order)) || (if_equal_ && std::is_eq(order)) ||
+         (if_greater_ && std::is_gt(order));
 }
 
 }  // namespace leaklab::query

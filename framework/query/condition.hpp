@@ -1,17 +1,9 @@
 // A test on one cell of a row, as in --where "age>=40".
 #pragma once
 
-#include "tables/stream_rows.hpp"
+#include "tables/cell.hpp"
 
 namespace leaklab::query {
-
-// A text that a user typed, to be found in cells: 1 also finds 1.0, and ? finds missing cells.
-struct Literal {
-  std::string text;
-  std::optional<double> number;
-
-  static Literal parse(std::string_view typed);
-};
 
 class Condition {
  public:
@@ -20,12 +12,17 @@ class Condition {
 
   const std::string& column() const { return column_; }
 
+  // Reads the typed value as the cells of such a file are read. Call it before `holds`.
+  void adopt(const tables::Format& format);
+
   // A cell that is no number fails every test of order.
-  bool holds(tables::RowStream& row, std::size_t column) const;
+  bool holds(const tables::Cell& cell) const;
 
  private:
   std::string column_;
-  Literal literal_;
+  std::string typed_;
+  tables::Key threshold_;
+  tables::Keys wanted_{{}, {}};
   bool if_less_ = false;
   bool if_equal_ = false;
   bool if_greater_ = false;

@@ -34,8 +34,13 @@ std::size_t value_position(const Selection& selection) {
 Tally::Tally(const std::string& path, Selection selection, const Statistic& statistic)
     : selection_(std::move(selection)),
       statistic_(statistic),
-      rows_(path, stream_options(selection_)) {
-  index_groups();
+      rows_(path, stream_options(selection_)),
+      groups_(selection_.groups, rows_.format()) {
+  if (const auto twin = groups_.repeated()) {
+    throw BadInput("--groups names \"" + selection_.groups[*twin] +
+                   "\" twice, perhaps in two spellings");
+  }
+  for (Condition& condition : selection_.conditions) condition.adopt(rows_.format());
   const std::size_t groups = std::max<std::size_t>(selection_.groups.size(), 1);
   if (groups * statistic.total_count() > most_totals) {
     throw BadInput("too many groups for this statistic: give fewer, or a coarser --grid");
@@ -43,45 +48,29 @@ Tally::Tally(const std::string& path, Selection selection, const Statistic& stat
   totals_.assign(groups, std::vector<std::int64_t>(statistic.total_count()));
 }
 
-void Tally::index_groups() {
-  for (std::size_t i = 0; i < selection_.groups.size(); ++i) {
-    const Literal group = Literal::parse(selection_.groups[i]);
-    if (!groups_by_text_.emplace(group.text, i).second) {
-      throw BadInput("--groups names \"" + selection_.groups[i] + "\" twice");
-    }
-    if (group.number) groups_by_number_.emplace(*group.number, i);
-  }
-}
-
-bool Tally::meets_conditions() {
+bool Tally::meets_conditions() const {
   for (std::size_t i = 0; i < selection_.conditions.size(); ++i) {
-    if (!selection_.conditions[i].holds(rows_, i)) return false;
+    if (!selection_.conditions[i].holds(rows_[i])) return false;
   }
   return true;
 }
 
-std::optional<std::size_t> Tally::group_of_row() {
+std::optional<std::size_t> Tally::group_of_row() const {
   if (!selection_.by) return 0;
-  const auto by_text = groups_by_text_.find(rows_.text(by_position(selection_)));
-  if (by_text != groups_by_text_.end()) return by_text->second;
-  if (groups_by_number_.empty()) return std::nullopt;
-  const auto number = rows_.number(by_position(selection_));
-  const auto by_number = number ? groups_by_number_.find(*number) : groups_by_number_.end();
-  if (by_number == groups_by_number_.end()) return std::nullopt;
-  return by_number->second;
+  return groups_.find(rows_[by_position(selection_)]);
 }
 
 std::optional<double> Tally::value_of_row() const {
   if (!selection_.column) return 0;
-  const auto number = rows_.number(value_position(selection_));
+  const auto number = rows_[value_position(selection_)].number();
   return number ? number : selection_.unreadable;
 }
 
 // A person's first rows count, whatever the other people's are. Rows that name no person do not.
 bool Tally::admits_user() {
   if (!selection_.user) return true;
-  const std::string user(rows_.text(user_position(selection_)));
-  return !user.empty() && ++rows_by_user_[user] <= selection_.max_rows;
+  const tables::Key user = rows_[user_position(selection_)].key();
+  return !user.missing() && ++rows_by_user_[user] <= selection_.max_rows;
 }
 
 void Tally::read_rows() {

@@ -1,11 +1,11 @@
 // Reads a table once and folds its rows into a statistic's totals, group by group.
 #pragma once
 
-#include <map>
 #include <unordered_map>
 
 #include "query/condition.hpp"
 #include "query/statistic.hpp"
+#include "tables/stream_rows.hpp"
 
 namespace leaklab::query {
 
@@ -33,18 +33,16 @@ class Tally {
   std::vector<std::vector<Answer>> answer(Random& random) const;
 
  private:
-  void index_groups();
-  bool meets_conditions();
-  std::optional<std::size_t> group_of_row();
+  bool meets_conditions() const;
+  std::optional<std::size_t> group_of_row() const;
   std::optional<double> value_of_row() const;
   bool admits_user();
 
   Selection selection_;
   const Statistic& statistic_;
   tables::RowStream rows_;
-  std::map<std::string, std::size_t, std::less<>> groups_by_text_;
-  std::map<double, std::size_t> groups_by_number_;
-  std::unordered_map<std::string, std::size_t> rows_by_user_;
+  tables::Keys groups_;
+  std::unordered_map<tables::Key, std::size_t, tables::Key::Hash> rows_by_user_;
   std::vector<std::vector<std::int64_t>> totals_;
 };
 

@@ -4,7 +4,11 @@
 #include <leaklab/error.hpp>
 
 #include <array>
+#include <charconv>
+#include <cmath>
+#include <fstream>
 
+#include "tables/numbers.hpp"
 #include "tables/unicode.hpp"
 
 namespace leaklab::tables {
@@ -38,19 +42,72 @@ constexpr auto foreign_files = std::to_array<Foreign>({
      "packed with xz; unpack it, or use gzip"},
     {"\x28\xB5\x2F\xFD", "packed with zstd; unpack it, or use gzip"},
     {"\x1F\x8B", "packed twice; unpack it once"},
+    {"\0\0\0\0\0\0\0\0"sv, "no text; HDF5 must be a whole file, not packed or piped"},
 });
+
+bool is_named(const ByteInput& bytes, std::initializer_list<std::string_view> endings) {
+  const std::string name = ascii_lower(bytes.path());
+  return std::ranges::any_of(endings, [&](auto ending) { return name.ends_with(ending); });
+}
+
+bool is_named_hdf5(const ByteInput& bytes) { return is_named(bytes, {".h5", ".hdf5", ".hdf"}); }
+
+// HDF5 may start after a user block of 512, 1024, 2048, ... bytes.
+bool has_user_block(const ByteInput& bytes) {
+  if (bytes.file_size() == 0 || bytes.path() == "-") return false;
+  std::ifstream file(bytes.path(), std::ios::binary);
+  std::string found(hdf5_magic.size(), '\0');
+  for (std::streamoff offset = 512; file.seekg(offset); offset *= 2) {
+    if (file.read(found.data(), std::ssize(found)) && found == hdf5_magic) return true;
+  }
+  return false;
+}
+
+// A row of text could hold the signature at such a place, so that alone decides nothing.
+std::unique_ptr<Array> open_after_user_block(const ByteInput& bytes, const Format& format) {
+  if (is_named(bytes, {".csv", ".tsv", ".txt"}) || !has_user_block(bytes)) return nullptr;
+  return is_named_hdf5(bytes) || opens_as_hdf5(bytes) ? open_hdf5(bytes, format) : nullptr;
+}
+
+double nearest_float16(double value) {
+  const double step = std::ldexp(1.0, std::max(std::ilogb(value), -14) - 10);
+  return std::nearbyint(value / step) * step;
+}
+
+std::string float16_spelling(double value) {
+  constexpr int enough_digits = 5;
+  const bool fraction = std::isfinite(value) && value != std::floor(value);
+  for (int digits = 1; fraction && digits <= enough_digits; ++digits) {
+    std::string text = fmt::format("{:.{}g}", value, digits);
+    if (nearest_float16(plain_number_or_nan(text, '.')) == value) return text;
+  }
+  return fmt::format("{}", value);
+}
 
 }  // namespace
 
+std::string Block::spelling(std::size_t row) const {
+  const double value = numbers[row] + 0.0;
+  if (std::isnan(value)) return "";
+  if (stored == Stored::int64) return std::to_string(static_cast<std::int64_t>(wholes[row]));
+  if (stored == Stored::uint64) return std::to_string(wholes[row]);
+  if (stored == Stored::float16) return float16_spelling(value);
+  std::array<char, 32> text{};
+  char* const end = text.data() + text.size();
+  return {text.data(), stored == Stored::float32
+                           ? std::to_chars(text.data(), end, static_cast<float>(value)).ptr
+                           : std::to_chars(text.data(), end, value).ptr};
+}
+
 std::unique_ptr<Array> open_array(ByteInput& bytes, const Format& format) {
-  if (bytes.evidence() == Evidence::name) {
-    const std::string name = ascii_lower(bytes.path());
-    if (name.ends_with(".npy") || name.ends_with(".npy.gz")) return open_npy(bytes);
-    return name.ends_with(".h5") || name.ends_with(".hdf5") ? open_hdf5(bytes, format) : nullptr;
+  if (bytes.clue() == Clue::name) {
+    if (is_named(bytes, {".npy", ".npy.gz"})) return open_npy(bytes);
+    return format.dataset || is_named_hdf5(bytes) ? open_hdf5(bytes, format) : nullptr;
   }
   const std::string_view start = bytes.peek(16);
   if (start.starts_with(npy_magic)) return open_npy(bytes);
   if (format.dataset || start.starts_with(hdf5_magic)) return open_hdf5(bytes, format);
+  if (auto array = open_after_user_block(bytes, format)) return array;
   for (const Foreign& foreign : foreign_files) {
     if (start.starts_with(foreign.magic)) {
       throw BadInput(fmt::format("{}: it is {}", bytes.label(), foreign.what));

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -14,11 +15,18 @@
 
 namespace leaklab::tables {
 
+enum class Stored : std::uint8_t { float64, float32, float16, int64, uint64 };
+
 // Some rows of one column: numbers, NaN where missing, or else texts.
 struct Block {
   std::vector<double> numbers;
   std::vector<std::string> texts;
   bool is_time = false;  // the numbers are days since 1970
+  Stored stored = Stored::float64;
+  std::vector<std::uint64_t> wholes;  // the bits of int64 or uint64, which a double may round
+
+  // Of a number: the shortest text that gives it back in its stored type.
+  std::string spelling(std::size_t row) const;
 };
 
 class Array {
@@ -47,5 +55,6 @@ std::unique_ptr<Array> open_array(ByteInput& bytes, const Format& format);
 
 std::unique_ptr<Array> open_npy(ByteInput& bytes);
 std::unique_ptr<Array> open_hdf5(const ByteInput& bytes, const Format& format);
+bool opens_as_hdf5(const ByteInput& bytes);
 
 }  // namespace leaklab::tables

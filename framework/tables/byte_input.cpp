@@ -26,10 +26,11 @@ namespace {
 
 }  // namespace
 
-ByteInput::ByteInput(const std::string& path, Evidence evidence)
+ByteInput::ByteInput(const std::string& path, Clue clue, Privacy privacy)
     : path_(path),
       label_(file_label(path)),
-      evidence_(evidence),
+      clue_(clue),
+      privacy_(privacy),
       descriptor_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                               : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
   if (descriptor_ < 0) fail(label_, errno);
@@ -37,7 +38,7 @@ ByteInput::ByteInput(const std::string& path, Evidence evidence)
   if (fstat(descriptor_, &facts) == 0 && S_ISREG(facts.st_mode)) {
     file_size_ = static_cast<std::size_t>(facts.st_size);
   }
-  if (evidence == Evidence::name && !ascii_lower(path).ends_with(".gz")) return;
+  if (clue == Clue::name && !ascii_lower(path).ends_with(".gz")) return;
   unpacker_ = gzdopen(descriptor_, "rb");
   if (unpacker_ == nullptr) {
     close(descriptor_);
@@ -99,6 +100,10 @@ void ByteInput::seek(std::size_t offset) {
   const off_t reached = unpacker_ != nullptr ? gzseek(unpacker_, target, SEEK_SET)
                                              : lseek(descriptor_, target, SEEK_SET);
   if (reached < 0) throw BadInput(label_ + ": this layout cannot be read from a pipe; give a file");
+}
+
+std::string ByteInput::quoted(std::string_view text) const {
+  return guarded() ? "(not shown)" : shown(text);
 }
 
 std::optional<double> ByteInput::fraction_read() const {

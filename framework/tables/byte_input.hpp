@@ -12,11 +12,15 @@ struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's
 namespace leaklab::tables {
 
 // What decides how a file is read: its first bytes, or only its name and the settings.
-enum class Evidence : std::uint8_t { content, name };
+enum class Clue : std::uint8_t { content, name };
+
+// No message quotes a guarded file.
+enum class Privacy : std::uint8_t { open, guarded };
 
 class ByteInput {
  public:
-  explicit ByteInput(const std::string& path, Evidence evidence = Evidence::content);
+  explicit ByteInput(const std::string& path, Clue clue = Clue::content,
+                     Privacy privacy = Privacy::open);
   ByteInput(const ByteInput&) = delete;
   ByteInput& operator=(const ByteInput&) = delete;
   ~ByteInput();
@@ -34,7 +38,12 @@ class ByteInput {
 
   const std::string& path() const { return path_; }
   const std::string& label() const { return label_; }
-  Evidence evidence() const { return evidence_; }
+  Clue clue() const { return clue_; }
+  bool guarded() const { return privacy_ == Privacy::guarded; }
+  std::size_t file_size() const { return file_size_; }  // 0 for a pipe
+
+  // A text of the file for a message: as `shown`, unless the file is guarded.
+  std::string quoted(std::string_view text) const;
 
  private:
   std::size_t read_some(char* bytes, std::size_t count);
@@ -42,7 +51,8 @@ class ByteInput {
 
   std::string path_;
   std::string label_;
-  Evidence evidence_;
+  Clue clue_;
+  Privacy privacy_;
   int descriptor_ = -1;
   gzFile_s* unpacker_ = nullptr;  // owns the descriptor, and passes on what is not gzip
   std::size_t file_size_ = 0;

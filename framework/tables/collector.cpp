@@ -83,12 +83,14 @@ std::size_t usable_memory() {
 
 }  // namespace
 
+std::size_t table_memory() { return usable_memory() / 2; }
+
 Collector::Collector(const Header& header, const TableOptions& options, ColumnRules rules,
                      const Context& context)
     : rules_(std::move(rules)),
       context_(&context),
       // Whoever uses the table needs a copy of it at least.
-      memory_(options.memory_limit ? *options.memory_limit : usable_memory() / 2),
+      memory_(options.memory_limit ? *options.memory_limit : table_memory()),
       selected_(select_columns(header, options)) {
   rules_.format = options.format;
   rules_.keep_missing = options.missing == Missing::keep;

@@ -13,6 +13,9 @@
 
 namespace leaklab::tables {
 
+// What a loaded table may take, in bytes: half of the memory at hand.
+std::size_t table_memory();
+
 class Collector {
  public:
   Collector(const Header& header, const TableOptions& options, ColumnRules rules,

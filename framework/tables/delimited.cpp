@@ -52,7 +52,7 @@ class RowLoader {
     }
     totals_are_data_ = totals_are_data_ || (rows_ <= 1 && is_total(record));
     add(record.cells, line);
-    bytes_read_ += record.length;
+    bytes_read_ += record.text.size();
     if (bytes_read_ >= next_check_) check();
   }
 

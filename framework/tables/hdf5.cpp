@@ -79,23 +79,34 @@ std::vector<hsize_t> shape_of(const Id& dataset) {
   return shape;
 }
 
+// Without a lock, which Lustre and Cray file systems refuse, and a reader has no need of.
+Id open_to_read(const ByteInput& bytes) {
+  if (bytes.path() == "-") return Id();
+  const Id access(H5Pcreate(H5P_FILE_ACCESS));
+  H5Pset_file_locking(access, false, true);
+  return Id(H5Fopen(bytes.path().c_str(), H5F_ACC_RDONLY, access));
+}
+
 class Hdf5Array : public Array {
  public:
-  Hdf5Array(const ByteInput& bytes, const Format& format) {
+  Hdf5Array(const ByteInput& bytes, const Format& format) : bytes_(&bytes) {
     const Quiet quiet;
     header.where = bytes.label();
-    if (bytes.path() != "-") file_ = Id(H5Fopen(bytes.path().c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+    file_ = open_to_read(bytes);
     if (file_ < 0)
       refuse("it does not open as HDF5, which must be a whole file, not packed or piped");
     const std::vector<std::string> all = datasets_in(file_, true);
-    choices_ = fmt::format("set {} to a group of columns or to one of {}",
-                           setting("dataset", "NAME"), listed(all));
+    choices_ = fmt::format("set {} to a group of columns or to {}", setting("dataset", "NAME"),
+                           bytes.guarded() ? "a dataset" : "one of " + listed(all));
     if (!format.dataset && all.size() > 1 && all.size() != datasets_in(file_, false).size()) {
       refuse("it holds several tables; " + choices_);
     }
     const std::string name = format.dataset.value_or(all.size() == 1 ? all.front() : "/");
     const Id object = open_within_file(name);
-    if (object < 0) refuse(fmt::format("there is no dataset {}; {}", shown(name), choices_));
+    if (object < 0) {
+      refuse(fmt::format("there is no dataset {}; {}",
+                         format.dataset ? shown(name) : bytes.quoted(name), choices_));
+    }
     if (is_dataset(object)) {
       add_dataset(object, name.substr(name.rfind('/') + 1));
     } else {
@@ -111,8 +122,7 @@ class Hdf5Array : public Array {
       const Source& source = sources_[columns[i]];
       const H5T_class_t kind = H5Tget_class(source.type);
       if (kind == H5T_INTEGER || kind == H5T_FLOAT) {
-        blocks[i].numbers.resize(count);
-        fetch(source, H5T_NATIVE_DOUBLE, first, count, blocks[i].numbers.data());
+        blocks[i] = numbers(source, first, count);
       } else if (kind == H5T_STRING && H5Tis_variable_str(source.type) > 0) {
         blocks[i].texts = variable_texts(source, first, count);
       } else if ((kind == H5T_STRING || kind == H5T_ENUM) &&
@@ -120,7 +130,7 @@ class Hdf5Array : public Array {
         blocks[i].texts = fixed_texts(source, first, count);
       } else {
         refuse(fmt::format("column {} holds neither numbers nor texts of up to {} MiB",
-                           shown(header.names[columns[i]]), max_cell_bytes / mebibyte));
+                           bytes_->quoted(header.names[columns[i]]), max_cell_bytes / mebibyte));
       }
     }
     return blocks;
@@ -148,14 +158,15 @@ class Hdf5Array : public Array {
   void add_dataset(const Id& dataset, const std::string& name) {
     const Id storage(H5Dget_create_plist(dataset));
     if (H5Pget_layout(storage) == H5D_VIRTUAL || H5Pget_external_count(storage) > 0) {
-      refuse(fmt::format("dataset {} keeps its values in other files; copy them in", shown(name)));
+      refuse(fmt::format("dataset {} keeps its values in other files; copy them in",
+                         bytes_->quoted(name)));
     }
     const std::vector<hsize_t> shape = shape_of(dataset);
     const Id type(H5Dget_type(dataset));
     const bool records = H5Tget_class(type) == H5T_COMPOUND;
     if (shape.empty() || shape.size() > (records ? 1 : 2)) {
-      refuse(
-          fmt::format("dataset {} is not a vector, a matrix or a vector of records", shown(name)));
+      refuse(fmt::format("dataset {} is not a vector, a matrix or a vector of records",
+                         bytes_->quoted(name)));
     }
     rows = shape[0];
     if (records) {
@@ -210,6 +221,29 @@ class Hdf5Array : public Array {
     }
   }
 
+  Block numbers(const Source& source, std::size_t first, std::size_t count) const {
+    Block block;
+    const std::size_t size = H5Tget_size(source.type);
+    if (H5Tget_class(source.type) == H5T_INTEGER && size == sizeof(std::uint64_t)) {
+      const bool is_signed = H5Tget_sign(source.type) != H5T_SGN_NONE;
+      block.stored = is_signed ? Stored::int64 : Stored::uint64;
+      block.wholes.resize(count);
+      fetch(source, is_signed ? H5T_NATIVE_INT64 : H5T_NATIVE_UINT64, first, count,
+            block.wholes.data());
+      for (const std::uint64_t bits : block.wholes) {
+        block.numbers.push_back(is_signed ? static_cast<double>(static_cast<std::int64_t>(bits))
+                                          : static_cast<double>(bits));
+      }
+      return block;
+    }
+    if (H5Tget_class(source.type) == H5T_FLOAT && size < sizeof(double)) {
+      block.stored = size == sizeof(float) ? Stored::float32 : Stored::float16;
+    }
+    block.numbers.resize(count);
+    fetch(source, H5T_NATIVE_DOUBLE, first, count, block.numbers.data());
+    return block;
+  }
+
   std::vector<std::string> variable_texts(const Source& source, std::size_t first,
                                           std::size_t count) const {
     std::vector<char*> pointers(count);
@@ -241,6 +275,7 @@ class Hdf5Array : public Array {
     return texts;
   }
 
+  const ByteInput* bytes_;
   Id file_;
   std::string choices_;
   std::vector<Source> sources_;
@@ -250,6 +285,11 @@ class Hdf5Array : public Array {
 
 std::unique_ptr<Array> open_hdf5(const ByteInput& bytes, const Format& format) {
   return std::make_unique<Hdf5Array>(bytes, format);
+}
+
+bool opens_as_hdf5(const ByteInput& bytes) {
+  const Quiet quiet;
+  return open_to_read(bytes) >= 0;
 }
 
 }  // namespace leaklab::tables

@@ -22,12 +22,16 @@ double from_half(std::uint64_t bits) {
   return (bits >> 15) != 0 ? -size : size;
 }
 
-double number_at(const char* item, const NpyField& field) {
+std::uint64_t bits_at(const char* item, const NpyField& field) {
   std::uint64_t bits = 0;
   for (std::size_t i = 0; i < field.size; ++i) {
     bits =
         (bits << 8) | static_cast<unsigned char>(item[field.big_endian ? i : field.size - 1 - i]);
   }
+  return bits;
+}
+
+double number_of(std::uint64_t bits, const NpyField& field) {
   if (field.kind == 'u') return static_cast<double>(bits);
   if (field.kind == 'f') {
     if (field.size == 8) return std::bit_cast<double>(bits);
@@ -40,9 +44,19 @@ double number_at(const char* item, const NpyField& field) {
   return static_cast<double>(whole) / field.ticks_a_day;
 }
 
+// Narrower whole numbers are exact as doubles.
+Stored storage_of(const NpyField& field) {
+  if (field.kind == 'f' && field.size == 4) return Stored::float32;
+  if (field.kind == 'f' && field.size == 2) return Stored::float16;
+  if (field.kind == 'i' && field.size == 8) return Stored::int64;
+  return field.kind == 'u' && field.size == 8 ? Stored::uint64 : Stored::float64;
+}
+
 Block block_of(const char* first, std::size_t stride, std::size_t count, const NpyField& field) {
   Block block;
   block.is_time = field.kind == 'M';
+  block.stored = storage_of(field);
+  const bool wide = block.stored == Stored::int64 || block.stored == Stored::uint64;
   std::optional<Decoder> decoder;
   if (field.kind == 'U') decoder.emplace(field.big_endian ? "UTF-32BE" : "UTF-32LE");
   for (std::size_t row = 0; row < count; ++row) {
@@ -56,7 +70,9 @@ Block block_of(const char* first, std::size_t stride, std::size_t count, const N
     } else if (field.kind == 'b') {
       block.texts.emplace_back(*item != 0 ? "true" : "false");
     } else {
-      block.numbers.push_back(number_at(item, field));
+      const std::uint64_t bits = bits_at(item, field);
+      block.numbers.push_back(number_of(bits, field));
+      if (wide) block.wholes.push_back(bits);
     }
   }
   return block;

@@ -7,7 +7,6 @@
 #include <map>
 
 #include "tables/limits.hpp"
-#include "tables/messages.hpp"
 #include "tables/unicode.hpp"
 
 namespace leaklab::tables {
@@ -44,7 +43,7 @@ double ticks_a_day(std::string_view unit) {
 
 class HeaderParser {
  public:
-  HeaderParser(std::string_view text, std::string label) : rest_(text), label_(std::move(label)) {}
+  HeaderParser(std::string_view text, const ByteInput& file) : rest_(text), file_(file) {}
 
   NpyHeader parse() {
     expect("{");
@@ -68,7 +67,9 @@ class HeaderParser {
   }
 
  private:
-  [[noreturn]] void refuse() const { throw BadInput(label_ + ": the .npy header is damaged"); }
+  [[noreturn]] void refuse() const {
+    throw BadInput(file_.label() + ": the .npy header is damaged");
+  }
 
   bool take(std::string_view piece) {
     rest_ = trimmed(rest_);
@@ -114,7 +115,7 @@ class HeaderParser {
       if (!nested) add_field(name, quoted());
       if (nested || !take(")")) {
         throw BadInput(fmt::format("{}: field {} holds several values a row; save flat fields",
-                                   label_, shown(name)));
+                                   file_.label(), file_.quoted(name)));
       }
       take(",");
     }
@@ -131,14 +132,14 @@ class HeaderParser {
     if (!has_valid_size(field) || (field.kind == 'V' && !header_.structured)) {
       throw BadInput(fmt::format(
           "{}: the type {} cannot be read; save booleans, numbers, dates or fixed-width text",
-          label_, shown(type)));
+          file_.label(), file_.quoted(type)));
     }
     header_.item_size += field.size;
     if (field.kind != 'V') header_.fields.push_back(std::move(field));
   }
 
   std::string_view rest_;
-  std::string label_;
+  const ByteInput& file_;
   NpyHeader header_;
 };
 
@@ -161,7 +162,7 @@ NpyHeader read_npy_header(ByteInput& bytes) {
   for (auto byte = length_bytes.rbegin(); byte != length_bytes.rend(); ++byte) {
     length = (length << 8) | static_cast<unsigned char>(*byte);
   }
-  NpyHeader header = HeaderParser(take(length), bytes.label()).parse();
+  NpyHeader header = HeaderParser(take(length), bytes).parse();
   header.data_offset = start.size() + length_bytes.size() + length;
   return header;
 }

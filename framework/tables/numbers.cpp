@@ -93,22 +93,6 @@ bool strip_suffix(std::string_view& text, std::string_view suffix) {
   return true;
 }
 
-std::optional<double> parse_dressed(std::string_view text, char decimal) {
-  const std::string_view currency = currency_of(text);
-  bool priced = strip_prefix(text, currency) || strip_suffix(text, currency);
-  const bool bracketed = text.ends_with(')') && strip_prefix(text, "(") && strip_suffix(text, ")");
-  const bool negative = bracketed || strip_prefix(text, "-") || strip_prefix(text, "\u2212");
-  if (!negative) strip_prefix(text, "+");
-  priced = priced || strip_prefix(text, currency) || strip_suffix(text, currency);
-  const bool percent = !priced && strip_suffix(text, "%");
-  if (text == "inf" || text == "infinity") return negative ? -infinity : infinity;
-  std::string plain = ungrouped(text, decimal).value_or(std::string(text));
-  if (percent && !plain.empty()) plain += "e-2";
-  const double value = parse_unsigned(plain, decimal);
-  if (std::isnan(value)) return std::nullopt;
-  return negative ? 0.0 - value : value;
-}
-
 // Folding would turn 2² or a footnote's 5¹ into another number. Only full-width digits may fold.
 bool gains_digits(std::string_view text, std::string_view simple) {
   const auto count_digits = [](std::string_view letters) {
@@ -116,6 +100,29 @@ bool gains_digits(std::string_view text, std::string_view simple) {
   };
   const auto full_width = std::count(text.begin(), text.end(), '\xEF');
   return count_digits(simple) > count_digits(text) + full_width;
+}
+
+struct Undressed {
+  bool negative = false;
+  std::string size;
+};
+
+Undressed undressed(std::string_view dressed, char decimal) {
+  std::string simple = folded(dressed);
+  if (gains_digits(dressed, simple)) return {};
+  replace_all(simple, "\u2019", "'");
+  std::string_view text = simple;
+  const std::string_view currency = currency_of(text);
+  bool priced = strip_prefix(text, currency) || strip_suffix(text, currency);
+  const bool bracketed = text.ends_with(')') && strip_prefix(text, "(") && strip_suffix(text, ")");
+  const bool negative = bracketed || strip_prefix(text, "-") || strip_prefix(text, "\u2212");
+  if (!negative) strip_prefix(text, "+");
+  priced = priced || strip_prefix(text, currency) || strip_suffix(text, currency);
+  const bool percent = !priced && strip_suffix(text, "%");
+  if (text == "inf" || text == "infinity") return {negative, "inf"};
+  std::string plain = ungrouped(text, decimal).value_or(std::string(text));
+  if (percent && !plain.empty()) plain += "e-2";
+  return {negative, plain};
 }
 
 template <std::size_t Count>
@@ -138,10 +145,20 @@ std::optional<double> parse_number(std::string_view text, char decimal) {
   const bool is_word = text.front() >= 'A' && text.front() <= 'z';
   if (is_word && (text.size() > 8 || (text.front() != 'i' && text.front() != 'I')))
     return std::nullopt;
-  std::string simple = folded(text);
-  if (gains_digits(text, simple)) return std::nullopt;
-  replace_all(simple, "\u2019", "'");
-  return parse_dressed(simple, decimal);
+  const auto [negative, size] = undressed(text, decimal);
+  const double value = size == "inf" ? infinity : parse_unsigned(size, decimal);
+  if (std::isnan(value)) return std::nullopt;
+  return negative ? 0.0 - value : value;
+}
+
+std::string plain_spelling(std::string_view text, char decimal) {
+  std::string plain(text);
+  if (!parse_plain_number(text, decimal)) {
+    const auto [negative, size] = undressed(text, decimal);
+    plain = (negative ? "-" : "") + size;
+  }
+  std::replace(plain.begin(), plain.end(), decimal, '.');
+  return plain;
 }
 
 std::string_view currency_of(std::string_view text) {

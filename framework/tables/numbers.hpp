@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace leaklab::tables {
@@ -20,6 +21,9 @@ inline std::optional<double> parse_plain_number(std::string_view text, char deci
 // percentage (12% is 0.12), accountants' brackets and full-width digits. The result is infinite for
 // "inf" and for a number beyond the range of a double.
 std::optional<double> parse_number(std::string_view text, char decimal);
+
+// A finite number that `parse_number` takes, as a program would write it, with all of its digits.
+std::string plain_spelling(std::string_view text, char decimal);
 
 // The currency sign in a text, or nothing.
 std::string_view currency_of(std::string_view text);

@@ -23,17 +23,12 @@ std::size_t count_breaks(std::string_view text) {
   return breaks;
 }
 
-// Passes over one line in constant memory; `through_quotes` goes on past quoted line ends.
-void pass_line(TextInput& input, bool through_quotes) {
-  bool quoted = false;
-  const auto is_end = [&](char letter) {
-    if (through_quotes && letter == '"') quoted = !quoted;
-    return !quoted && ends_line(letter);
-  };
+// In constant memory.
+void pass_line(TextInput& input) {
   while (true) {
     const std::string_view text = input.window();
     const auto length =
-        static_cast<std::size_t>(std::find_if(text.begin(), text.end(), is_end) - text.begin());
+        static_cast<std::size_t>(std::find_if(text.begin(), text.end(), ends_line) - text.begin());
     input.consume(length);
     if (length < text.size()) break;
     if (input.window_reaches_end()) return;
@@ -127,44 +122,63 @@ std::size_t Splitter::split(std::string_view text, bool last, Record& record) co
     if (next == end || *next != delimiter_) break;
     ++next;
   }
-  record.length = static_cast<std::size_t>(next - text.data());
-  const std::string_view rest = text.substr(record.length);
+  const auto length = static_cast<std::size_t>(next - text.data());
+  record.text = text.substr(0, length);
+  const std::string_view rest = text.substr(length);
   if (!last && (rest.empty() || rest == "\r")) return 0;
-  if (rest.empty()) return record.length;
-  return record.length + (rest.starts_with("\r\n") ? 2 : 1);
+  if (rest.empty()) return length;
+  return length + (rest.starts_with("\r\n") ? 2 : 1);
 }
 
-void RecordReader::pass_long_record() {
-  pass_line(*input_, splitter_.multiline());
-  record_.flaw = Flaw::none;
+bool at_end(TextInput& input) {
+  if (input.window().empty()) input.extend_to(1);
+  return input.window().empty();
+}
+
+std::size_t peek_record(TextInput& input, const Splitter& splitter, Record& record) {
+  while (true) {
+    const std::string_view text = input.window();
+    const bool last = input.window_reaches_end();
+    const std::size_t used = splitter.split(text, last, record);
+    if (record.text.size() > max_row_bytes) {
+      record.cells.clear();
+      record.text = {};
+      record.flaw = Flaw::too_long;
+      return 0;
+    }
+    if (used > 0 || last) return used;
+    input.extend_to(std::min((2 * text.size()) + 1, max_row_bytes + 2));
+  }
+}
+
+void pass_record(TextInput& input, const Record& record, std::size_t bytes) {
+  if (record.flaw == Flaw::too_long) {
+    pass_line(input);
+  } else {
+    input.consume(bytes);
+  }
+}
+
+bool has_content(std::string_view line) {
+  using namespace std::string_view_literals;
+  if (line.starts_with("\uFEFF")) line.remove_prefix(3);
+  return line.find_first_not_of(" \t;|,\"\x1A\0"sv) != std::string_view::npos;
 }
 
 const Record* RecordReader::next() {
-  if (record_.flaw == Flaw::too_long) pass_long_record();
+  if (record_.flaw == Flaw::too_long) pass_line(*input_);
+  record_.flaw = Flaw::none;
   line_ = next_line_;
-  while (true) {
-    const std::string_view text = input_->window();
-    const bool last = input_->window_reaches_end();
-    if (text.empty() && last) return nullptr;
-    const std::size_t used = splitter_.split(text, last, record_);
-    if (record_.length > max_row_bytes) {
-      record_.cells.clear();
-      record_.flaw = Flaw::too_long;
-    } else if (used == 0) {
-      input_->extend_to(std::min(2 * text.size() + 1, max_row_bytes + 2));
-      continue;
-    } else {
-      input_->consume(used);
-    }
-    next_line_ += 1 + record_.breaks;
-    return &record_;
-  }
+  if (at_end(*input_)) return nullptr;
+  input_->consume(peek_record(*input_, splitter_, record_));
+  next_line_ += 1 + record_.breaks;
+  return &record_;
 }
 
 void skip_lines(TextInput& input, std::size_t count) {
   for (std::size_t line = 0; line < count; ++line) {
     if (input.window().empty() && input.window_reaches_end()) return;
-    pass_line(input, false);
+    pass_line(input);
   }
 }
 

@@ -13,12 +13,18 @@
 
 namespace leaklab::tables {
 
+// The comma comes last, and loses a tie: it is the likeliest to be part of a cell.
+inline constexpr std::string_view usual_delimiters = "\t;|,";
+
+// Under it a line is one cell, commas and all.
+inline constexpr char no_delimiter = '\x1F';
+
 enum class Flaw : std::uint8_t { none, open_quote, too_long, too_wide };
 
 // Cells have no quotes or padding, and are valid until the next record is read.
 struct Record {
   std::vector<std::string_view> cells;
-  std::size_t length = 0;  // in bytes, without the line end
+  std::string_view text;   // without the line end
   std::size_t breaks = 0;  // line ends inside quotes
   bool starts_quoted = false;
   Flaw flaw = Flaw::none;
@@ -38,8 +44,6 @@ class Splitter {
   // Splits the first record of `text`, and returns its bytes, the line end included. Returns 0 if
   // that cannot be told without the text that follows; there is none if this is the `last`.
   std::size_t split(std::string_view text, bool last, Record& record) const;
-
-  bool multiline() const { return multiline_; }
 
  private:
   const char* skip_padding(const char* next, const char* end) const;
@@ -66,14 +70,24 @@ class RecordReader {
   std::size_t line() const { return line_; }
 
  private:
-  void pass_long_record();
-
   TextInput* input_;
   Splitter splitter_;
   Record record_;
   std::size_t line_ = 0;
   std::size_t next_line_;
 };
+
+bool at_end(TextInput& input);
+
+// Splits the next record and returns its bytes, but leaves it in the input. One that is too long
+// has no cells and no text.
+std::size_t peek_record(TextInput& input, const Splitter& splitter, Record& record);
+
+// Passes over what `peek_record` gave. Of a record that is too long, only the first line goes.
+void pass_record(TextInput& input, const Record& record, std::size_t bytes);
+
+// Whether a line holds more than padding, quotes and the usual delimiters.
+bool has_content(std::string_view line);
 
 // Passes over lines whatever they hold.
 void skip_lines(TextInput& input, std::size_t count);

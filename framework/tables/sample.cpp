@@ -107,8 +107,7 @@ char detect_delimiter(TextInput& input, std::size_t lines_read, const Format& fo
   const auto split_by = [&](char mark) { return sample_rows(input, mark, lines_read, format); };
   char best = ',';
   std::size_t most = 0;
-  // The comma comes last, and loses a tie: it is the likeliest to be part of a cell.
-  for (const char candidate : {'\t', ';', '|', ','}) {
+  for (const char candidate : usual_delimiters) {
     const std::size_t count = agreement(split_by(candidate));
     if (count <= most) continue;
     best = candidate;

@@ -1,32 +1,39 @@
-// Reads rows one by one in constant memory, for answers under differential privacy.
+// The reader for answers and releases under differential privacy: row by row, in constant memory.
 //
 // Nothing is inferred from the rows, and no row causes an error or changes how another is read.
-// - The header is the first line that is not blank, after `skip` lines and any "sep=" line. It
-// alone
-//   gives the delimiter and the encoding. With no header, these and the file's name settle all.
+// Messages hold only what the user typed, and a `Cell` gives no text back.
+// - The header alone gives the delimiter and the encoding. With no header, the settings and the
+//   file's name do.
 // - One line is one row, so a quote that is left open ends with its line.
-// - A line is left out if it is blank, has an open quote, has fewer cells than the header or more
-//   filled ones, or is longer than a row may be.
+// - A line is malformed if it has an open quote, has fewer cells than the header or more filled
+//   ones, or is longer than a row may be.
 #pragma once
 
 #include <cstddef>
 #include <memory>
-#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "tables/cell.hpp"
 #include "tables/format.hpp"
 
 namespace leaklab::tables {
 
 struct StreamOptions {
   std::vector<std::string> columns{};  // in any letter case; may be none, to count rows
-  Format format{};                     // without first_line and last_line, which move with the rows
+  Format format{};
 
   // Lets a quoted cell hold line breaks. Rows are then independent only if every quote is closed,
   // as any CSV writer ensures.
   bool multiline = false;
+
+  // For a release, where the number of rows is public and so must not depend on what they hold.
+  // Each line that is not empty is a row; a malformed one has only missing cells, but is joined
+  // with the malformed lines below it if a quoted cell spans them. Titles are passed over, and
+  // first_line and last_line are allowed. Otherwise blank and malformed lines are left out.
+  bool every_row = false;
+
+  bool others = false;  // also select every other column that has a name
 };
 
 class RowStream {
@@ -37,20 +44,23 @@ class RowStream {
   RowStream& operator=(const RowStream&) = delete;
   ~RowStream();
 
+  // With the header's delimiter. Keys to compare with cells need it.
+  const Format& format() const;
+
+  bool is_text() const;
+
+  // The header's names for the columns that `others` added.
+  const std::vector<std::string>& other_columns() const;
+
+  // Where a selected column stands in the file, from 0.
+  std::size_t position(std::size_t column) const;
+
   // Moves to the next row. Throws BadInput only if the disk fails or the container (gzip, .npy,
   // HDF5) is damaged.
   bool next();
 
   // `column` counts in `StreamOptions::columns`.
-
-  // The cell as `read_table` would name its category, or "" if it is missing. Valid until the next
-  // call for this column. Pass what it is compared with through `tidy` (tables/unicode.hpp).
-  std::string_view text(std::size_t column);
-
-  // A finite number, or a date as days since 1970; nothing for any other cell. With no `decimal`,
-  // 1.234 has a decimal point, and 1,234 a decimal comma only between semicolons. With no `dates`,
-  // a date like 01/02/2024 is not read.
-  std::optional<double> number(std::size_t column) const;
+  Cell operator[](std::size_t column) const;
 
  private:
   struct State;

@@ -29,7 +29,7 @@ constexpr std::array<Mark, 5> marks = {{{"\xEF\xBB\xBF", ""},
                                         {"\xFE\xFF", "UTF-16BE"}}};
 
 Mark mark_of(ByteInput& bytes, std::string_view named) {
-  if (bytes.evidence() == Evidence::name) return {"", named};
+  if (bytes.clue() == Clue::name) return {"", named};
   const std::string_view start = bytes.peek(4);
   for (const Mark& mark : marks) {
     if (start.starts_with(mark.bytes)) return mark;

@@ -24,7 +24,7 @@ void stream(const std::string& path, const std::string& column) {
   leaklab::tables::RowStream input(path, {{column}});
   std::size_t rows = 0;
   double sum = 0;
-  for (; input.next(); ++rows) sum += input.number(0).value_or(0);
+  for (; input.next(); ++rows) sum += input[0].number().value_or(0);
   std::printf("%zu\n%.17g\n", rows, sum);
 }
 

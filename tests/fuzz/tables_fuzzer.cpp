@@ -20,6 +20,8 @@ std::unique_ptr<Array> open_hdf5(const ByteInput& /*bytes*/, const Format& /*for
   throw BadInput("HDF5 is not fuzzed");
 }
 
+bool opens_as_hdf5(const ByteInput& /*bytes*/) { return false; }
+
 namespace {
 
 void require(bool holds) {
@@ -85,11 +87,11 @@ void check_loading(std::string_view bytes, const TableOptions& options) {
   }
 }
 
-using Rows = std::vector<std::pair<std::string, std::optional<double>>>;
+using Rows = std::vector<std::pair<Key, std::optional<double>>>;
 
 void stream(std::string_view bytes, const StreamOptions& options, Rows& rows) {
   RowStream input(as_file(bytes), options);
-  while (input.next()) rows.emplace_back(input.text(0), input.number(1));
+  while (input.next()) rows.emplace_back(input[0].key(), input[1].number());
 }
 
 // No exception is caught here: no row may cause one.

@@ -4,6 +4,7 @@
 
 #include <iostream>
 
+#include "evidence/words.hpp"
 #include "loader/nearest.hpp"
 #include "view/table.hpp"
 #include "view/text.hpp"
@@ -65,7 +66,8 @@ void print_text(const QueryResult& result) {
     }
   }
   table.notes = result.notes;
-  table.notes.push_back("Spent epsilon " + result.epsilon.text() + "; " +
+  table.notes.push_back("Spent " + epsilon_text(result.epsilon.text(), "", result.evidence) +
+                        " for one " + std::string(name_of(result.evidence.unit)) + "; " +
                         (result.remaining ? result.remaining->text() + " remaining."
                                           : "no --ledger keeps the total."));
   print_tables({table}, std::cout);

@@ -1,6 +1,8 @@
 // Shows the answers of a private query.
 #pragma once
 
+#include <leaklab/evidence.hpp>
+
 #include "ledger/amount.hpp"
 #include "query/statistic.hpp"
 
@@ -12,6 +14,7 @@ struct QueryResult {
   std::vector<std::vector<query::Answer>> answers;  // by group
   bool listed = false;                              // JSON holds lists, however short
   ledger::Amount epsilon;
+  Evidence evidence;  // of that epsilon
   std::optional<ledger::Amount> remaining;
   std::vector<std::string> notes;  // on the settings, never on the rows
 };

@@ -2,6 +2,7 @@
 // refusal depends on the rows.
 #include "cli/table_flags.hpp"
 #include "digest/digest.hpp"
+#include "evidence/words.hpp"
 #include "ledger/ledger.hpp"
 #include "printing.hpp"
 #include "query/tally.hpp"
@@ -108,8 +109,13 @@ class QueryCommand : public Command {
     query::Tally tally(file_, selection_, *statistic);
 
     const bool listed = selection_.by || kind == "histogram" || items_of(levels_).size() > 1;
-    QueryResult result{question(kind), selection_.groups, {}, listed, epsilon_, {}, notes()};
+    const Evidence proof =
+        host::proof_for(selection_.user ? Evidence::Unit::person : Evidence::Unit::row, file_);
+    QueryResult result{question(kind), selection_.groups, {}, listed, epsilon_, proof, {}, notes()};
     if (ledger_) result.remaining = ledger::charge(*ledger_, budget_, epsilon_, result.question);
+    if (selection_.multiline) {
+      warn("with --multiline, the guarantee holds only if every quote in the file is closed");
+    }
     tally.read_rows();
     Random random = host::secure_stream();
     result.answers = tally.answer(random);

@@ -291,13 +291,13 @@ TEST_F(Hdf5, ValuesInOtherFilesAreNotRead) {
 TEST(ArrayStream, GivesNumbersAndTextsRowByRow) {
   tables::RowStream numbers(sample_path("fortran.npy"), {{"1"}});
   std::vector<std::optional<double>> values;
-  while (numbers.next()) values.push_back(numbers.number(0));
+  while (numbers.next()) values.push_back(numbers[0].number());
   EXPECT_EQ(values, (std::vector<std::optional<double>>{1.5, std::nullopt, 0.25}));
 
   tables::RowStream people(sample_path("several.h5"), {{"city", "age"}, {.dataset = "people"}});
   ASSERT_TRUE(people.next());
-  EXPECT_EQ(people.text(0), "Zürich");
-  EXPECT_EQ(people.text(1), "31");
+  EXPECT_EQ(people[0].key(), tables::Key::typed("Zürich", {}));
+  EXPECT_EQ(people[1].key(), tables::Key::typed("31", {}));
   EXPECT_TRUE(people.next());
   EXPECT_FALSE(people.next());
 }

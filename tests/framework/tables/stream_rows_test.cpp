@@ -9,20 +9,40 @@ namespace leaklab::test {
 namespace {
 
 using Rows = std::vector<std::string>;
+using tables::Key;
 
 class Stream : public testing::Test {
  protected:
-  // Each row as "text=number", from the first and the last of the columns.
+  // Each row as "text=number", from the first and the last of the columns. A cell gives no text, so
+  // it is recognised among these, or else named by its key's hash.
   Rows stream(const std::string& bytes, const tables::StreamOptions& options = {{"a", "b"}}) {
+    const Rows known{"", "x", "y", "z", "ü", "1,5", "close\"", "x\n1,1\ny", "x\ny"};
     tables::RowStream rows(folder.write("t.csv", bytes), options);
+    const tables::Keys keys(known, rows.format());
     Rows seen;
     while (rows.next()) {
       std::ostringstream row;
-      row << rows.text(0) << '=';
-      if (const auto number = rows.number(options.columns.size() - 1)) row << *number;
+      const auto index = keys.find(rows[0]);
+      row << (index ? known[*index] : std::to_string(Key::Hash()(rows[0].key()))) << '=';
+      if (const auto number = rows[options.columns.size() - 1].number()) row << *number;
       seen.push_back(row.str());
     }
     return seen;
+  }
+
+  Rows every_row(const std::string& bytes, const tables::Format& format = {}) {
+    return stream(bytes, {.columns = {"a", "b"}, .format = format, .every_row = true});
+  }
+
+  std::size_t count(const std::string& bytes, const tables::Format& format = {}) {
+    tables::RowStream rows(folder.write("t.csv", bytes), {{}, format});
+    std::size_t count = 0;
+    while (rows.next()) ++count;
+    return count;
+  }
+
+  std::string error(const std::string& bytes, const tables::StreamOptions& options) {
+    return error_of<BadInput>([&] { stream(bytes, options); });
   }
 
   Workspace folder;
@@ -64,13 +84,100 @@ TEST_F(Stream, ReadsLineBreaksInCellsOnlyWhenAsked) {
 }
 
 TEST_F(Stream, ErrorsComeFromTheHeaderAndTheOptionsAlone) {
-  const auto error = [&](const std::string& bytes, const tables::StreamOptions& options) {
-    return error_of<BadInput>([&] { stream(bytes, options); });
-  };
   EXPECT_TRUE(contains(error("Title\n", {{"a"}}), "--skip"));
   EXPECT_EQ(error("Title\n", {{"a"}}), error("Title\na,b\n1,2\n", {{"a"}}));
   EXPECT_TRUE(contains(error("a\n1\n", {{"a"}, {.last_line = 5}}), "last_line"));
   EXPECT_TRUE(contains(error("a\n1\n", {{"a"}, {.header = false}}), "named 1, 2"));
+}
+
+TEST_F(Stream, AMissingHeaderGivesOneMessageWhateverStandsInItsPlace) {
+  for (const std::string& file : Rows{"Ann,41\n", "\n\nBob;7;flu\n", "\"open,3\n", "a,a\n",
+                                      std::string(200'000, ',') + "x"}) {
+    EXPECT_EQ(error(file, {{"a"}}), error("", {{"a"}})) << file;
+  }
+}
+
+TEST_F(Stream, SkipCannotMakeARowTheHeader) {
+  const std::string file = "name,illness\nAnn,flu\nBob,gout\n";
+  for (const std::size_t skip : {1, 2, 3, 4}) {
+    EXPECT_EQ(error(file, {{"flu"}, {.skip = skip}}), error("", {{"flu"}, {.skip = 1}}));
+    EXPECT_EQ(count(file, {.skip = skip}), skip == 1 ? 1U : 0U);
+  }
+}
+
+TEST_F(Stream, ABareCountTakesNothingFromTheFirstLine) {
+  for (const std::string first : {"a,b", "a;b;c", "a,b,c,d", "\"open", "a"}) {
+    EXPECT_EQ(count(first + "\n1,2\n,\n\n3,4\n\"5\n6\",7\n"), 3U) << first;
+  }
+  EXPECT_EQ(count(""), 0U);
+}
+
+TEST_F(Stream, AnOpenQuoteDoesNotSwallowALongFile) {
+  const std::string filler = "y," + std::string(tables::mebibyte, ' ') + "2\n";
+  std::string file = "a,b\n\"open,1\n";
+  for (int i = 0; i < 17; ++i) file += filler;
+  EXPECT_EQ(stream(file, {{"a", "b"}, {}, true}), Rows(17, "y=2"));
+}
+
+TEST_F(Stream, AReleaseKeepsEveryRow) {
+  EXPECT_EQ(every_row("a,b\nx,1\n,\n\nshort\nlong,4,5\n\"open,2\ny,3\nclose\",6\n"),
+            (Rows{"x=1", "=", "=", "=", "=", "y=3", "close\"=6"}));
+  EXPECT_EQ(every_row("a,b\n\"x\ny\",1\nz,2\n"), (Rows{"x\ny=1", "z=2"}));
+  EXPECT_EQ(every_row("a,b\ncm,kg\nx,1\nTotal,1\n", {.first_line = 3, .last_line = 3}),
+            Rows{"x=1"});
+}
+
+TEST_F(Stream, AReleaseFindsItsHeaderBelowTitles) {
+  for (const std::string& file :
+       Rows{"Report on a and b\n\na;b\nx;1\n", "# by me, today\nTitle,,\n# a,b\nx,1\n",
+            "\"a\" \"b\"\n\"1\" \"x\" 1\n"}) {
+    EXPECT_EQ(every_row(file), Rows{"x=1"}) << file;
+  }
+  EXPECT_THROW(every_row("x,1\na,b\ny,2\n"), BadInput);
+}
+
+TEST_F(Stream, KeysAreEqualByTheirExactValue) {
+  const std::vector<Rows> classes{
+      {"7", "7.0", "07", "+7", "0.7e1", "$7", "700%", "\uFF17"},
+      {"1", "TRUE", "true"},
+      {"0", "-0", "0e5", "False"},
+      {"0.1", ".10", "0.10000000000000001", "1.000000000000000056e-01", "0,1"},
+      {"0.10000000000000002"},
+      {"0.100000000000000000001"},
+      {"1e-999"},
+      {"-7", "(7)"},
+      {"1000000000000000000", "1e18"},
+      {"1000000000000000001", "1,000,000,000,000,000,001", "1000000000000000001.0"},
+      {"1970-01-08", "8 Jan 1970"},
+      {"", "?", "NA"},
+      {"é", " e\u0301"},
+      {"É"}};
+  const tables::Format format;
+  for (const Rows& left : classes) {
+    for (const Rows& right : classes) {
+      for (const std::string& cell : left) {
+        for (const std::string& typed : right) {
+          const tables::Cell read(cell, format);
+          EXPECT_EQ(read.key() == Key::typed(typed, format), left == right) << cell << ' ' << typed;
+          EXPECT_EQ(tables::Keys({typed}, format).find(read).has_value(), left == right);
+        }
+      }
+    }
+  }
+}
+
+TEST_F(Stream, OrderIsExactBeyondADouble) {
+  const Rows rising{
+      "-1000000000000000001", "-1e18", "0", "1e-999", "0.1", "999999999999999999", "1e18",
+      "1000000000000000001"};
+  const tables::Format format;
+  for (std::size_t i = 0; i < rising.size(); ++i) {
+    for (std::size_t j = 0; j < rising.size(); ++j) {
+      EXPECT_TRUE(tables::Cell(rising[i], format).compare(Key::typed(rising[j], format)) ==
+                  (i <=> j))
+          << rising[i] << ' ' << rising[j];
+    }
+  }
 }
 
 // The property that a privacy guarantee rests on: a line adds its own row or none, and that is all.
@@ -172,8 +279,8 @@ TEST_F(RandomTable, StreamsAsItLoads) {
     tables::RowStream rows(folder.write("t.csv", table.bytes), {{"word", "number"}, format, true});
     for (std::size_t row = 0; row < table.words.size(); ++row) {
       ASSERT_TRUE(rows.next());
-      ASSERT_EQ(rows.text(0), table.words[row]);
-      ASSERT_EQ(rows.number(1), table.numbers[row]);
+      ASSERT_EQ(rows[0].key(), Key::typed(table.words[row], {}));
+      ASSERT_EQ(rows[1].number(), table.numbers[row]);
     }
     ASSERT_FALSE(rows.next());
   }
