@@ -1,5 +1,5 @@
 leaklab_add_library(release
-  SOURCES csv.cpp release.cpp saved_fit.cpp statement.cpp
+  SOURCES csv.cpp declared_columns.cpp private_release.cpp release.cpp saved_fit.cpp statement.cpp
   PUBLIC leaklab_stages
-  PRIVATE leaklab_view fmt::fmt)
+  PRIVATE leaklab_evidence leaklab_tables leaklab_view fmt::fmt)
 leaklab_compile_quickly(leaklab_release)

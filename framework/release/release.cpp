@@ -4,6 +4,7 @@
 
 #include "loader/schema.hpp"
 #include "release/csv.hpp"
+#include "release/private_release.hpp"
 #include "release/saved_fit.hpp"
 #include "stages/checks.hpp"
 #include "stages/subject.hpp"
@@ -52,7 +53,6 @@ class Releaser {
     }
     if (plan_.save_fit) result_.fit = encode_fit(entry_, fitted_, context_);
     measure_utility();
-    read_claim();
     publish(plan_.load_fit ? fitted_.judged.data : all.data);
     return result_;
   }
@@ -182,28 +182,11 @@ class Releaser {
     }
   }
 
-  void read_claim() {
-    if (!fitted_.mechanism.has(LEAKLAB_ABILITY_PRIVACY)) return;
-    try {
-      const Claim claim = fitted_.mechanism.claim(context_);
-      if (fitted_.learns) throw Skipped("the mechanism was fitted or tuned on the data");
-      if (claim.from_data) throw Skipped("a scale, a bound or the categories came from the data");
-      if (claim.neighbours != Claim::Neighbours::any)
-        throw Skipped("the values are not clamped to \"bounds\"");
-      if (!claim.exact) throw Skipped("the noise is not exact");
-      result_.claim = claim;
-    } catch (const Skipped& reason) {
-      result_.unclaimed = reason.what();
-    }
-  }
-
   void publish(FrameView data) {
     Context secure = bench_.host.context(bench_.recorder, secure_stream(), bench_.threads);
     const Frame drawn = checked_release(fitted_.mechanism, data, secure);
     const Frame release = published(fitted_.mechanism, drawn, secure);
-    // Under a claim the mechanism has its own grid, which must not depend on the data.
-    std::vector<std::optional<int>> exponents(release.columns());
-    if (!result_.claim) exponents = rounding_exponents(data, release, fitted_.mechanism, secure);
+    const auto exponents = rounding_exponents(data, release, fitted_.mechanism, secure);
     for (std::size_t i = 0; i < release.columns(); ++i) {
       const std::string name = release[i].name();
       if (std::ranges::count(result_.secret, name) > 0) {
@@ -231,7 +214,11 @@ class Releaser {
 }  // namespace
 
 Release make_release(const ReleasePlan& plan, const Bench& bench) {
-  return Releaser(plan, bench).run();
+  auto attempt = release_privately(plan, bench);
+  if (auto* release = std::get_if<Release>(&attempt)) return std::move(*release);
+  Release release = Releaser(plan, bench).run();
+  release.unclaimed = std::get<NoClaim>(attempt).reason;
+  return release;
 }
 
 }  // namespace leaklab::host

@@ -15,6 +15,7 @@ struct ReleasePlan {
   std::optional<std::filesystem::path> load_fit{};
   bool save_fit = false;
   bool keep_order = false;
+  bool of_stored_cell = false;
 };
 
 struct Release {
@@ -34,7 +35,8 @@ struct Release {
   std::vector<Metric> tail;  // what the last check says of single rows
   std::vector<Metric> utility;
   std::optional<Claim> claim;
-  std::string unclaimed;  // why a mechanism that offers a claim has none here
+  std::vector<std::string> reading;  // under a claim: how the cells were read, by the settings
+  std::string unclaimed;             // why a mechanism that offers a claim has none here
 };
 
 // The fit takes its randomness from the spec's seed; the noise and the order of the rows come from

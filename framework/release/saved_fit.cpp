@@ -22,6 +22,12 @@ std::string_view verified_body(std::string_view bytes) {
   return body;
 }
 
+void read_identity(Decoder& in, const Entry& entry) {
+  if (const std::string identity = in.text(); identity != entry.identity) {
+    throw BadInput("the fit is of " + identity + ", but the spec has " + entry.identity);
+  }
+}
+
 // Categories that the fit never saw get codes after those that it did.
 void add_recoded(Frame& frame, const ColumnView& column, std::vector<std::string> levels) {
   std::unordered_map<std::string, std::size_t> codes;
@@ -80,14 +86,22 @@ std::string encode_fit(const Entry& entry, const Fitted& fitted, Context& contex
   return std::string(first_line) + digest(out.bytes()) + out.bytes();
 }
 
+void require_fit_of(const std::filesystem::path& file, const Entry& entry) {
+  const std::string bytes = read_file(file);
+  try {
+    Decoder in(verified_body(bytes));
+    read_identity(in, entry);
+  } catch (const BadInput& error) {
+    throw BadInput(file.string() + ": " + error.what());
+  }
+}
+
 Fitted load_fit(const std::filesystem::path& file, const Entry& entry, const LoadedSource& source,
                 Context& context) {
   const std::string bytes = read_file(file);
   try {
     Decoder in(verified_body(bytes));
-    if (const std::string identity = in.text(); identity != entry.identity) {
-      throw BadInput("the fit is of " + identity + ", but the spec has " + entry.identity);
-    }
+    read_identity(in, entry);
     const Sample& all = *source.population();
     Fitted fitted;
     if (const double tuned = in.real(); !std::isnan(tuned)) fitted.tuned = tuned;

@@ -9,6 +9,9 @@ namespace leaklab::host {
 // The bytes of the file. Throws BadInput if the mechanism cannot be saved.
 std::string encode_fit(const Entry& entry, const Fitted& fitted, Context& context);
 
+// Throws BadInput unless the file is a sound fit of this mechanism.
+void require_fit_of(const std::filesystem::path& file, const Entry& entry);
+
 // The saved mechanism. Its `judged` rows are all of the source's, with the columns in the fit's
 // order and the categories under the fit's codes. Throws BadInput.
 Fitted load_fit(const std::filesystem::path& file, const Entry& entry, const LoadedSource& source,

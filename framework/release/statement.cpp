@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "evidence/words.hpp"
 #include "loader/nearest.hpp"
 #include "view/text.hpp"
 
@@ -22,6 +23,14 @@ class Statement {
                                release_.tuned->real());
     }
     line(mechanism);
+    if (release_.claim) {
+      privacy();
+      for (const std::string& rule : release_.reading) line(rule);
+      line(
+          "leakage and utility would come from the rows without noise, so they are not shown: "
+          "`run` measures them, and so does a release with --max-leakage, which claims nothing");
+      return text_;
+    }
     leakage();
     heading("Utility");
     for (const Metric& metric : release_.utility) line(metric_text(metric));
@@ -80,12 +89,13 @@ class Statement {
       return;
     }
     const Claim& claim = *release_.claim;
-    line(fmt::format("epsilon = {}, delta = {}, for any change to the released columns of one row",
-                     claim.epsilon, claim.delta));
+    line(epsilon_text(exact_text(claim.epsilon), exact_text(claim.delta),
+                      proof_for(Evidence::Unit::row, joined(release_.columns))) +
+         ", for any change to the content of one row");
     line(claim.grid > 0 ? fmt::format("exact noise on a grid of {}, from a cryptographic generator",
                                       claim.grid)
                         : "exact noise, from a cryptographic generator");
-    line("it does not hide the number of rows, or which rows were dropped");
+    line("it does not hide the number of rows");
   }
 
   void caveats() {

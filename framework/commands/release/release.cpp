@@ -81,6 +81,7 @@ class ReleaseCommand : public Command {
     if (load_fit_) plan.load_fit = *load_fit_;
     plan.save_fit = save_fit_.has_value();
     plan.keep_order = keep_order_;
+    plan.of_stored_cell = cell_.has_value();
 
     Recorder reports;
     const Release release = make_release(plan, {session.host, reports, jobs_});

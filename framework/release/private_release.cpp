@@ -1,0 +1,225 @@
+// The mechanism is prepared and asked for its claim on made-up rows. Real rows reach only its
+// `apply`, whose reports are dropped.
+#include "release/private_release.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "loader/schema.hpp"
+#include "release/csv.hpp"
+#include "release/declared_columns.hpp"
+#include "release/saved_fit.hpp"
+#include "stages/chain.hpp"
+#include "stages/checks.hpp"
+
+namespace leaklab::host {
+namespace {
+
+using ColumnNames = std::vector<std::string>;
+
+ColumnNames names_under(const Value& settings, const char* key) {
+  ColumnNames names;
+  if (const Value* list = settings.find(key)) {
+    for (const Value& name : list->items()) names.push_back(name.text());
+  }
+  return names;
+}
+
+// Each step throws Skipped with the reason why there is no claim.
+class PrivateReleaser {
+ public:
+  PrivateReleaser(const ReleasePlan& plan, const Bench& bench)
+      : plan_(plan),
+        bench_(bench),
+        source_(plan.source.steps.front().settings),
+        context_(bench.host.context(reports_, seeded_stream("release"), bench.threads)) {}
+
+  bool offers_claim() { return assembled().has(LEAKLAB_ABILITY_PRIVACY); }
+
+  Release run() {
+    require_no_look_at_rows();
+    const bool listed = source_.find("data") != nullptr;
+    ColumnNames names = listed ? names_under(source_, "data") : columns_named_by(plan_.mechanism);
+    if (listed && names.empty()) throw BadInput("data must name at least one column");
+    // Before the file is opened: a table that is released with no claim needs no fixed layout.
+    earn_claim(names.empty() ? ColumnNames{"data"} : names);
+
+    const tables::StreamOptions options = stream_options(names, !listed);
+    tables::RowStream rows(source_.find("path")->text(), options);
+    const std::size_t first = options.columns.size() - names.size();
+    std::ranges::copy(rows.other_columns(), std::back_inserter(names));
+    std::vector<std::size_t> selected(names.size());
+    std::iota(selected.begin(), selected.end(), first);
+    require_one_role_each(rows, options);
+    if (!listed) {
+      if (names.empty()) throw BadInput("no column is left to be the data");
+      std::ranges::sort(selected, {}, [&](std::size_t column) { return rows.position(column); });
+      ColumnNames in_order;
+      for (const std::size_t column : selected) in_order.push_back(names[column - first]);
+      earn_claim(in_order);
+    }
+    if (plan_.load_fit) require_fit_of(*plan_.load_fit, plan_.mechanism);
+    if (plan_.save_fit) result_.fit = encode_fit(plan_.mechanism, fitted_, context_);
+    for (const std::string& warning : reports_.warnings) bench_.context("").warn(warning);
+    describe_reading(rows);
+    publish(read_declared(rows, selected, columns_));
+    return result_;
+  }
+
+ private:
+  Mechanism assembled() {
+    std::vector<Step> steps;
+    for (const Use& use : plan_.mechanism.steps) {
+      steps.push_back({make<Mechanism>(use, context_), use.columns});
+    }
+    return chain(std::move(steps), {});
+  }
+
+  void require_no_look_at_rows() {
+    const Mechanism mechanism = assembled();
+    if (plan_.mechanism.tuning || mechanism.has(LEAKLAB_ABILITY_FIT)) {
+      throw Skipped("the mechanism was fitted or tuned on the data");
+    }
+    const auto has_budget = [&](const Use& step) {
+      const Plugin& plugin = bench_.host.catalog().get(Kind::mechanism, step.name);
+      return resolve(plugin, step.settings).find("max_leakage") != nullptr;
+    };
+    if (plan_.max_leakage || std::ranges::any_of(plan_.mechanism.steps, has_budget) ||
+        mechanism.has(LEAKLAB_ABILITY_PROMISES)) {
+      throw Skipped("a check of the data decided whether this file appears");
+    }
+    if (plan_.of_stored_cell) {
+      throw Skipped(
+          "the cell was chosen from results on this table, and is refused for any other; release "
+          "the spec itself, with --set");
+    }
+    if (plan_.source.steps.front().name != "table") {
+      throw Skipped(R"(only the source "table" reads each row by itself)");
+    }
+    if (plan_.source.include_target) throw Skipped("the included target passes untouched");
+  }
+
+  void earn_claim(const ColumnNames& names) {
+    columns_ = declare_columns(names, plan_.source, plan_.mechanism);
+    const auto open = std::ranges::find(columns_, false, &DeclaredColumn::declared);
+    const auto from_data = [](const DeclaredColumn& column) {
+      return Skipped(fmt::format(
+          R"(column "{}" has no "bounds" or "categories", so what it can hold came from the data)",
+          column.name));
+    };
+    reports_.warnings.clear();
+    fitted_.mechanism = assembled();
+    fitted_.judged.data = stand_in_rows(columns_);
+    try {
+      fitted_.mechanism.prepare(fitted_.judged.data, context_);
+    } catch (const BadInput&) {
+      if (open != columns_.end()) throw from_data(*open);
+      throw;
+    }
+    const Claim claim = fitted_.mechanism.claim(context_);
+    if (claim.from_data) throw Skipped("a scale, a bound or the categories came from the data");
+    if (claim.neighbours != Claim::Neighbours::any) {
+      throw Skipped(R"(the values are not clamped to "bounds")");
+    }
+    if (!claim.exact) throw Skipped("the noise is not exact");
+    if (!std::isfinite(claim.epsilon) || claim.epsilon < 0 || !(claim.delta < 1)) {
+      throw Skipped("the mechanism's epsilon and delta promise nothing");
+    }
+    for (const DeclaredColumn& column : columns_) {
+      if (column.type == ColumnType::categorical && !column.declared) throw from_data(column);
+    }
+    result_.claim = claim;
+  }
+
+  // The secret and the target are looked for in the header, but never read.
+  tables::StreamOptions stream_options(const ColumnNames& data, bool others) {
+    result_.secret = names_under(source_, "secret");
+    if (result_.secret.empty()) throw BadInput("secret must name at least one column");
+    tables::StreamOptions options{result_.secret, tables::format_from(source_)};
+    std::ranges::copy(names_under(source_, "target"), std::back_inserter(options.columns));
+    std::ranges::copy(data, std::back_inserter(options.columns));
+    options.every_row = true;
+    options.others = others;
+    return options;
+  }
+
+  static void require_one_role_each(const tables::RowStream& rows,
+                                    const tables::StreamOptions& options) {
+    std::set<std::size_t> taken;
+    for (std::size_t i = 0; i < options.columns.size(); ++i) {
+      if (taken.insert(rows.position(i)).second) continue;
+      throw BadInput("column \"" + options.columns[i] + "\" is named twice; a column has one role");
+    }
+  }
+
+  void describe_reading(const tables::RowStream& rows) {
+    result_.reading = reading_rules(columns_);
+    if (!rows.is_text()) return;
+    const tables::Format& format = rows.format();
+    result_.reading.push_back(
+        fmt::format("each cell is read by itself: 1.234 has a {}, and a date like 01/02/2024 {}",
+                    format.decimal == ',' ? "thousands mark" : "decimal point",
+                    format.dates ? R"(follows "dates")" : R"(is no number without "dates")"));
+    result_.reading.emplace_back(
+        "no row is dropped: a total, a footnote or a line of bare delimiters is a row (see "
+        R"("last_line"), and in a line with too few or too many cells all are missing)");
+    if (format.header == false && format.delimiter == ',') {
+      result_.reading.emplace_back(R"(with no header, cells are split at commas: see "delimiter")");
+    }
+  }
+
+  Frame noised(FrameView data) const {
+    Recorder dropped{.parent = bench_.recorder.parent};
+    Context secure = bench_.host.context(dropped, secure_stream(), bench_.threads);
+    try {
+      const Frame drawn = checked_release(fitted_.mechanism, data, secure);
+      return Frame(published(fitted_.mechanism, drawn, secure).view());  // which borrows from it
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const std::runtime_error&) {
+      throw std::runtime_error("mechanism \"" + plan_.mechanism.label +
+                               "\" failed on the table; its message may hold a row, and is not "
+                               "shown. `run` shows it");
+    }
+  }
+
+  void publish(FrameView data) {
+    const Frame release = noised(data);
+    result_.rows = data.rows();
+    result_.columns = release.view().names();
+    for (const std::string& name : result_.columns) {
+      if (std::ranges::count(result_.secret, name) == 0) continue;
+      throw BadInput("the release would hold a column named \"" + name + "\", as the secret is");
+    }
+    std::vector<std::size_t> order = secure_stream().permutation(data.rows());
+    if (plan_.keep_order) std::ranges::sort(order);
+    // The mechanism has its own grid; any rounding by the spread would look at the rows.
+    result_.csv = release_csv(release, std::vector<std::optional<int>>(release.columns()), order);
+  }
+
+  const ReleasePlan& plan_;
+  const Bench& bench_;
+  const Value& source_;  // its settings
+  Recorder reports_;     // on the made-up rows
+  Context context_;
+  std::vector<DeclaredColumn> columns_;
+  Fitted fitted_;
+  Release result_;
+};
+
+}  // namespace
+
+std::variant<Release, NoClaim> release_privately(const ReleasePlan& plan, const Bench& bench) {
+  PrivateReleaser releaser(plan, bench);
+  if (!releaser.offers_claim()) return NoClaim{};
+  try {
+    return releaser.run();
+  } catch (const Skipped& reason) {
+    return NoClaim{reason.what()};
+  }
+}
+
+}  // namespace leaklab::host
