@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <unordered_map>
 
 #include "view/text.hpp"
 
@@ -31,17 +32,20 @@ std::string number_text(double value, std::optional<int> exponent) {
 
 std::vector<std::optional<int>> rounding_exponents(FrameView data, FrameView release,
                                                    const Mechanism& mechanism, Context& context) {
+  std::unordered_map<std::string, std::size_t> positions;
+  for (std::size_t i = 0; i < data.columns(); ++i) positions.emplace(data[i].name(), i);
   std::vector<std::optional<int>> exponents;
   for (const ColumnView column : release) {
     auto& exponent = exponents.emplace_back();
-    const auto original = data.find(column.name());
+    const auto original = positions.find(column.name());
+    const bool in_data = original != positions.end();
     if (column.type() != ColumnType::continuous ||
-        (original && std::ranges::equal(column.values(), data[*original].values()))) {
+        (in_data && std::ranges::equal(column.values(), data[original->second].values()))) {
       continue;
     }
     double step = 0;
-    if (original && mechanism.has(LEAKLAB_ABILITY_ADDITIVE)) {
-      step = mechanism.noise(*original, context).scale / steps_per_noise_scale;
+    if (in_data && mechanism.has(LEAKLAB_ABILITY_ADDITIVE)) {
+      step = mechanism.noise(original->second, context).scale / steps_per_noise_scale;
     }
     if (step <= 0) step = spread_of(column.values()) / steps_per_spread;
     if (std::isnormal(step)) exponent = static_cast<int>(std::floor(std::log10(step)));

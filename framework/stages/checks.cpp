@@ -2,38 +2,54 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
 
 namespace leaklab::host {
 namespace {
 
-// The number of distinct values if the first rows of both columns are in the same or in opposite
-// order, ties alike; otherwise 0.
-std::size_t distinct_if_monotone(const ColumnView& left, const ColumnView& right,
-                                 std::size_t rows) {
-  std::vector<std::pair<double, double>> pairs(rows);
-  for (std::size_t i = 0; i < rows; ++i) pairs[i] = {left[i], right[i]};
-  std::ranges::sort(pairs);
-  std::size_t rises = 0;
-  std::size_t falls = 0;
-  for (std::size_t i = 1; i < rows; ++i) {
-    const bool tied = pairs[i].first == pairs[i - 1].first;
-    if (tied != (pairs[i].second == pairs[i - 1].second)) return 0;
-    if (!tied) ++(pairs[i].second > pairs[i - 1].second ? rises : falls);
-    if (rises > 0 && falls > 0) return 0;
+// Each row's rank among the distinct values of the first rows, counted from the end that makes the
+// first change a rise. Two columns are monotone functions of each other just if these are equal.
+using Order = std::vector<std::uint32_t>;
+
+Order order_of(const ColumnView& column, std::size_t rows) {
+  const auto values = column.values().first(std::min(rows, column.values().size()));
+  const auto change = std::ranges::adjacent_find(values, std::not_equal_to{});
+  const double sign = change != values.end() && change[1] < change[0] ? -1 : 1;
+  std::vector<std::pair<double, std::size_t>> sorted(values.size());
+  for (std::size_t row = 0; row < values.size(); ++row) sorted[row] = {sign * values[row], row};
+  std::ranges::sort(sorted);
+  Order order(values.size());
+  std::uint32_t rank = 0;
+  for (std::size_t i = 1; i < sorted.size(); ++i) {
+    if (sorted[i].first != sorted[i - 1].first) ++rank;
+    order[sorted[i].second] = rank;
   }
-  return rises + falls + 1;
+  return order;
 }
 
-bool is_continuous_copy(const ColumnView& left, const ColumnView& right) {
+// A column that repeats its values is discrete, and has finite information about itself.
+bool is_continuous(const Order& order) {
   // So many distinct values fall into one order by chance once in 10^8 times.
   constexpr std::size_t least_distinct = 12;
+  const std::size_t distinct = order.empty() ? 0 : std::size_t{std::ranges::max(order)} + 1;
+  return distinct >= least_distinct && 4 * distinct > order.size();
+}
+
+// The numeric columns of `frame` whose first rows are in the order of some column of `other`.
+std::vector<ColumnView> starting_alike(FrameView frame, FrameView other) {
   constexpr std::size_t first_look = 16;
-  const std::size_t rows = left.values().size();
-  if (left.categorical() || right.categorical() || rows < least_distinct) return false;
-  if (distinct_if_monotone(left, right, std::min(rows, first_look)) == 0) return false;
-  // A column that repeats its values is discrete, and has finite information about itself.
-  const std::size_t distinct = distinct_if_monotone(left, right, rows);
-  return distinct >= least_distinct && 4 * distinct > rows;
+  std::set<Order> starts;
+  for (const ColumnView column : other) {
+    if (!column.categorical()) starts.insert(order_of(column, first_look));
+  }
+  std::vector<ColumnView> alike;
+  for (const ColumnView column : frame) {
+    if (!column.categorical() && starts.contains(order_of(column, first_look))) {
+      alike.push_back(column);
+    }
+  }
+  return alike;
 }
 
 }  // namespace
@@ -63,13 +79,17 @@ Frame checked_release(const Mechanism& mechanism, FrameView data, Context& conte
 }
 
 void check_finite_information(FrameView a, FrameView b) {
-  for (const ColumnView left : a) {
-    for (const ColumnView right : b) {
-      if (!is_continuous_copy(left, right)) continue;
-      throw Skipped("the information is infinite, or too large to estimate from these rows: \"" +
-                    right.name() + "\" gives the continuous column \"" + left.name() +
-                    "\" exactly");
-    }
+  std::map<Order, std::string> name_in_b;
+  for (const ColumnView right : starting_alike(b, a)) {
+    Order order = order_of(right, b.rows());
+    if (is_continuous(order)) name_in_b.try_emplace(std::move(order), right.name());
+  }
+  if (name_in_b.empty()) return;
+  for (const ColumnView left : starting_alike(a, b)) {
+    const auto copy = name_in_b.find(order_of(left, a.rows()));
+    if (copy == name_in_b.end()) continue;
+    throw Skipped("the information is infinite, or too large to estimate from these rows: \"" +
+                  copy->second + "\" gives the continuous column \"" + left.name() + "\" exactly");
   }
 }
 

@@ -40,42 +40,78 @@ double typical_value(const ColumnView& column, const Partition& partition,
       ->first;
 }
 
-std::vector<bool> allowed_codes(const ColumnView& values, std::size_t column, const Tree& tree,
-                                const Box& box) {
-  std::vector<bool> allowed(values.level_count(), true);
-  for (const Turn& turn : box.path) {
-    const Node& node = tree[turn.node];
-    if (node.column != column) continue;
-    for (std::size_t code = 0; code < allowed.size(); ++code) {
-      if (allowed[code]) allowed[code] = node.is_low(static_cast<double>(code)) == turn.low;
-    }
-  }
-  return allowed;
-}
-
-std::string label_of_codes(const ColumnView& column, const std::vector<bool>& allowed) {
+// "*", unless the categories inside or those outside are few enough to list. Only then is
+// `codes(inside)` asked for one of the two.
+template <class Codes>
+std::string label_of_codes(const ColumnView& column, std::size_t inside, const Codes& codes) {
   constexpr std::size_t short_list = 4;
   constexpr std::size_t longest_list = 32;
-  const auto inside = static_cast<std::size_t>(std::count(allowed.begin(), allowed.end(), true));
-  const std::size_t outside = allowed.size() - inside;
-  const bool negated = inside > short_list && outside < inside;
+  const std::size_t outside = column.level_count() - inside;
   if (outside == 0 || std::min(inside, outside) > longest_list) return "*";
+  const bool negated = inside > short_list && outside < inside;
   std::set<std::string> names;
-  for (std::size_t code = 0; code < allowed.size(); ++code) {
-    if (allowed[code] != negated) names.insert(column.level(code));
-  }
+  for (const double code : codes(!negated))
+    names.insert(column.level(static_cast<std::size_t>(code)));
   return fmt::format("{}{}", negated ? "not " : "", fmt::join(names, "|"));
 }
 
-std::string label_of_range(std::size_t column, const Tree& tree, const Box& box) {
+template <class Wanted>
+std::vector<double> codes_where(const ColumnView& column, const Wanted& wanted) {
+  std::vector<double> codes;
+  for (std::size_t code = 0; code < column.level_count(); ++code) {
+    if (wanted(code)) codes.push_back(static_cast<double>(code));
+  }
+  return codes;
+}
+
+// A cut's low categories are among those that reach it. So a box allows those of its last low turn
+// on the column, or else all, less the low ones of each later turn.
+std::string label_of_turns(const ColumnView& column, const Tree& tree,
+                           std::span<const Turn> turns) {
+  const std::vector<double>* start = nullptr;
+  std::vector<const std::vector<double>*> removed;
+  std::size_t inside = column.level_count();
+  for (const Turn& turn : turns) {
+    const std::vector<double>& low = tree[turn.node].low_codes;
+    inside = turn.low ? low.size() : inside - low.size();
+    removed.push_back(&low);
+    if (!turn.low) continue;
+    start = &low;
+    removed.clear();
+  }
+  return label_of_codes(column, inside, [&](bool list_inside) {
+    std::set<double> gone;
+    for (const auto* codes : removed) gone.insert(codes->begin(), codes->end());
+    if (start == nullptr && !list_inside) return std::vector(gone.begin(), gone.end());
+    std::vector<double> kept =
+        start != nullptr ? *start : codes_where(column, [](std::size_t) { return true; });
+    std::erase_if(kept, [&](double code) { return gone.contains(code); });
+    if (list_inside) return kept;
+    return codes_where(column, [&](std::size_t code) {
+      return !std::ranges::binary_search(kept, static_cast<double>(code));
+    });
+  });
+}
+
+std::string label_of_range(const Tree& tree, std::span<const Turn> turns) {
   std::optional<double> above;
   std::optional<double> up_to;
-  for (const Turn& turn : box.path) {
-    if (tree[turn.node].column == column) (turn.low ? up_to : above) = tree[turn.node].threshold;
-  }
+  for (const Turn& turn : turns) (turn.low ? up_to : above) = tree[turn.node].threshold;
   if (above && up_to) return fmt::format("({}, {}]", *above, *up_to);
   if (above) return fmt::format("> {}", *above);
   return up_to ? fmt::format("<= {}", *up_to) : "*";
+}
+
+// For each box, the categories of the only column that fall into it.
+std::vector<std::vector<double>> codes_by_box(const ColumnView& column,
+                                              const Partition& partition) {
+  Frame every;
+  every.add("", codes_where(column, [](std::size_t) { return true; }));
+  std::vector<std::vector<double>> codes(partition.boxes.size());
+  for (std::size_t row = 0; row < every.rows(); ++row) {
+    codes[box_of(partition.tree, every, row)].push_back(every[0][row]);
+  }
+  return codes;
 }
 
 }  // namespace
@@ -102,13 +138,23 @@ Frame typical_rows(FrameView data, const Partition& partition, const Channel& ch
 std::vector<std::string> box_labels(FrameView data, std::size_t column,
                                     const Partition& partition) {
   const ColumnView values = data[column];
+  const Tree& tree = partition.tree;
   std::vector<std::string> labels;
   labels.reserve(partition.boxes.size());
+  std::map<std::pair<std::size_t, bool>, std::string> by_last_turn;
   for (const Box& box : partition.boxes) {
-    labels.push_back(
-        values.categorical()
-            ? label_of_codes(values, allowed_codes(values, column, partition.tree, box))
-            : label_of_range(column, partition.tree, box));
+    std::vector<Turn> turns = box.path;
+    std::erase_if(turns, [&](const Turn& turn) { return tree[turn.node].column != column; });
+    if (turns.empty()) {
+      labels.emplace_back("*");
+      continue;
+    }
+    const auto [label, is_new] = by_last_turn.try_emplace({turns.back().node, turns.back().low});
+    if (is_new) {
+      label->second =
+          values.categorical() ? label_of_turns(values, tree, turns) : label_of_range(tree, turns);
+    }
+    labels.push_back(label->second);
   }
   return labels;
 }
@@ -126,15 +172,21 @@ Frame named_outputs(FrameView data, const Partition& partition, const Channel& c
     return outputs;
   }
   std::set<std::string> taken;
+  const auto of_box = codes_by_box(data[0], partition);
   for (const auto& boxes : senders) {
-    std::vector<bool> allowed(data[0].level_count());
-    for (const Choice& sender : boxes) {
-      const auto more = allowed_codes(data[0], 0, partition.tree, partition.boxes[sender.output]);
-      for (std::size_t code = 0; code < more.size(); ++code) {
-        if (more[code]) allowed[code] = true;
+    std::vector<bool> sends(of_box.size());
+    for (const Choice& sender : boxes) sends[sender.output] = true;
+    std::size_t inside = 0;
+    for (std::size_t box = 0; box < sends.size(); ++box)
+      inside += sends[box] ? of_box[box].size() : 0;
+    const std::string plain = label_of_codes(data[0], inside, [&](bool list_inside) {
+      std::vector<double> codes;
+      for (std::size_t box = 0; box < sends.size(); ++box) {
+        if (sends[box] == list_inside)
+          codes.insert(codes.end(), of_box[box].begin(), of_box[box].end());
       }
-    }
-    const std::string plain = label_of_codes(data[0], allowed);
+      return codes;
+    });
     std::string label = plain;
     for (int copy = 2; !taken.insert(label).second; ++copy) {
       label = fmt::format("{} ({})", plain, copy);

@@ -80,6 +80,7 @@ std::optional<Halves> halve(FrameView data, std::span<const Row> rows,
     Halves halves{{.column = i}};
     if (column.categorical()) {
       halves.node.low_codes = smaller_half(counts[i]);
+      halves.node.tabulate();
     } else {
       halves.node.threshold = median_cut(counts[i], rows.size(), column.type());
     }
@@ -93,7 +94,19 @@ std::optional<Halves> halve(FrameView data, std::span<const Row> rows,
 
 }  // namespace
 
+void Node::tabulate() {
+  constexpr double most_bits_a_code = 512;
+  if (low_codes.empty() ||
+      low_codes.back() >= most_bits_a_code * static_cast<double>(low_codes.size()))
+    return;
+  low_by_code.assign(static_cast<std::size_t>(low_codes.back()) + 1, false);
+  for (const double code : low_codes) low_by_code[static_cast<std::size_t>(code)] = true;
+}
+
 bool Node::is_low(double value) const {
+  if (!low_by_code.empty()) {
+    return value >= 0 && value <= low_codes.back() && low_by_code[static_cast<std::size_t>(value)];
+  }
   return low_codes.empty() ? value <= threshold : std::ranges::binary_search(low_codes, value);
 }
 

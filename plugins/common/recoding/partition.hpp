@@ -19,7 +19,10 @@ struct Node {
   std::size_t column = 0;
   double threshold = 0;             // numbers up to it are low
   std::vector<double> low_codes{};  // ascending; unknown categories join the larger, high side
+  std::vector<bool> low_by_code{};  // the same as a table, where `tabulate` has made one
 
+  // Spares `is_low` its search, unless the table would be far larger than the list.
+  void tabulate();
   bool is_low(double value) const;
 };
 

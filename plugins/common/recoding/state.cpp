@@ -11,6 +11,7 @@ namespace leaklab::recoding {
 namespace {
 
 constexpr auto version = "recoding-1";
+constexpr std::size_t most_codes = std::size_t{1} << 32;
 
 void write(std::ostream& out, FrameView frame) {
   out << frame.columns() << ' ' << frame.rows() << '\n';
@@ -99,9 +100,10 @@ Tree read_tree(Reader& in, std::size_t columns, std::size_t boxes) {
     Node& node = tree[i];
     node = {in.below(tree.size()), in.below(boxes), in.below(columns), in.number()};
     node.low_codes.resize(in.count());
-    for (double& code : node.low_codes) code = in.number();
+    for (double& code : node.low_codes) code = static_cast<double>(in.below(most_codes));
     require(node.low == 0 || (node.low > i && node.low + 1 < tree.size()));
     require(std::ranges::is_sorted(node.low_codes));
+    node.tabulate();
   }
   return tree;
 }

@@ -1,8 +1,10 @@
 #include "exact.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "mixture.hpp"
+#include "response.hpp"
 #include "tally/counts.hpp"
 
 namespace leaklab::bracket {
@@ -13,6 +15,7 @@ using Outcomes = std::vector<Outcome>;
 
 constexpr double most_products = 0x1p27;
 constexpr double most_outcomes = 0x1p22;
+constexpr double few_answers = 256;  // up to here, the plain sum is quick and needs no claim
 
 bool equal(FrameView first, FrameView second) {
   for (std::size_t column = 0; column < first.columns(); ++column) {
@@ -60,7 +63,7 @@ Frame all_rows_like(FrameView shape, std::size_t count) {
 std::optional<Frame> repeated_rows(const Mechanism& mechanism, FrameView data, double most,
                                    Context& context) {
   constexpr std::size_t trial_draws = 1U << 12;
-  constexpr std::size_t full_draws = 1U << 17;
+  const std::size_t full_draws = (1U << 24) / std::max<std::size_t>(data.columns(), 128);
   std::optional<Frame> found;
   for (const std::size_t count : {trial_draws, std::max(full_draws, data.rows())}) {
     std::vector<std::size_t> rows(count);
@@ -73,29 +76,78 @@ std::optional<Frame> repeated_rows(const Mechanism& mechanism, FrameView data, d
   return found;
 }
 
-Outcomes summed(const FiniteLaw& law, const Groups& subjects, const Groups& pairs,
-                const Mechanism& mechanism, FrameView releases, Context& context) {
-  const auto rows = tally::first_rows(pairs);
-  const Frame data = take_rows(law.data, rows);
-  const auto weights = tally::shares(pairs, law.weights);
-  const auto prior = tally::shares(subjects, law.weights);
+// Densities often repeat: under randomized response all but one are equal.
+void exponentiate(std::span<double> logs) {
+  double known_log = 0;
+  double known = 1;
+  for (double& value : logs) {
+    if (value != known_log) known = std::exp(known_log = value);
+    value = known;
+  }
+}
 
-  const std::size_t step = std::clamp<std::size_t>((1U << 18) / rows.size(), 1, releases.rows());
-  std::vector<double> block(step * rows.size());
+// The law of (A, X), as p(a) and p(x|a).
+class Cause {
+ public:
+  Cause(const FiniteLaw& law, const Groups& subjects, const Groups& inputs, const Groups& pairs)
+      : prior_(tally::shares(subjects, law.weights)), given_(subjects.count) {
+    const auto joint = tally::shares(pairs, law.weights);
+    for (const std::size_t row : tally::first_rows(pairs)) {
+      const columns::Row subject = subjects.of_row[row];
+      const double share = joint[pairs.of_row[row]];
+      if (share > 0) links_.push_back({subject, inputs.of_row[row], share / prior_[subject]});
+    }
+  }
+
+  // Of one release, from its p(y|x) for each input. Neighbours of equal information are joined.
+  void add_outcomes(std::span<const double> densities, Outcomes& outcomes) {
+    std::ranges::fill(given_, 0.0);
+    for (auto link = links_.begin(); link != links_.end();) {
+      const columns::Row subject = link->subject;
+      double sum = 0;
+      for (; link != links_.end() && link->subject == subject; ++link) {
+        sum += link->share * densities[link->input];
+      }
+      given_[subject] += sum;
+    }
+    const double marginal =
+        std::transform_reduce(prior_.begin(), prior_.end(), given_.begin(), 0.0);
+    for (std::size_t a = 0; a < given_.size();) {
+      const double density = given_[a];
+      double share = prior_[a];
+      while (++a < given_.size() && given_[a] == density) share += prior_[a];
+      if (share * density != 0) outcomes.push_back({std::log(density / marginal), share * density});
+    }
+  }
+
+ private:
+  struct Link {
+    columns::Row subject;
+    columns::Row input;
+    double share;
+  };
+
+  std::vector<double> prior_;
+  std::vector<double> given_;  // p(y|a)
+  std::vector<Link> links_;
+};
+
+Outcomes summed(Cause cause, FrameView inputs, const Mechanism& mechanism, FrameView releases,
+                Context& context) {
+  // A mechanism may read all of the inputs at each call, so a block is never smaller than they are.
+  const std::size_t rows = inputs.rows();
+  const std::size_t step =
+      std::clamp<std::size_t>(std::max((1U << 18) / rows, inputs.columns()), 1, releases.rows());
+  std::vector<double> block(step * rows);
   Outcomes outcomes;
   for (std::size_t first = 0; first < releases.rows(); first += step) {
     context.stop_if_cancelled();
     const std::size_t count = std::min(step, releases.rows() - first);
-    mechanism.log_density(data, slice_rows(releases, first, count), block, context);
+    mechanism.log_density(inputs, slice_rows(releases, first, count), block, context);
     for (std::size_t i = 0; i < count; ++i) {
-      std::vector<double> joint(subjects.count);
-      for (std::size_t j = 0; j < rows.size(); ++j) {
-        joint[subjects.of_row[rows[j]]] += weights[j] * std::exp(block[i * rows.size() + j]);
-      }
-      const double marginal = std::accumulate(joint.begin(), joint.end(), 0.0);
-      for (std::size_t a = 0; a < joint.size(); ++a) {
-        if (joint[a] != 0) outcomes.push_back({std::log(joint[a] / marginal / prior[a]), joint[a]});
-      }
+      const auto densities = std::span(block).subspan(i * rows, rows);
+      exponentiate(densities);
+      cause.add_outcomes(densities, outcomes);
     }
   }
   return outcomes;
@@ -114,7 +166,11 @@ std::optional<Listing> list_outcomes(const FiniteLaw& law, const Mechanism& mech
       return Listing{counted(subjects, tally::distinct_rows(release), law.weights)};
     }
   }
-  const Groups pairs = columns::crossed(subjects, tally::distinct_rows(law.data));
+  if (tally::possible_rows(probed) > few_answers) {
+    if (auto listing = list_responses(law, mechanism, probed, context)) return listing;
+  }
+  const Groups inputs = tally::distinct_rows(law.data);
+  const Groups pairs = columns::crossed(subjects, inputs);
   const double most = std::min(most_products / static_cast<double>(pairs.count),
                                most_outcomes / static_cast<double>(subjects.count));
   const double possible = tally::possible_rows(probed);
@@ -123,7 +179,9 @@ std::optional<Listing> list_outcomes(const FiniteLaw& law, const Mechanism& mech
                        : repeated_rows(mechanism, law.data, most, context);
   if (!releases) return std::nullopt;
 
-  Listing listing{summed(law, subjects, pairs, mechanism, *releases, context)};
+  Listing listing{summed({law, subjects, inputs, pairs},
+                         take_rows(law.data, tally::first_rows(inputs)), mechanism, *releases,
+                         context)};
   double missing = 1;
   for (const Outcome& outcome : listing.outcomes) missing -= outcome.probability;
   if (possible <= most && !(std::abs(missing) < 1e-6)) {

@@ -21,7 +21,7 @@ struct FiniteLaw {
 };
 
 struct Listing {
-  std::vector<Outcome> outcomes;  // one for each pair of A and Y
+  std::vector<Outcome> outcomes;  // at most one for each pair of A and Y
   double unlisted = 0;            // the most that releases too rare to be found can add
   bool complete = true;           // the releases were enumerated, not found by drawing
 };

@@ -8,6 +8,30 @@
 #include "tally/counts.hpp"
 
 namespace leaklab::bracket {
+namespace {
+
+// Like take_rows, but borrows the names of the categories, which may far outnumber the rows.
+class SomeRows {
+ public:
+  SomeRows(FrameView frame, std::span<const std::size_t> rows)
+      : values_(frame.columns() * rows.size()) {
+    double* next = values_.data();
+    for (const ColumnView column : frame) {
+      leaklab_column taken = column.raw();
+      taken.values = next;
+      for (const std::size_t row : rows) *next++ = column[row];
+      frame_.borrow({taken, rows.size()});
+    }
+  }
+
+  FrameView view() const { return frame_; }
+
+ private:
+  std::vector<double> values_;
+  Frame frame_;
+};
+
+}  // namespace
 
 // For each release of a batch, the sums over all strata but its origin's.
 struct Mixture::Partial {
@@ -36,9 +60,9 @@ std::vector<Sums> Mixture::sums(const Batch& batch, Context& context) const {
   for (std::size_t stratum = 0; stratum < strata_.count; ++stratum) {
     stand_ins[stratum] = members_[stratum][context.random().below(members_[stratum].size())];
   }
-  const Partial partial = other_strata(batch, take_rows(data_, stand_ins), context);
+  const Partial partial = other_strata(batch, SomeRows(data_, stand_ins).view(), context);
   const std::vector<double> own =
-      paired_densities(mechanism_, take_rows(data_, batch.origins), batch.release, context);
+      paired_densities(mechanism_, SomeRows(data_, batch.origins).view(), batch.release, context);
 
   std::vector<Sums> result(own.size());
   for (std::size_t i = 0; i < own.size(); ++i) {

@@ -15,8 +15,12 @@ constexpr double usual_densities = 0x1p29;
 
 std::size_t affordable_draws(const Problem& problem, std::size_t strata) {
   const auto rows = static_cast<double>(problem.cell.data.rows());
-  const double wanted = problem.finite ? std::max(rows, table_draws * problem.effort) : rows;
-  const double densities = std::max(usual_densities, rows * first_strata) * problem.effort;
+  // A draw costs memory for each column of the data, and a density time for each of the release.
+  const double width = std::max({1.0, static_cast<double>(problem.cell.data.columns()) / 128,
+                                 static_cast<double>(problem.cell.release.columns()) / 16});
+  const double wanted =
+      problem.finite ? std::max(rows, table_draws / width * problem.effort) : rows;
+  const double densities = std::max(usual_densities / width, rows * first_strata) * problem.effort;
   const double affordable = std::max<double>(densities / static_cast<double>(strata), pilot_draws);
   return static_cast<std::size_t>(std::min(wanted, affordable));
 }

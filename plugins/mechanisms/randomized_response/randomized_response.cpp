@@ -3,6 +3,7 @@
 #include <leaklab/plugin.hpp>
 
 #include <set>
+#include <unordered_map>
 
 #include "exact/samplers.hpp"
 #include "noise/channel.hpp"
@@ -15,19 +16,20 @@ using Names = std::vector<std::string>;
 class Response : public noise::Channel {
  public:
   Response(double epsilon, Names categories)
-      : epsilon_(epsilon), categories_(std::move(categories)) {
+      : epsilon_(epsilon),
+        categories_(std::move(categories)),
+        blind_(blind_share(epsilon, static_cast<double>(categories_.size()))) {
     for (std::size_t i = 0; i < categories_.size(); ++i) codes_.emplace(categories_[i], i);
   }
 
   void apply(const ColumnView& data, const FrameBuilder& release, Random& random) const override {
     const std::vector<double> truths = recoded(data);
     const auto values = release.add_categorical(data.name(), truths.size(), categories_);
-    const auto rate = exact::Dyadic::of(epsilon_);
+    // Rejection takes up to a draw for each category.
+    constexpr std::size_t few = 64;
     for (std::size_t row = 0; row < values.size(); ++row) {
-      do {
-        values[row] = static_cast<double>(random.below(categories_.size()));
-      } while (truths[row] != unlisted && values[row] != truths[row] &&
-               !exact::exp_coin(rate, random));
+      values[row] = categories_.size() <= few ? by_rejection(truths[row], random)
+                                              : by_one_coin(truths[row], random);
     }
   }
 
@@ -47,20 +49,56 @@ class Response : public noise::Channel {
   // Such a value gets a uniform answer: a mixture of the listed ones', so within the same ε.
   static constexpr double unlisted = -1;
 
-  std::vector<double> recoded(const ColumnView& data) const {
-    std::vector<double> by_level(data.level_count(), unlisted);
-    for (std::size_t level = 0; level < by_level.size(); ++level) {
-      const auto found = codes_.find(data.level(level));
-      if (found != codes_.end()) by_level[level] = static_cast<double>(found->second);
+  // How often to answer uniformly, the truth included: k / (k + e^ε - 1). It is raised by far more
+  // than its rounding error, which can only lower ε.
+  static exact::Dyadic blind_share(double epsilon, double count) {
+    const double share = count / (count + std::expm1(epsilon)) * (1 + 0x1p-46);
+    return exact::Dyadic::of(std::clamp(share, 1e-280, 1.0));
+  }
+
+  double any_answer(Random& random) const {
+    return static_cast<double>(random.below(categories_.size()));
+  }
+
+  double by_rejection(double truth, Random& random) const {
+    const auto rate = exact::Dyadic::of(epsilon_);
+    double answer = any_answer(random);
+    while (truth != unlisted && answer != truth && !exact::exp_coin(rate, random)) {
+      answer = any_answer(random);
     }
+    return answer;
+  }
+
+  double by_one_coin(double truth, Random& random) const {
+    const bool blind =
+        truth == unlisted || blind_.exponent > 0 ||
+        (exact::coin(blind_.fraction, 1, random) && exact::all_bits_zero(-blind_.exponent, random));
+    return blind ? any_answer(random) : truth;
+  }
+
+  double code_of(const ColumnView& data, std::size_t level) const {
+    const auto found = codes_.find(data.raw().levels[level]);
+    return found == codes_.end() ? unlisted : static_cast<double>(found->second);
+  }
+
+  // Looks up each level or each row, whichever are fewer.
+  std::vector<double> recoded(const ColumnView& data) const {
     std::vector<double> codes(data.values().size());
-    for (std::size_t row = 0; row < codes.size(); ++row) codes[row] = by_level.at(data.code(row));
+    std::vector<double> by_level(data.level_count() <= codes.size() ? data.level_count() : 0);
+    for (std::size_t level = 0; level < by_level.size(); ++level)
+      by_level[level] = code_of(data, level);
+    for (std::size_t row = 0; row < codes.size(); ++row) {
+      const std::size_t level = data.code(row);
+      if (level >= data.level_count()) throw std::out_of_range("a code of no category");
+      codes[row] = by_level.empty() ? code_of(data, level) : by_level[level];
+    }
     return codes;
   }
 
   double epsilon_;
   Names categories_;
-  std::map<std::string, std::size_t> codes_;
+  exact::Dyadic blind_;
+  std::unordered_map<std::string_view, std::size_t> codes_;  // its keys point into `categories_`
 };
 
 class RandomizedResponse : public noise::Columnwise {

@@ -77,6 +77,21 @@ TEST(Checks, AMonotoneCopyIsInfiniteOnlyIfItIsContinuous) {
   EXPECT_THROW(host::check_frame(numbers({{1, HUGE_VAL}}), 2, "it"), std::runtime_error);
 }
 
+TEST(Checks, ACopyIsFoundAmongColumnsThatStartAlike) {
+  Random random(1);
+  std::vector<std::vector<double>> sparse(5, std::vector<double>(100));
+  for (auto& column : sparse) {
+    for (std::size_t row = 30; row < column.size(); ++row) column[row] = random.normal();
+  }
+  std::vector<double> negated = sparse[3];
+  for (double& value : negated) value = -value;
+  const Frame data = numbers({sparse[0], sparse[1], sparse[3]});
+  EXPECT_NO_THROW(host::check_finite_information(data, numbers({sparse[2], sparse[4]})));
+  const std::string found = error_of<Skipped>(
+      [&] { host::check_finite_information(data, numbers({sparse[2], negated}, "y")); });
+  EXPECT_TRUE(found.ends_with(R"("y2" gives the continuous column "x3" exactly)")) << found;
+}
+
 TEST(Search, EndsJustWithinTheTargetOnAnyPowerLaw) {
   Random random(1);
   for (int trial = 0; trial < 200; ++trial) {
