@@ -54,15 +54,22 @@ double upper_bound_of(const Estimate& figure) {
   return bounded ? upper_end_of(figure) : unknown;
 }
 
+Evidence common_evidence(std::span<const Estimate> figures) {
+  Evidence common = figures.front().evidence;
+  common.basis = weakest_basis(figures);
+  for (const Estimate& one : figures) {
+    const EvidenceKind kind = one.evidence.kind;
+    // What is exact is a bound on either side, and bounds on opposite sides share nothing.
+    if (common.kind == EvidenceKind::exact) common.kind = kind;
+    if (kind != common.kind && kind != EvidenceKind::exact) common.kind = EvidenceKind::estimate;
+    common.confidence = std::fmin(common.confidence, one.evidence.confidence);
+  }
+  return common;
+}
+
 Estimate worst_of(std::span<const Estimate> figures) {
   Estimate worst = *std::ranges::max_element(figures, {}, &upper_end_of);
-  if (figures.size() == 1 || std::isnan(upper_bound_of(worst))) return worst;
-  worst.evidence.kind = EvidenceKind::upper_bound;
-  worst.evidence.basis = weakest_basis(figures);
-  for (const Estimate& one : figures) {
-    if (std::isnan(upper_bound_of(one))) worst.evidence.kind = EvidenceKind::estimate;
-    worst.evidence.confidence = std::fmin(worst.evidence.confidence, one.evidence.confidence);
-  }
+  worst.evidence = common_evidence(figures);
   return worst;
 }
 

@@ -27,6 +27,9 @@ double upper_bound_of(const Estimate& figure);
 // The upper end of the interval, or with none the value, whatever stands behind it.
 double upper_end_of(const Estimate& figure);
 
+// What each of the figures has at the least.
+Evidence common_evidence(std::span<const Estimate> figures);
+
 // The figure with the highest upper end, which is a bound only if all of them are.
 Estimate worst_of(std::span<const Estimate> figures);
 

@@ -21,7 +21,7 @@ std::string_view name_of(Budget::On on);
 template <class Enum>
 std::optional<Enum> named(std::string_view name);
 
-// "at 95% confidence (asymptotic)"; "with certainty".
+// "at 95% confidence (asymptotic)"; "with no sampling error".
 std::string confidence_text(const Evidence& evidence);
 
 // That, with the law and the unit of release.
@@ -38,6 +38,9 @@ std::string standing_text(const Estimate& figure);
 
 // The verdict, and if it is "met", on what conditions.
 std::string verdict_text(Verdict verdict, const Evidence& evidence);
+
+// The verdict of a tuning that found a setting, with all that it rests on.
+std::string tuning_text(const Tuned& tuned);
 
 // The verb of a refusal: "is not met" or "cannot be verified".
 std::string_view refusal_text(Verdict verdict);

@@ -7,6 +7,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "evidence/words.hpp"
 #include "view/comparison.hpp"
 #include "view/text.hpp"
 
@@ -72,15 +73,57 @@ class Setups {
   Items items_;
 };
 
-std::string summary_json(const Summary& one, Setups& setups) {
+// Sentences on evidence, which many summaries share. The page makes none of its own.
+class Words {
+ public:
+  std::string place_of(const std::string& sentence) {
+    const auto [place, added] = places_.try_emplace(sentence, sentences_.size());
+    if (added) sentences_.push_back(sentence);
+    return count(place->second);
+  }
+
+  std::string json() const { return texts(sentences_); }
+
+ private:
+  std::unordered_map<std::string, std::size_t> places_;
+  Items sentences_;
+};
+
+std::string verdict_of(const Summary& one) {
+  const std::optional<Verdict> verdict = one.verdict();
+  if (verdict != Verdict::met) return std::string(verdict ? name_of(*verdict) : "");
+  std::vector<Estimate> confirmed;
+  for (const auto& [cell, row] : one.repeats) {
+    if (cell->tuned) confirmed.push_back(cell->tuned->confirmed);
+  }
+  return verdict_text(Verdict::met, common_evidence(confirmed));
+}
+
+std::string summary_json(const Summary& one, Setups& setups, Words& words) {
+  const bool of_table = one.evidence.law != Evidence::Law::source;
   Items items = setups.place_of(one);
   const Status status = one.ok > 0 ? Status::ok : one.repeats.front().second->status;
-  items.insert(
-      items.end(),
-      {json_text(one.metric), json_text(one.unit), json_text(status_name(status)), count(one.ok),
-       number(one.mean), number(one.spread), number(one.low), number(one.high),
-       json_text(interval_name(one.interval)), number(one.truth), number(one.rmse),
-       number(one.seconds), json_text(one.tuned()), json_text(one.verdict())});
+  items.insert(items.end(),
+               {json_text(one.metric),
+                json_text(one.unit),
+                json_text(status_name(status)),
+                count(one.ok),
+                number(one.mean),
+                number(one.spread),
+                number(one.low),
+                number(one.high),
+                json_text(interval_name(one.interval)),
+                number(one.truth),
+                number(one.rmse),
+                number(one.seconds),
+                json_text(one.tuned()),
+                words.place_of(verdict_of(one)),
+                words.place_of(evidence_text(one.evidence)),
+                words.place_of(standing_text(one.figure())),
+                words.place_of(of_table ? one.evidence.about : ""),
+                std::isnan(upper_bound_of(one.figure())) ? "false" : "true",
+                count(one.missing()),
+                number(budget_of(one.first_cell(), Budget::On::leakage).value_or(unknown))});
   return list(items);
 }
 
@@ -174,20 +217,22 @@ std::string tables_json(const CellList& cells) {
 
 }  // namespace
 
-std::string report_data(const CellList& cells, const Fields& provenance) {
+std::string report_data(const CellList& cells, const Fields& provenance,
+                        const std::vector<std::string>& caveats) {
   const std::vector<Summary> summaries = summarise(cells);
   Setups setups;
+  Words words;
   const std::string summarised =
-      list(summaries, [&](const Summary& one) { return summary_json(one, setups); });
+      list(summaries, [&](const Summary& one) { return summary_json(one, setups, words); });
   const Curves curves = curves_of(summaries, setups);
   std::size_t rows = 0;
   for (const CellResult* cell : cells) rows += cell->rows.size();
   return fmt::format(
       R"({{"cells":{},"failed":{},"rows":{},"provenance":{},"setups":{},"summaries":{},)"
-      R"("curves":{},"curvesLeftOut":{},"troubles":{},"tables":{}}})",
+      R"("curves":{},"curvesLeftOut":{},"troubles":{},"tables":{},"caveats":{},"words":{}}})",
       cells.size(), std::ranges::count_if(cells, &CellResult::failed), rows, pairs(provenance),
       setups.json(), summarised, list(curves.items), curves.left_out, troubles_json(summaries),
-      tables_json(cells));
+      tables_json(cells), texts(caveats), words.json());
 }
 
 }  // namespace leaklab::host

@@ -6,6 +6,7 @@
 namespace leaklab::host {
 
 // The JSON that page/results.js reads. Repeats are summarised here, as `compare` does it.
-std::string report_data(const CellList& cells, const Fields& provenance);
+std::string report_data(const CellList& cells, const Fields& provenance,
+                        const std::vector<std::string>& caveats);
 
 }  // namespace leaklab::host

@@ -50,9 +50,9 @@ void require_plotting() {
 }
 
 void write_report(const CellList& cells, const Fields& provenance,
-                  const std::filesystem::path& out) {
+                  const std::vector<std::string>& caveats, const std::filesystem::path& out) {
   require_plotting();
-  const std::string results = for_script_element(report_data(cells, provenance));
+  const std::string results = for_script_element(report_data(cells, provenance, caveats));
   const std::string licences = for_script_element(json_text(page::licences));
   std::error_code left_to_the_writing;
   std::filesystem::create_directories(out.parent_path(), left_to_the_writing);

@@ -12,6 +12,6 @@ void require_plotting();
 
 // Replaces `out` whole. Throws as require_plotting() does.
 void write_report(const CellList& cells, const Fields& provenance,
-                  const std::filesystem::path& out);
+                  const std::vector<std::string>& caveats, const std::filesystem::path& out);
 
 }  // namespace leaklab::host

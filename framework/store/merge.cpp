@@ -3,31 +3,11 @@
 #include <leaklab/error.hpp>
 
 #include <algorithm>
-#include <cmath>
-#include <map>
 
 #include "store/store.hpp"
 
 namespace leaklab::host {
 namespace {
-
-bool same(double left, double right) {
-  return left == right || (std::isnan(left) && std::isnan(right));
-}
-
-// The first file's facts, and of the others' specs and notices those that differ, as "spec.2".
-void join_provenance(Fields& joined, const Fields& more, std::size_t number) {
-  if (joined.empty()) joined = more;
-  for (const auto& [key, value] : more) {
-    if (key == "written" || field(joined, key) == value) continue;
-    std::string free = key;
-    while (std::ranges::count(joined, free, &Fields::value_type::first) > 0 &&
-           field(joined, free) != value) {
-      free += "." + std::to_string(number);
-    }
-    if (field(joined, free) != value) joined.emplace_back(free, value);
-  }
-}
 
 // Shards take groups of cells in turn, so dealing them back restores the order of the grid.
 std::vector<CellResult*> dealt_back(std::vector<Results>& parts) {
@@ -48,50 +28,6 @@ std::vector<CellResult*> dealt_back(std::vector<Results>& parts) {
 }
 
 }  // namespace
-
-bool agree(const CellResult& left, const CellResult& right) {
-  const auto same_row = [](const Row& one, const Row& other) {
-    return one.name == other.name && one.status == other.status && one.unit == other.unit &&
-           same(one.value, other.value) && same(one.low, other.low) && same(one.high, other.high);
-  };
-  return left.inputs == right.inputs && left.plugins == right.plugins &&
-         std::ranges::equal(left.rows, right.rows, same_row);
-}
-
-Results load_side_by_side(const std::vector<std::string>& files) {
-  if (files.size() == 1) return load_results(files.front());
-  std::vector<Results> parts;
-  parts.reserve(files.size());
-  for (const std::string& file : files) parts.push_back(load_results(file));
-  std::unordered_map<std::string, const CellResult*> first;
-  // One label must mean one table and one unit, or repeats from different data would be averaged.
-  std::map<std::pair<std::string, Fields>, std::string> inputs;
-  bool differ = false;
-  for (const Results& part : parts) {
-    for (const CellResult& cell : part.cells) {
-      differ = differ || !agree(*first.try_emplace(cell.id, &cell).first->second, cell);
-      const std::string name =
-          cell.source->label + '\0' + cell.mechanism->label + '\0' + cell.method->label;
-      differ = differ ||
-               inputs.try_emplace({name, cell.source->parameters}, cell.inputs).first->second !=
-                   cell.inputs;
-    }
-  }
-  Results all;
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    join_provenance(all.provenance, parts[i].provenance, i + 1);
-    for (CellResult& cell : parts[i].cells) {
-      if (differ) {
-        cell.method = std::make_shared<const Setup>(
-            Setup{cell.method->label + " (" + files[i] + ")", cell.method->parameters});
-      } else if (first[cell.id] != &cell) {
-        continue;
-      }
-      all.cells.push_back(std::move(cell));
-    }
-  }
-  return all;
-}
 
 std::size_t merge_files(const std::vector<std::string>& files, const std::filesystem::path& out) {
   Store store(out);
@@ -117,6 +53,8 @@ std::size_t merge_files(const std::vector<std::string>& files, const std::filesy
   }
   std::vector<CellResult*> cells = dealt_back(parts);
   std::erase_if(cells, [&](const CellResult* cell) { return chosen[cell->id].first != cell; });
+  std::erase_if(provenance, [](const auto& fact) { return fact.first.starts_with("cells"); });
+  provenance.emplace_back("cells", std::to_string(cells.size() + absent_cells(parts)));
   std::vector<std::string> order;
   order.reserve(cells.size());
   for (const CellResult* cell : cells) order.push_back(cell->id);

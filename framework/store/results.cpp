@@ -38,14 +38,6 @@ void add_evidence(Row& row, Subject subject, double confidence) {
   row.evidence = completed(row.evidence, row.interval, row.high, subject, confidence);
 }
 
-std::string absence_note(const Fields& provenance, std::size_t present) {
-  const auto planned = static_cast<std::size_t>(
-      std::clamp(as_number(field(provenance, "cells")).value_or(0), 0.0, 1e15));
-  if (planned <= present) return "";
-  return "incomplete: " + std::to_string(planned - present) + " of " + std::to_string(planned) +
-         " cells have not run, as in a shard or a run that was stopped";
-}
-
 bool CellResult::failed() const {
   return std::ranges::any_of(rows, [](const Row& row) { return row.status == Status::failed; });
 }

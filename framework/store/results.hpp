@@ -63,11 +63,8 @@ struct Results {
   Fields provenance;
   std::vector<CellResult> cells;
   std::vector<CellResult> retired;     // of earlier forms of the spec, kept in case they come back
-  std::vector<std::string> caveats{};  // of several files side by side: what a summary must add
+  std::vector<std::string> caveats{};  // what a summary of them must add
 };
-
-// A sentence on the cells that the provenance counts beyond those `present`; "" if there are none.
-std::string absence_note(const Fields& provenance, std::size_t present);
 
 // A parameter's column in the tidy table, such as "mechanism.scale".
 struct ParameterColumn {

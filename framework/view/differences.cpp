@@ -7,6 +7,8 @@
 #include <set>
 #include <unordered_map>
 
+#include "view/assurance.hpp"
+#include "view/pooled.hpp"
 #include "view/text.hpp"
 
 namespace leaklab::host {
@@ -55,16 +57,18 @@ std::pair<Axis, std::string> reference_named(const std::vector<Summary>& summari
 }
 
 struct Contrast {
-  const Summary* first = nullptr;
   std::size_t pairs = 0;
   std::size_t tasks = 0;
+  std::size_t missing_tasks = 0;
+  std::size_t missing_pairs = 0;
   Differences values;
   Differences errors;
 
   void add(const Summary& summary, const std::vector<RowPair>& rows) {
-    if (first == nullptr) first = &summary;
     pairs += rows.size();
     ++tasks;
+    if (rows.empty()) ++missing_tasks;
+    if (!rows.empty()) missing_pairs += summary.planned - std::min(summary.planned, rows.size());
     for (const auto& [repeat, row, reference] : rows) {
       values.add(repeat, row->value - reference->value);
       if (!std::isfinite(row->truth) || !std::isfinite(reference->truth)) continue;
@@ -79,7 +83,8 @@ struct Contrast {
     const bool clear = std::abs(error.mean) > error.margin(0.025);
     row.insert(row.end(), {std::to_string(pairs), short_text(value.mean), confidence_text(value),
                            short_text(error.mean), confidence_text(error),
-                           clear ? (error.mean < 0 ? "closer" : "further") : ""});
+                           clear ? (error.mean < 0 ? "closer" : "further") : "",
+                           missing_text(missing_tasks, tasks, missing_pairs)});
     table.rows.push_back(std::move(row));
   }
 };
@@ -87,7 +92,7 @@ struct Contrast {
 Table contrast_table(const std::string& title, std::vector<std::string> keys) {
   const std::size_t key_columns = keys.size();
   keys.insert(keys.end(),
-              {"pairs", "difference", "interval", "error", "error interval", "verdict"});
+              {"pairs", "difference", "interval", "error", "error interval", "verdict", "missing"});
   return {title, std::move(keys), key_columns};
 }
 
@@ -153,16 +158,22 @@ std::vector<Table> paired_tables(const CellList& cells, const std::string& name)
   Table each =
       contrast_table(title, {"source", "samples", axis.other_word, "metric", "unit", axis.word});
   std::map<std::vector<std::string>, Contrast> pooled;
+  Summaries shown;
+  std::size_t unpaired = 0;
   for (const Summary& one : summaries) {
     const auto reference = references.find(place_of(one));
     if (reference == references.end() || reference->second == &one || one.is_aside()) continue;
     const std::vector<RowPair> rows = paired_rows(one, *reference->second);
-    if (rows.empty()) continue;
+    if (axis.name == methods.name) pooled[{one.metric, one.unit, one.method}].add(one, rows);
+    if (rows.empty()) {
+      ++unpaired;
+      continue;
+    }
+    shown.push_back(&one);
     Contrast contrast;
     contrast.add(one, rows);
     contrast.add_row(each, {one.source, std::to_string(one.samples), one.*axis.other_name,
                             one.metric, one.unit, one.*axis.name});
-    if (axis.name == methods.name) pooled[{one.metric, one.unit, one.method}].add(one, rows);
   }
   if (each.rows.empty()) {
     throw BadInput("no other " + std::string(axis.word) + " gave a metric on the same draws as \"" +
@@ -174,10 +185,15 @@ std::vector<Table> paired_tables(const CellList& cells, const std::string& name)
   }
   each.compact(5);
   overall.compact(2);
+  if (unpaired > 0) {
+    each.note("left out, as no repeat gave a number on both sides: " + std::to_string(unpaired) +
+              (unpaired == 1 ? " row" : " rows"));
+  }
+  note_secrets(each, shown);
   std::vector tables{each};
   if (!overall.rows.empty()) tables.push_back(overall);
-  tables.back().notes = {
-      "intervals: 95%, from the spread between repeats, so they need two or more"};
+  for (Table& table : tables) explain_missing(table);
+  tables.back().note("intervals: 95%, from the spread between repeats, so they need two or more");
   if (std::ranges::count(each.header, "error") > 0) {
     tables.back().notes.emplace_back("error: how much further from the truth, on average");
   }

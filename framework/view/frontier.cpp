@@ -1,24 +1,21 @@
 #include "view/frontier.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <set>
 
+#include "evidence/words.hpp"
+#include "view/assurance.hpp"
+#include "view/candidate.hpp"
 #include "view/text.hpp"
 
 namespace leaklab::host {
 namespace {
 
-struct Candidate {
-  const Summary* any;
-  double leakage = unknown;  // an upper bound if `verified`, or else the largest estimate
-  bool verified = false;
-  const Summary* utility = nullptr;
-
-  std::optional<double> budget(const char* key) const {
-    return as_number(field(any->first_cell().mechanism->parameters, key));
-  }
-};
+constexpr std::size_t most_named_mechanisms = 3;
 
 // Utilities compare only if one method gave them all: take the one that covers most mechanisms,
 // then a bound, then the one that finds most, since estimators that do not fit err low.
@@ -35,63 +32,55 @@ std::string utility_method(const Summaries& summaries, const std::string& metric
   return best == methods.end() ? "" : best->front()->method;
 }
 
-Candidate candidate_of(const Summaries& mechanism, const std::string& metric,
-                       const std::string& method) {
-  Candidate candidate{mechanism.front()};
-  double bound = unknown;
-  for (const Summary* summary : mechanism) {
-    if (summary->ok == 0) continue;
-    if (summary->metric == metric && summary->method == method) candidate.utility = summary;
-    if (summary->metric != "leakage") continue;
-    candidate.leakage = std::fmax(candidate.leakage, summary->mean);
-    if (summary->interval == Interval::bound) bound = std::fmin(bound, summary->high);
-  }
-  // Tuning has confirmed its budget with a bound of its own.
-  const std::string verdict = candidate.any->verdict();
-  const double budget = candidate.budget("max_leakage").value_or(unknown);
-  if (verdict == "met") bound = std::fmin(bound, budget);
-  if (verdict == "unverified") candidate.leakage = std::fmin(candidate.leakage, budget);
-  candidate.verified = !std::isnan(bound);
-  if (candidate.verified) candidate.leakage = bound;
-  if (verdict == "not met") candidate.leakage = unknown;
-  return candidate;
-}
-
 void add_row(Table& table, const Summary& place, const std::string& budget, const Candidate* best) {
   auto& row = table.rows.emplace_back(
       std::vector{place.source, std::to_string(place.samples), budget, std::string("none fits")});
   if (best != nullptr) {
-    const std::string tuned = best->any->tuned();
-    const Summary& shown = best->utility != nullptr ? *best->utility : *best->any;
-    row.back() = shown.mechanism + (tuned.empty() ? "" : " " + tuned);
-    row.insert(row.end(),
-               {short_text(best->leakage), best->verified ? "upper bound" : "unverified",
-                best->utility != nullptr ? short_text(shown.mean) : "", shown.first_cell().id});
+    row.back() = best->name();
+    row.insert(row.end(), {short_text(best->leakage), std::string(standing_of(best->figure)),
+                           short_text(best->utility), best->cell->id});
+    table.note(standing_text(best->figure));
+    if (best->utility_is_mean) {
+      table.note("a bound is that of the cell named; other numbers are means over the repeats");
+    }
   }
   row.resize(table.header.size());
 }
 
-std::set<double> budgets_of(const std::vector<Candidate>& candidates, const char* key) {
+std::set<double> budgets_of(const std::vector<Candidate>& candidates, Budget::On on) {
   std::set<double> budgets;
   for (const Candidate& candidate : candidates) {
-    if (const auto budget = candidate.budget(key)) budgets.insert(*budget);
+    if (const auto budget = budget_of(*candidate.cell, on)) budgets.insert(*budget);
   }
   return budgets;
+}
+
+// Takes out the mechanisms that have no place, and gives a sentence on them.
+std::string leave_out_unplaced(std::vector<Candidate>& candidates) {
+  std::vector<std::string> names;
+  std::erase_if(candidates, [&](const Candidate& one) {
+    if (!std::isnan(one.utility) && !std::isnan(one.leakage)) return false;
+    names.push_back(one.any->mechanism);
+    return true;
+  });
+  if (names.empty()) return "";
+  const std::size_t named = std::min(names.size(), most_named_mechanisms);
+  return fmt::format("left out, for want of a leakage or a utility: {}{}",
+                     fmt::join(std::span(names).first(named), "; "),
+                     named < names.size() ? fmt::format(" and {} more", names.size() - named) : "");
 }
 
 void add_leakage_rows(Table& table, const Summary& place, std::vector<Candidate> candidates,
                       const FrontierOptions& options) {
   std::set<double> budgets(options.budgets.begin(), options.budgets.end());
-  if (budgets.empty()) budgets = budgets_of(candidates, "max_leakage");
-  std::erase_if(candidates, [](const Candidate& one) {
-    return one.utility == nullptr || std::isnan(one.leakage);
-  });
+  if (budgets.empty()) budgets = budgets_of(candidates, Budget::On::leakage);
+  const std::string left_out = leave_out_unplaced(candidates);
   if (candidates.empty() || (budgets.empty() && candidates.size() < 2)) return;
   std::ranges::stable_sort(candidates, {}, &Candidate::leakage);
   std::vector<const Candidate*> efficient;
   const double sign = options.lower_is_better ? -1 : 1;
   for (const Candidate& one : candidates) {
-    if (efficient.empty() || sign * one.utility->mean > sign * efficient.back()->utility->mean) {
+    if (efficient.empty() || sign * one.utility > sign * efficient.back()->utility) {
       efficient.push_back(&one);
     }
   }
@@ -102,20 +91,31 @@ void add_leakage_rows(Table& table, const Summary& place, std::vector<Candidate>
     const auto beyond = std::ranges::upper_bound(efficient, budget, {}, &Candidate::leakage);
     add_row(table, place, exact_text(budget),
             beyond == efficient.begin() ? nullptr : *(beyond - 1));
+    if (beyond != efficient.begin()) continue;
+    const Candidate& least = *efficient.front();
+    table.note(fmt::format("none fits: on {} the least leakage is {} ({}), of {}", place.source,
+                           short_text(least.leakage), standing_of(least.figure), least.name()));
   }
+  if (!left_out.empty()) table.note(left_out);
 }
 
 void add_distortion_rows(Table& table, const Summary& place,
                          const std::vector<Candidate>& candidates) {
-  for (const double budget : budgets_of(candidates, "max_distortion")) {
+  constexpr auto on = Budget::On::distortion;
+  for (const double budget : budgets_of(candidates, on)) {
     const Candidate* best = nullptr;
     for (const Candidate& one : candidates) {
-      if (one.budget("max_distortion").value_or(unknown) <= budget && !std::isnan(one.leakage) &&
+      if (budget_of(*one.cell, on).value_or(unknown) <= budget && !std::isnan(one.leakage) &&
           (best == nullptr || one.leakage < best->leakage)) {
         best = &one;
       }
     }
-    if (best != nullptr) add_row(table, place, exact_text(budget), best);
+    if (best == nullptr) continue;
+    add_row(table, place, exact_text(budget), best);
+    const auto& tuned = best->cell->tuned;
+    if (tuned && tuned->budget.on == on && tuned->verdict == Verdict::met) continue;
+    table.note(
+        fmt::format("the distortion of {} is {}", best->name(), name_of(Verdict::unverified)));
   }
 }
 
@@ -137,11 +137,7 @@ std::vector<Table> frontier_tables(const Summaries& summaries, const FrontierOpt
     add_leakage_rows(tables[0], *sample.front(), std::move(candidates), options);
   }
   for (Table& table : tables) {
-    const auto unverified = [](const auto& row) { return row[5] == "unverified"; };
-    if (std::ranges::any_of(table.rows, unverified)) {
-      table.notes.emplace_back(
-          "unverified: an estimate, which may be too low; only a bound shows a budget met");
-    }
+    if (!table.rows.empty()) note_secrets(table, summaries);
     table.compact(2);
   }
   return tables;

@@ -97,7 +97,30 @@ void compute(Summary& summary) {
     summary.spread = std::sqrt(square * count / (count - 1));
   }
   summary.interval = Interval::bound;
-  for (const Row* row : rows) summary.interval = std::min(summary.interval, row->interval);
+  std::vector<Estimate> figures;
+  for (const Row* row : rows) {
+    summary.interval = std::min(summary.interval, row->interval);
+    figures.push_back(row->figure());
+  }
+  summary.evidence = common_evidence(figures);
+}
+
+// What a method lacks shows beside the others: its repeats, and the truth if its worker died.
+void complete_from_task(std::vector<Summary>& summaries) {
+  std::unordered_map<std::string, std::size_t> planned;
+  std::unordered_map<std::string, double> truths;
+  for (const Summary& one : summaries) {
+    std::size_t& most = planned[mechanism_key(one)];
+    most = std::max(most, one.repeats.size());
+    if (one.is_information() && !std::isnan(one.truth)) {
+      truths.try_emplace(mechanism_key(one) + '\0' + one.metric, one.truth);
+    }
+  }
+  for (Summary& one : summaries) {
+    one.planned = planned[mechanism_key(one)];
+    const auto truth = truths.find(mechanism_key(one) + '\0' + one.metric);
+    if (one.ok == 0 && truth != truths.end()) one.truth = truth->second;
+  }
 }
 
 }  // namespace
@@ -107,29 +130,41 @@ bool Summary::consistent_with_zero() const {
   return std::isnan(low) ? mean <= 0 : low <= 0;
 }
 
-std::string Summary::verdict() const {
-  std::string worst;
+std::optional<Verdict> Summary::verdict() const {
+  std::optional<Verdict> worst;
   for (const auto& [cell, row] : repeats) {
-    const Fields& parameters = cell->mechanism->parameters;
-    if (field(parameters, "tuned").empty()) continue;
-    const std::string& own = field(parameters, "budget");
-    if (own == "not met") return own;
-    if (!own.empty() && worst != "unverified") worst = own;
+    if (cell->tuned) worst = std::max(worst.value_or(Verdict::met), cell->tuned->verdict);
   }
   return worst;
 }
 
 std::string Summary::tuned() const {
-  const std::string& name = field(first_cell().mechanism->parameters, "tuned");
-  double sum = 0;
-  double count = 0;
-  for (const auto& [cell, row] : repeats) {
+  CellList cells;
+  for (const auto& [cell, row] : repeats) cells.push_back(cell);
+  return settings_of(cells);
+}
+
+std::string setting_of(const CellResult& cell) { return settings_of({&cell}); }
+
+std::string settings_of(const CellList& cells) {
+  const std::string& name = field(cells.front()->mechanism->parameters, "tuned");
+  std::set<double> values;
+  for (const CellResult* cell : cells) {
     if (const auto value = as_number(field(cell->mechanism->parameters, name))) {
-      sum += *value;
-      ++count;
+      values.insert(*value);
     }
   }
-  return count == 0 ? "" : fmt::format("{}={:.4g}", name, sum / count);
+  if (values.empty()) return "";
+  const std::string least = fmt::format("{:.4g}", *values.begin());
+  const std::string most = fmt::format("{:.4g}", *values.rbegin());
+  return name + "=" + least + (least == most ? "" : " to " + most);
+}
+
+std::optional<double> budget_of(const CellResult& cell, Budget::On on) {
+  if (cell.tuned && cell.tuned->budget.on == on) return cell.tuned->budget.limit;
+  const std::string key = on == Budget::On::leakage ? "max_leakage" : "max_distortion";
+  if (is_outcome(*cell.mechanism, key)) return std::nullopt;
+  return as_number(field(cell.mechanism->parameters, key));
 }
 
 std::string identity_of(const Setup& setup) {
@@ -146,11 +181,16 @@ std::vector<Summary> summarise(const CellList& cells) {
   const Names methods(cells, &CellResult::method);
   std::vector<Summary> summaries;
   std::unordered_map<std::string, std::size_t> places;
+  // A cell whose worker died has no size where the spec leaves that to the source.
+  std::unordered_map<std::string_view, std::size_t> sizes;
+  for (const CellResult* cell : cells) {
+    if (cell->samples > 0) sizes.try_emplace(sources.of(*cell->source), cell->samples);
+  }
   for (const CellResult* cell : cells) {
     for (const Row& row : cell->rows) {
       Summary key;
       key.source = sources.of(*cell->source);
-      key.samples = cell->samples;
+      key.samples = cell->samples > 0 ? cell->samples : sizes[sources.of(*cell->source)];
       key.mechanism = mechanisms.of(*cell->mechanism);
       key.method = methods.of(*cell->method);
       key.metric = row.name;
@@ -163,6 +203,7 @@ std::vector<Summary> summarise(const CellList& cells) {
     }
   }
   for (Summary& summary : summaries) compute(summary);
+  complete_from_task(summaries);
   return summaries;
 }
 

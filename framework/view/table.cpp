@@ -42,6 +42,10 @@ void print_table(const Table& table, std::ostream& out) {
 
 }  // namespace
 
+void Table::note(std::string text) {
+  if (std::ranges::count(notes, text) == 0) notes.push_back(std::move(text));
+}
+
 std::string Table::name() const {
   return title.substr(0, title.size() - constants_text(*this).size());
 }

@@ -15,6 +15,9 @@ struct Table {
   std::vector<std::string> notes{};
   std::vector<std::pair<std::string, std::string>> constants{};  // the columns now in the title
 
+  // Adds a note, unless the table has it.
+  void note(std::string text);
+
   // The title without the constants.
   std::string name() const;
 

@@ -21,6 +21,10 @@ std::string short_text(double number) {
   return size < 100 ? fmt::format("{:.4f}", number) : fmt::format("{:.6g}", number);
 }
 
+std::string seconds_text(double seconds) {
+  return std::isnan(seconds) ? "" : fmt::format("{:.3f}", seconds);
+}
+
 std::string csv_text(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t\r\n");
   const bool formula = first != std::string_view::npos &&

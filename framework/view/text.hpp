@@ -12,6 +12,9 @@ std::string exact_text(double number);
 // Four decimals, or four significant digits where those say more; "" for unknown.
 std::string short_text(double number);
 
+// To a millisecond; "" for unknown.
+std::string seconds_text(double seconds);
+
 // Quoted if need be. What a spreadsheet would run as a formula gets a leading apostrophe.
 std::string csv_text(std::string_view text);
 

@@ -3,8 +3,9 @@
 
 #include "cli/command.hpp"
 #include "loader/nearest.hpp"
-#include "store/merge.hpp"
-#include "store/store.hpp"
+#include "store/side_by_side.hpp"
+#include "store/units.hpp"
+#include "view/assurance.hpp"
 #include "view/baseline.hpp"
 #include "view/comparison.hpp"
 #include "view/differences.hpp"
@@ -61,17 +62,21 @@ class CompareCommand : public Command {
     const CellList cells = pointers_to(results.cells);
     if (cells.empty()) warn("the results hold no finished cell");
     int status = exit_done;
+    std::vector<std::string> caveats = results.caveats;
     if (baseline_) {
       // Conditions apply to the new results: the baseline may differ in what they name.
-      const Results earlier = load_results(*baseline_);
+      Results earlier = load_side_by_side({*baseline_});
+      convert_unit(earlier, information_unit(results));
+      for (const std::string& caveat : earlier.caveats) caveats.push_back("baseline " + caveat);
       const BaselineReport report = against_baseline(cells, pointers_to(earlier.cells),
                                                      tolerance_.value_or(default_tolerance));
-      print(report.tables);
+      print(report.tables, caveats);
       if (report.worse) std::cerr << "an estimator is worse than in " << *baseline_ << '\n';
       status = report.worse ? exit_failed : exit_done;
     } else {
-      print(against_ ? paired_tables(cells, *against_)
-                     : comparison_tables(cells, options_for(cells)));
+      print(
+          against_ ? paired_tables(cells, *against_) : comparison_tables(cells, options_for(cells)),
+          caveats);
     }
     const std::string& notice = field(results.provenance, "notice");
     if (!notice.empty()) std::cerr << notice << '\n';
@@ -119,7 +124,8 @@ class CompareCommand : public Command {
     return options;
   }
 
-  void print(const std::vector<Table>& tables) const {
+  void print(std::vector<Table> tables, const std::vector<std::string>& caveats) const {
+    if (!caveats.empty()) tables.insert(tables.begin(), caveat_table(caveats));
     if (format_ == "text") return print_tables(tables, std::cout);
     if (format_ == "markdown") return print_markdown(tables, std::cout);
     if (format_ == "latex") return print_latex(tables, std::cout);

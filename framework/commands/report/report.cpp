@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "cli/command.hpp"
-#include "store/merge.hpp"
+#include "store/side_by_side.hpp"
 
 namespace leaklab::cli {
 namespace {
@@ -29,7 +29,8 @@ class ReportCommand : public Command {
     host::require_plotting();
     const host::Results results = host::load_side_by_side(files_);
     if (results.cells.empty()) warn("the results hold no finished cell");
-    host::write_report(host::pointers_to(results.cells), results.provenance, out);
+    host::write_report(host::pointers_to(results.cells), results.provenance, results.caveats, out);
+    for (const std::string& caveat : results.caveats) warn(caveat);
     std::cerr << "wrote " << out.string() << '\n';
     const std::string& notice = host::field(results.provenance, "notice");
     if (!notice.empty()) std::cerr << notice << '\n';

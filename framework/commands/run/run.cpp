@@ -8,6 +8,8 @@
 #include "cli/command.hpp"
 #include "cluster/executor.hpp"
 #include "report/report.hpp"
+#include "store/side_by_side.hpp"
+#include "view/assurance.hpp"
 #include "view/comparison.hpp"
 
 namespace leaklab::cli {
@@ -121,10 +123,12 @@ class RunCommand : public Command {
       return 128 + Interruption::signal();
     }
     const CellList cells = store.cells();
+    const auto caveats = absence_caveats(run.ids().size() - cells.size(), cells.size());
+    if (!caveats.empty()) print_tables({caveat_table(caveats), {}}, std::cout);
     print_comparison(cells, spec.repeats, out);
     const Fields provenance = run.provenance().fields();
     if (report_) {
-      write_report(cells, provenance, page);
+      write_report(cells, provenance, caveats, page);
       std::cerr << "report: " << page.string() << '\n';
     }
     const std::string& notice = field(provenance, "notice");

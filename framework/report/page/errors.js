@@ -1,21 +1,32 @@
 // What accuracy costs: each estimator's error against the rows and the time that it takes.
 
-// A point for each estimator and size, pooled over the tasks.
+// A point for each estimator and size, pooled over the tasks that gave a number.
 function pooledErrors(rows) {
-  return groupsOf(rows, (one) => one.method)
+  const tasksAt = new Map(
+    [...groupBy(rows, (one) => one.samples)].map(([samples, own]) => [
+      samples,
+      distinct(own, (one) => one.task).length,
+    ]),
+  );
+  const done = rows.filter((one) => one.repeats > 0);
+  return groupsOf(done, (one) => one.method)
     .flatMap((own) => groupsOf(own, (one) => one.samples))
     .map((tasks) => {
       const { method, samples, unit } = tasks[0];
       const error = Math.sqrt(average(tasks, (one) => one.rmse ** 2));
       const seconds = average(tasks, (one) => one.seconds);
+      const all = tasksAt.get(samples);
+      const lostRepeats = tasks.reduce((sum, one) => sum + one.missing, 0);
       const tip = {
         estimator: method.name,
         rows: countText(samples),
         RMSE: `${numberText(error)} ${unit}`,
         seconds: numberText(seconds),
-        tasks: countText(tasks.length),
+        tasks: `${countText(tasks.length)} of ${countText(all)}`,
+        ...(lostRepeats > 0 && { missing: counted(lostRepeats, "repeat") }),
       };
-      return { series: method.name, samples, seconds, error, tasks: tasks.length, tip };
+      const partial = tasks.length < all || lostRepeats > 0;
+      return { series: method.name, samples, seconds, error, tasks: tasks.length, partial, tip };
     });
 }
 
@@ -31,7 +42,16 @@ function errorPlot(field, title, order) {
       finiteOnes(pooledErrors(shown), (one) => isFinite(one.error), notes),
       notes,
     );
-    if (distinct(points, (point) => point.tasks).length > 1) {
+    const partial = distinct(
+      points.filter((point) => point.partial),
+      (point) => point.series,
+    );
+    if (partial.length > 0) {
+      notes.push(
+        `Tasks or repeats are missing from ${partial.join(", ")}, whose error leaves them out; ` +
+          "the tooltips give their number.",
+      );
+    } else if (distinct(points, (point) => point.tasks).length > 1) {
       notes.push("The points do not all cover the same tasks; the tooltips give their number.");
     }
     const x = axis(field, title, ratioScale(points.map((point) => point[field])));
@@ -52,7 +72,8 @@ function errorPlot(field, title, order) {
 }
 
 function addErrors(results) {
-  const rows = results.estimates.filter((one) => hasTruth(one) && one.repeats > 0);
+  const answered = new Set(results.estimates.filter((one) => one.repeats > 0).map((one) => one.task));
+  const rows = results.estimates.filter((one) => hasTruth(one) && answered.has(one.task));
   const order = estimatorNames(results);
   const controls = [BY_QUANTITY, orAll(BY_SOURCE), orAll(BY_MECHANISM)];
   const sizes = distinct(rows, (one) => one.samples).length;

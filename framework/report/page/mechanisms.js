@@ -2,7 +2,6 @@
 
 const byMethod = (one) => `${quantityOf(one)}, by ${one.method.name}`;
 const isSideMetric = (one) => one.metric.includes(".");
-const budgetOf = (one) => Number(one.mechanism.parameters.get("max_leakage") ?? NaN);
 
 // The exact values as one more method, so that they can be chosen like an estimator.
 function exactSummaries(estimates) {
@@ -14,6 +13,8 @@ function exactSummaries(estimates) {
       mean: one.truth,
       repeats: 1,
       interval: "",
+      evidence: "",
+      bounded: false,
       exact: true,
     }),
   );
@@ -28,7 +29,7 @@ function trustedFirst(rows, summaryOf) {
     return [
       information,
       distinct(group, (row) => summaryOf(row).task).length,
-      first.interval === "bound",
+      first.bounded,
       first.exact === true,
       information ? average(group, (row) => summaryOf(row).mean) : 0,
     ].map(Number);
@@ -58,6 +59,8 @@ function frontierPoint({ leaked, kept }, xLimits, yLimits) {
       ...(tuned && { tuned }),
       ...(budget && { budget }),
       leakage: text(leaked),
+      ...(leaked.evidence && { evidence: leaked.evidence }),
+      ...(leaked.about && { about: leaked.about }),
       kept: text(kept),
     },
   };
@@ -70,15 +73,16 @@ function plotFrontier(chosen, notes, order) {
   const yLimits = reach(pairs.map((pair) => pair.kept));
   const points = pairs.map((pair) => frontierPoint(pair, xLimits, yLimits));
   const { leaked, kept } = chosen[0];
-  if (!leaked.exact && leaked.interval !== "bound") {
-    notes.push(
-      "This leakage is an estimate, which may be too low; only a bound shows a budget met.",
-    );
+  if (!leaked.exact) {
+    for (const text of distinct(pairs, (pair) => pair.leaked.standing)) {
+      notes.push(`Leakage, ${text}.`);
+    }
   }
+  if (leaked.about) notes.push(`The secret is ${leaked.about}.`);
   if (pairs.some((pair) => pair.leaked.high === Infinity || pair.kept.high === Infinity)) {
     notes.push("A bracket that runs to the edge has no upper end.");
   }
-  const budgets = distinct(pairs, (pair) => budgetOf(pair.leaked))
+  const budgets = distinct(pairs, (pair) => pair.leaked.budget)
     .filter(isFinite)
     .map((x) => ({ x, text: numberText(x), tip: { budget: `${x} ${leaked.unit}` } }));
   const x = (field) => axis(field, byMethod(leaked));
@@ -132,7 +136,7 @@ function addFrontier(results) {
     task.some((one) => one.metric === "leakage") && task.some((one) => one.metric !== "leakage");
   const tasks = groupsOf(usable, (one) => one.task).filter(isPaired);
   const rows = groupsOf(tasks, ([one]) => sampleOf(one))
-    .filter((sample) => sample.length > 1 || isFinite(budgetOf(sample[0][0])))
+    .filter((sample) => sample.length > 1 || isFinite(sample[0][0].budget))
     .flat(2);
   const order = mechanismLabels(results);
   addPanel({

@@ -16,8 +16,10 @@ function addHeading(results) {
   document.title = `${name}: leaklab report`;
   const counts = [counted(results.cells, "cell"), counted(results.rows, "result row")];
   if (results.failed > 0) counts.push(counted(results.failed, "failed cell"));
-  const notices = factsNamed(results, "notice").map(([, text]) =>
-    element("p", { className: "notice" }, text),
+  const secrets = distinct(results.summaries, (one) => one.about).filter(Boolean);
+  if (secrets.length > 0) counts.push(`leakage about ${secrets.join("; ")}`);
+  const notices = [...results.caveats, ...factsNamed(results, "notice").map(([, text]) => text)].map(
+    (text) => element("p", { className: "notice" }, text),
   );
   document
     .querySelector("header")

@@ -38,6 +38,12 @@ function readResults(text) {
       seconds,
       tuned,
       verdict,
+      evidence,
+      standing,
+      about,
+      bounded,
+      missing,
+      budget,
     ]) => ({
       source: setups[source],
       samples,
@@ -50,7 +56,13 @@ function readResults(text) {
       repeats,
       interval,
       tuned,
-      verdict,
+      verdict: raw.words[verdict],
+      evidence: raw.words[evidence],
+      standing: raw.words[standing],
+      about: raw.words[about],
+      bounded,
+      missing,
+      budget: decoded(budget),
       mean: decoded(mean),
       spread: decoded(spread),
       low: decoded(low),
@@ -139,9 +151,7 @@ function taskNamer(rows) {
 
 const taskKey = (one) => [one.source.name, one.samples, one.mechanism.name].join("\0");
 
-function intervalText(one) {
-  return `${numberText(one.low)} to ${numberText(one.high)} (${one.interval})`;
-}
+const intervalText = (one) => `${numberText(one.low)} to ${numberText(one.high)}`;
 
 // The tooltip of a summary. Its keys are never the user's text, since some keys have a meaning.
 function describe(one) {
@@ -156,6 +166,9 @@ function describe(one) {
   if (one.repeats === 0) return { ...tip, status: one.status };
   tip.mean = `${numberText(one.mean)} ${one.unit}`;
   if (one.interval) tip.interval = intervalText(one);
+  if (one.evidence) tip.evidence = one.evidence;
+  if (one.about) tip.about = one.about;
+  if (one.missing > 0) tip.missing = counted(one.missing, "repeat");
   if (!Number.isNaN(one.truth)) tip.truth = `${numberText(one.truth)} ${one.unit}`;
   if (one.repeats > 1) tip.spread = `${numberText(one.spread)} over ${one.repeats} repeats`;
   return { ...tip, seconds: numberText(one.seconds) };

@@ -1,0 +1,144 @@
+#include "store/side_by_side.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+#include <sstream>
+
+#include "store/store.hpp"
+#include "store/units.hpp"
+
+namespace leaklab::host {
+namespace {
+
+bool same(double left, double right) {
+  return left == right || (std::isnan(left) && std::isnan(right));
+}
+
+// One label must mean one table and one unit, or repeats from different data would be averaged.
+bool cells_differ(const std::vector<Results>& parts) {
+  std::unordered_map<std::string, const CellResult*> first;
+  std::map<std::pair<std::string, Fields>, std::string> inputs;
+  for (const Results& part : parts) {
+    for (const CellResult& cell : part.cells) {
+      const std::string name =
+          cell.source->label + '\0' + cell.mechanism->label + '\0' + cell.method->label;
+      if (!agree(*first.try_emplace(cell.id, &cell).first->second, cell) ||
+          inputs.try_emplace({name, cell.source->parameters}, cell.inputs).first->second !=
+              cell.inputs) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+// A frontier would otherwise take the leakage of one table and the utility of another.
+bool data_differ(const std::vector<Results>& parts) {
+  std::map<std::filesystem::path, std::set<std::string>> hashes_of_first;
+  for (const Results& part : parts) {
+    std::map<std::filesystem::path, std::set<std::string>> hashes;
+    std::istringstream lines(field(part.provenance, "inputs"));
+    for (std::string hash, path; lines >> hash && std::getline(lines >> std::ws, path);) {
+      hashes[std::filesystem::path(path).filename()].insert(hash);
+    }
+    for (const auto& [name, own] : hashes) {
+      if (hashes_of_first.try_emplace(name, own).first->second != own) return true;
+    }
+  }
+  return false;
+}
+
+void add_to_label(std::shared_ptr<const Setup>& setup, const std::string& file) {
+  setup = std::make_shared<const Setup>(Setup{setup->label + " (" + file + ")", setup->parameters});
+}
+
+std::vector<std::string> to_one_unit(std::vector<Results>& parts,
+                                     const std::vector<std::string>& files) {
+  std::vector<std::string> caveats;
+  std::string unit;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const std::string own = information_unit(parts[i]);
+    if (unit.empty()) unit = own;
+    if (own.empty() || own == unit) continue;
+    convert_unit(parts[i], unit);
+    caveats.push_back(files[i] + " is in " + own + ", and is shown here in " + unit);
+  }
+  return caveats;
+}
+
+}  // namespace
+
+bool agree(const CellResult& left, const CellResult& right) {
+  const auto same_row = [](const Row& one, const Row& other) {
+    return one.name == other.name && one.status == other.status && one.unit == other.unit &&
+           same(one.value, other.value) && same(one.low, other.low) && same(one.high, other.high);
+  };
+  return left.inputs == right.inputs && left.plugins == right.plugins &&
+         std::ranges::equal(left.rows, right.rows, same_row);
+}
+
+void join_provenance(Fields& joined, const Fields& more, std::size_t number) {
+  if (joined.empty()) joined = more;
+  for (const auto& [key, value] : more) {
+    if (key == "written" || field(joined, key) == value) continue;
+    std::string free = key;
+    while (std::ranges::count(joined, free, &Fields::value_type::first) > 0 &&
+           field(joined, free) != value) {
+      free += "." + std::to_string(number);
+    }
+    if (field(joined, free) != value) joined.emplace_back(free, value);
+  }
+}
+
+std::size_t absent_cells(std::span<const Results> parts) {
+  struct Experiment {
+    double planned = 0;
+    std::set<std::string_view> present;
+  };
+  std::map<std::pair<std::string, std::string>, Experiment> experiments;
+  for (const Results& part : parts) {
+    const Fields& facts = part.provenance;
+    Experiment& own = experiments[{field(facts, "spec"), field(facts, "overrides")}];
+    own.planned = std::fmax(own.planned, as_number(field(facts, "cells")).value_or(0));
+    for (const CellResult& cell : part.cells) own.present.insert(cell.id);
+  }
+  constexpr double most_countable = 1e15;
+  double absent = 0;
+  for (const auto& [key, own] : experiments) {
+    absent += std::max(own.planned - static_cast<double>(own.present.size()), 0.0);
+  }
+  return static_cast<std::size_t>(std::min(absent, most_countable));
+}
+
+std::vector<std::string> absence_caveats(std::size_t absent, std::size_t present) {
+  if (absent == 0) return {};
+  return {"incomplete: " + std::to_string(absent) + " of " + std::to_string(absent + present) +
+          " cells are missing, as in a shard or a run that was stopped"};
+}
+
+Results load_side_by_side(const std::vector<std::string>& files) {
+  std::vector<Results> parts;
+  parts.reserve(files.size());
+  for (const std::string& file : files) parts.push_back(load_results(file));
+  const std::size_t absent = absent_cells(parts);
+  const bool differ = parts.size() > 1 && cells_differ(parts);
+  const bool other_data = differ && data_differ(parts);
+  Results all;
+  all.caveats = to_one_unit(parts, files);
+  std::set<std::string> seen;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    join_provenance(all.provenance, parts[i].provenance, i + 1);
+    for (const std::string& caveat : parts[i].caveats) all.caveats.push_back(caveat);
+    for (CellResult& cell : parts[i].cells) {
+      if (differ) add_to_label(cell.method, files[i]);
+      if (other_data) add_to_label(cell.source, files[i]);
+      if (differ || seen.insert(cell.id).second) all.cells.push_back(std::move(cell));
+    }
+  }
+  std::ranges::move(absence_caveats(absent, all.cells.size()), std::back_inserter(all.caveats));
+  return all;
+}
+
+}  // namespace leaklab::host

@@ -1,0 +1,25 @@
+// The results of one or more files as one, for viewing.
+#pragma once
+
+#include "store/results.hpp"
+
+namespace leaklab::host {
+
+// Information is in the first file's unit. A cell that several files hold counts once; but if any
+// such cell differs between files, all are kept, and each method's label gains the name of its
+// file. So does each source's, if one path held different data.
+Results load_side_by_side(const std::vector<std::string>& files);
+
+// How many cells of their specs none of the parts holds.
+std::size_t absent_cells(std::span<const Results> parts);
+
+// What a summary must say of them; nothing if there are none.
+std::vector<std::string> absence_caveats(std::size_t absent, std::size_t present);
+
+// The first file's facts, and of the others' specs and notices those that differ, as "spec.2".
+void join_provenance(Fields& joined, const Fields& more, std::size_t number);
+
+// Whether two results of one cell have the same inputs, plugins and numbers. Times may differ.
+bool agree(const CellResult& left, const CellResult& right);
+
+}  // namespace leaklab::host
