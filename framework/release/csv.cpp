@@ -21,11 +21,15 @@ double spread_of(std::span<const double> values) {
   return squares > 0 ? std::sqrt(squares / count) : std::abs(mean);
 }
 
+double on_grid(double value, int exponent) {
+  const double step = std::pow(10.0, exponent);
+  // Adding zero turns -0, whose sign is a digit below the grid, into 0.
+  return (std::round(value / step) * step) + 0.0;
+}
+
 std::string number_text(double value, std::optional<int> exponent) {
   if (!exponent) return value == 0 ? "0" : exact_text(value);
-  const double step = std::pow(10.0, *exponent);
-  // Adding zero turns -0, whose sign is a digit below the grid, into 0.
-  return fmt::format("{:.{}f}", (std::round(value / step) * step) + 0.0, std::max(0, -*exponent));
+  return fmt::format("{:.{}f}", on_grid(value, *exponent), std::max(0, -*exponent));
 }
 
 }  // namespace
@@ -51,6 +55,21 @@ std::vector<std::optional<int>> rounding_exponents(FrameView data, FrameView rel
     if (std::isnormal(step)) exponent = static_cast<int>(std::floor(std::log10(step)));
   }
   return exponents;
+}
+
+Frame rounded(FrameView release, const std::vector<std::optional<int>>& exponents) {
+  Frame file;
+  for (std::size_t i = 0; i < release.columns(); ++i) {
+    const std::optional<int> exponent = exponents[i];
+    if (!exponent) {
+      file.borrow(release[i]);
+      continue;
+    }
+    std::ranges::transform(release[i].values(),
+                           file.builder().add_like(release[i], release.rows()).begin(),
+                           [&](double value) { return on_grid(value, *exponent); });
+  }
+  return file;
 }
 
 std::string release_csv(FrameView release, const std::vector<std::optional<int>>& exponents,

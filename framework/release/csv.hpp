@@ -11,6 +11,9 @@ namespace leaklab::host {
 std::vector<std::optional<int>> rounding_exponents(FrameView data, FrameView release,
                                                    const Mechanism& mechanism, Context& context);
 
+// The numbers that the file will hold; the other columns are borrowed.
+Frame rounded(FrameView release, const std::vector<std::optional<int>>& exponents);
+
 std::string release_csv(FrameView release, const std::vector<std::optional<int>>& exponents,
                         std::span<const std::size_t> order);
 

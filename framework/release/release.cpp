@@ -2,24 +2,20 @@
 
 #include <fmt/format.h>
 
-#include "loader/schema.hpp"
+#include "loader/nearest.hpp"
 #include "release/csv.hpp"
+#include "release/phrases.hpp"
 #include "release/private_release.hpp"
 #include "release/saved_fit.hpp"
+#include "release/utility.hpp"
+#include "release/verification.hpp"
 #include "stages/checks.hpp"
+#include "stages/exact_secret.hpp"
 #include "stages/subject.hpp"
+#include "view/text.hpp"
 
 namespace leaklab::host {
 namespace {
-
-// What judges a release when its spec names nothing.
-const Use default_bound{"bracket", {}, {}};
-const Use default_distortion{"distortion", {}, {}};
-const Use default_prediction{"prediction", {}, {}};
-
-void tighten(std::optional<double>& budget, double limit) {
-  budget = std::min(budget.value_or(limit), limit);
-}
 
 class Releaser {
  public:
@@ -39,154 +35,135 @@ class Releaser {
     const Sample& all = *source_.population();
     result_.rows = all.data.rows();
     result_.secret = all.secret.view().names();
+    result_.about = source_.subject(all.secret).about;
     result_.secret_entropy = entropy_of(all.secret);
-    read_budgets();
-    fitted_ = plan_.load_fit ? load_fit(*plan_.load_fit, entry_, source_, context_)
-                             : fit_mechanism(entry_, rows_, bench_);
-    result_.tuned = fitted_.tuned;
-    result_.refusal = fitted_.refusal;
-    if (result_.refusal.empty()) check_leakage();
-    if (result_.refusal.empty()) check_distortion();
-    if (!result_.refusal.empty()) {
-      result_.refusal += ". " + remedy();
-      return result_;
+    result_.budgets = budgets_of(plan_, bench_.host.catalog());
+    if (const std::string reason = constant_secret_text(all.secret);
+        !reason.empty() && result_.budgets.leakage) {
+      return refused(unverifiable_text(reason), "Release these rows with others where it differs");
     }
-    if (plan_.save_fit) result_.fit = encode_fit(entry_, fitted_, context_);
-    measure_utility();
-    publish(plan_.load_fit ? fitted_.judged.data : all.data);
-    return result_;
+    fit();
+    if (!fitted_.refusal.empty()) return refused(fitted_.refusal, remedy());
+    if (const std::string reason = verify(); !reason.empty()) return refused(reason, remedy());
+    return publish();
   }
 
  private:
-  void read_budgets() {
-    result_.max_leakage = plan_.max_leakage;
-    if (const auto& tuning = entry_.tuning) {
-      tighten(
-          tuning->budget.on == Budget::On::leakage ? result_.max_leakage : result_.max_distortion,
-          tuning->budget.limit);
-    }
-    for (const Use& step : entry_.steps) {
-      const Plugin& plugin = bench_.host.catalog().get(Kind::mechanism, step.name);
-      Value settings = resolve(plugin, step.settings);
-      // The value at which a search starts is no budget.
-      if (entry_.tuning && entry_.tuning->parameter.name == "max_leakage") continue;
-      const Value* own = settings.find("max_leakage");
-      if (own != nullptr && own->is_number()) tighten(result_.max_leakage, own->real());
-    }
+  Release refused(const std::string& reason, const std::string& remedy) {
+    result_.refusal = reason + ". " + remedy;
+    result_.fit.clear();
+    return std::move(result_);
   }
 
-  // The rows that the fit did not see, then all rows.
-  void check_leakage() {
-    Tuning by;
-    by.by = default_bound;
-    const auto check = [&](const Sample& sample, Check::On on) {
-      const std::string key = fmt::format("{}|{}|check {}", rows_.key(), entry_.identity, int(on));
-      result_.checks.push_back(judge(by, source_, fitted_.mechanism, sample, on, key, bench_));
-    };
-    try {
-      if (plan_.load_fit) {
-        check(fitted_.judged, Check::On::all_rows);
-      } else if (fitted_.outcome && fitted_.outcome->verdict == Verdict::met &&
-                 fitted_.outcome->budget.on == Budget::On::leakage) {
-        result_.checks = fitted_.confirmations;
-      } else {
-        if (fitted_.learns) check(fitted_.judged, Check::On::unseen_rows);
-        check(rows_.all(), Check::On::all_rows);
-      }
-      result_.tail = result_.checks.back().tail;
-    } catch (const Skipped& reason) {
-      result_.checks.clear();
-      result_.unchecked = reason.what();
+  const Sample& table() const { return plan_.load_fit ? fitted_.judged : *source_.population(); }
+
+  void fit() {
+    if (plan_.load_fit) {
+      LoadedFit loaded = load_fit(*plan_.load_fit, entry_, source_, context_);
+      fitted_ = std::move(loaded.fitted);
+      record_ = std::move(loaded.record);
+    } else {
+      fitted_ = fit_mechanism(entry_, rows_, bench_);
     }
-    if (!result_.max_leakage) return;
-    if (result_.checks.empty())
-      result_.refusal = "the budget cannot be verified: " + result_.unchecked;
-    for (const Check& made : result_.checks) {
-      const Verdict verdict = verdict_on(made.figure, *result_.max_leakage);
-      if (verdict == Verdict::met) continue;
-      result_.refusal = fmt::format(
-          "the budget of {:.4g} nats {}: on {} rows the leakage lies between {:.4g} and {:.4g} "
-          "nats",
-          *result_.max_leakage, verdict == Verdict::not_met ? "is not met" : "cannot be verified",
-          made.rows, made.figure.low, made.figure.high);
-    }
+    result_.tuned = fitted_.tuned;
+    result_.fitted_here = fitted_.learns && !plan_.load_fit;
+    order_ = rows_.order(result_.rows);
+    shuffled_ = {take_rows(table().secret, order_), take_rows(table().data, order_),
+                 take_rows(table().target, order_)};
   }
 
-  // Tuning has confirmed a distortion on the rows of its own table, but not on new ones.
-  void check_distortion() {
-    if (!result_.max_distortion) return;
-    const Estimate found = fitted_.outcome
-                               ? fitted_.outcome->confirmed
-                               : judge(*entry_.tuning, source_, fitted_.mechanism, fitted_.judged,
-                                       Check::On::all_rows, "distortion", bench_)
-                                     .figure;
-    if (verdict_on(found, *result_.max_distortion) != Verdict::met) {
-      result_.refusal = "the distortion budget cannot be verified on these rows";
+  // Gives the reason to refuse, if there is one.
+  std::string verify() {
+    const Verifier verifier{plan_, result_.budgets, rows_, fitted_, table(), shuffled_, bench_};
+    result_.findings =
+        plan_.load_fit ? verifier.check_saved_fit(record_) : verifier.check_new_fit();
+    for (const Check& check : result_.findings.checks) {
+      for (const std::string& warning : check.warnings) context_.warn(warning);
     }
+    std::string reason = shortfall(plan_, result_.budgets, result_.findings);
+    if (!reason.empty()) return reason;
+    if (const auto& budget = result_.budgets.leakage; budget && *budget >= result_.secret_entropy) {
+      context_.warn(fmt::format(
+          "the budget limits nothing: all there is to learn about {} in these rows is {} {}, so "
+          "a file that gave it away would pass",
+          result_.about, short_text(result_.secret_entropy * per_nat(plan_.spec.unit)),
+          plan_.spec.unit));
+    }
+    if (plan_.save_fit) {
+      if (!plan_.load_fit) record_ = verifier.record(result_.findings);
+      result_.fit = encode_fit(entry_, fitted_, context_, record_);
+    }
+    return "";
   }
 
   std::string remedy() const {
     const bool few_values = result_.secret_entropy <= std::log(10);
     for (const ColumnView column : source_.population()->secret) {
-      if (column.categorical() || few_values) continue;
+      if (column.categorical() || few_values || !result_.budgets.leakage) continue;
       return "The secret \"" + column.name() +
              "\" is numeric, which allows only a loose bound: set secret_bins = 10 on the source";
     }
-    if (!fitted_.mechanism.has(LEAKLAB_ABILITY_DENSITY) && fitted_.refusal.empty()) {
+    if (fitted_.refusal.empty() && result_.budgets.leakage &&
+        !fitted_.mechanism.has(LEAKLAB_ABILITY_DENSITY)) {
       return "Use a mechanism that states its density, and give each of several steps \"columns\" "
              "of its own";
     }
+    if (!result_.budgets.leakage) return "Raise the budget, or use more rows";
     return std::string("Raise the budget, ") +
            (entry_.tuning ? "" : "add noise or let \"tune\" find it, ") +
            "use more rows, or take columns that pass untouched out of \"data\"" +
            (source_.include_target() ? "; the included target leaks too" : "");
   }
 
-  void measure_utility() {
-    const Sample& rows = fitted_.judged;
-    const Frame release = checked_release(fitted_.mechanism, rows.data, context_);
-    Cell cell{rows.secret, rows.data, release, rows.target, source_.handle(), fitted_.mechanism};
-    const auto attempt = [&](const std::string& label, const auto& work) {
-      Recorder reports;
-      Context own = context_.part(reports, context_.random().fork(), bench_.threads);
-      try {
-        work(own);
-      } catch (const Skipped&) {
-        return;
-      }
-      for (Metric& metric : reports.metrics) metric.name = label + metric.name;
-      result_.utility.insert(result_.utility.end(), reports.metrics.begin(), reports.metrics.end());
-    };
-    attempt("", [&](Context& own) {
-      check_finite_information(cell.data, cell.release);
-      const Estimate found =
-          make<Estimator>(default_bound, own).estimate(cell, Quantity::utility, own);
-      own.metric({"I(X;Y)", found.value, "nats", found.low, found.high, found.interval});
-    });
-
-    const Frame shown = published(fitted_.mechanism, release, context_);
-    cell.release = shown;
-    std::vector<std::pair<std::string, Use>> measures;
-    for (const Entry& method : plan_.spec.methods) {
-      if (method.kind == Kind::measure) measures.emplace_back(method.label, method.steps.front());
+  // Of the mechanism's latest output. Gives the promises that it breaks, if any.
+  std::string check_promises() {
+    if (!fitted_.mechanism.has(LEAKLAB_ABILITY_PROMISES)) return "";
+    Recorder reports{.parent = bench_.recorder.parent};
+    Context context = Bench{bench_.host, reports, bench_.threads}.context("promises");
+    std::string broken;
+    try {
+      fitted_.mechanism.check_promises(shuffled_.secret, shuffled_.data, context);
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const std::runtime_error& error) {
+      broken = std::string("the mechanism's promise is broken on these rows: ") + error.what();
     }
-    if (measures.empty()) {
-      measures.emplace_back(default_distortion.name, default_distortion);
-      if (rows.target.columns() > 0 && !source_.include_target()) {
-        measures.emplace_back(default_prediction.name, default_prediction);
-      }
+    for (const std::string& warning : reports.warnings) context_.warn(warning);
+    result_.reached = reports.metrics;
+    if (broken.empty() || reports.metrics.empty()) return broken;
+    std::vector<std::string> figures;
+    figures.reserve(reports.metrics.size());
+    for (const Metric& metric : reports.metrics) {
+      figures.push_back(metric_text(metric, plan_.spec.unit));
     }
-    for (const auto& measure : measures) {
-      attempt(measure.first + " ",
-              [&](Context& own) { make<Measure>(measure.second, own).measure(cell, own); });
-    }
+    return broken + " (" + joined(figures) + ")";
   }
 
-  void publish(FrameView data) {
+  Release publish() {
     Context secure = bench_.host.context(bench_.recorder, secure_stream(), bench_.threads);
-    const Frame drawn = checked_release(fitted_.mechanism, data, secure);
-    const Frame release = published(fitted_.mechanism, drawn, secure);
-    const auto exponents = rounding_exponents(data, release, fitted_.mechanism, secure);
+    const Frame drawn = checked_release(fitted_.mechanism, shuffled_.data, secure);
+    if (const std::string broken = check_promises(); !broken.empty()) {
+      return refused(broken, plan_.load_fit ? "Fit on these rows, without the saved fit"
+                                            : "Ask for larger groups, or leave out rare rows");
+    }
+    const Frame shown = published(fitted_.mechanism, drawn, secure);
+    const auto exponents = rounding_exponents(shuffled_.data, shown, fitted_.mechanism, secure);
+    name_columns(shown, exponents);
+    const Frame file = rounded(shown, exponents);
+    warn_of_exact_secret(rows_, file, plan_.spec.unit, bench_);
+    measure_release(plan_.spec, source_,
+                    {shuffled_.secret, shuffled_.data, drawn, shuffled_.target, source_.handle(),
+                     fitted_.mechanism},
+                    file, bench_, result_);
+    std::vector<std::size_t> order = secure.random().permutation(result_.rows);
+    if (plan_.keep_order) {
+      for (std::size_t row = 0; row < order.size(); ++row) order[order_[row]] = row;
+    }
+    result_.csv = release_csv(file, exponents, order);
+    return std::move(result_);
+  }
+
+  void name_columns(FrameView release, const std::vector<std::optional<int>>& exponents) {
     for (std::size_t i = 0; i < release.columns(); ++i) {
       const std::string name = release[i].name();
       if (std::ranges::count(result_.secret, name) > 0) {
@@ -196,9 +173,6 @@ class Releaser {
       result_.columns.push_back(
           exponent ? fmt::format("{} (to {:g})", name, std::pow(10.0, *exponent)) : name);
     }
-    std::vector<std::size_t> order = secure.random().permutation(data.rows());
-    if (plan_.keep_order) std::ranges::sort(order);
-    result_.csv = release_csv(release, exponents, order);
   }
 
   const ReleasePlan& plan_;
@@ -208,6 +182,9 @@ class Releaser {
   LoadedSource source_;
   Rows rows_;
   Fitted fitted_;
+  std::optional<FitRecord> record_;
+  std::vector<std::size_t> order_;  // the place in the table of each shuffled row
+  Sample shuffled_;                 // since measures split rows by their order
   Release result_;
 };
 

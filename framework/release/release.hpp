@@ -1,9 +1,13 @@
 // Applies a mechanism to a real table: fits it, verifies its budget, and draws the release.
 #pragma once
 
+#include "release/findings.hpp"
 #include "stages/fit.hpp"
 
 namespace leaklab::host {
+
+// The estimator that judges a release, unless tuning has shown its budget met.
+inline constexpr auto release_bound = "bracket";
 
 struct ReleasePlan {
   const Spec& spec;
@@ -18,6 +22,11 @@ struct ReleasePlan {
   bool of_stored_cell = false;
 };
 
+struct Budgets {
+  std::optional<double> leakage{};  // in nats
+  std::optional<double> distortion{};
+};
+
 struct Release {
   std::string refusal;  // if set, there is no `csv` and no `fit`
   std::string csv;
@@ -25,15 +34,16 @@ struct Release {
 
   std::size_t rows = 0;
   std::vector<std::string> secret;
+  std::string about;                 // the secret as it was judged
   std::vector<std::string> columns;  // each with its grid, if it has one
   std::optional<Value> tuned;
-  std::optional<double> max_leakage;
-  std::optional<double> max_distortion;
+  bool fitted_here = false;  // on half of these rows
+  Budgets budgets;
   double secret_entropy = unknown;  // unknown for a continuous secret
-  std::vector<Check> checks;
-  std::string unchecked;     // why there are none
-  std::vector<Metric> tail;  // what the last check says of single rows
+  Findings findings;
+  std::vector<Metric> reached;  // in the file, of what the mechanism promises
   std::vector<Metric> utility;
+  std::vector<std::string> unmeasured;  // the spec's measures that do not apply, and why
   std::optional<Claim> claim;
   std::vector<std::string> reading;  // under a claim: how the cells were read, by the settings
   std::string unclaimed;             // why a mechanism that offers a claim has none here

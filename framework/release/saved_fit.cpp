@@ -10,16 +10,55 @@ namespace leaklab::host {
 namespace {
 
 constexpr std::string_view format_name = "leaklab fit ";
-constexpr std::string_view first_line = "leaklab fit 1\n";
+constexpr std::string_view version_one_line = "leaklab fit 1\n";
+constexpr std::string_view first_line = "leaklab fit 2\n";
 constexpr std::size_t checksum_size = 32;
 
 std::string_view verified_body(std::string_view bytes) {
   if (!bytes.starts_with(format_name)) throw BadInput("this is no fit saved by leaklab");
-  if (!bytes.starts_with(first_line)) throw BadInput("this fit needs a newer leaklab");
+  if (!bytes.starts_with(first_line) && !bytes.starts_with(version_one_line)) {
+    throw BadInput("this fit needs a newer leaklab");
+  }
   bytes.remove_prefix(first_line.size());
   const std::string_view body = bytes.substr(std::min(checksum_size, bytes.size()));
   if (digest(body) != bytes.substr(0, checksum_size)) throw BadInput("this fit is damaged");
   return body;
+}
+
+void write_record(Encoder& out, const FitRecord& record) {
+  record.table.encode(out);
+  out.text(record.trial);
+  const Findings& found = record.findings;
+  out.count(found.checks.size());
+  for (const Check& check : found.checks) {
+    out.count(check.on == Check::On::unseen_rows ? 1 : 0);
+    out.count(check.rows);
+    out.figure(check.figure);
+    out.count(check.tail.size());
+    for (const Metric& metric : check.tail) out.row({metric});
+    out.texts(check.warnings);
+  }
+  out.text(found.unchecked);
+  out.count(found.distortion ? 1 : 0);
+  if (found.distortion) out.figure(*found.distortion);
+}
+
+FitRecord read_record(Decoder& in) {
+  FitRecord record{TableSketch(in), in.text(), {}};
+  Findings& found = record.findings;
+  for (std::uint64_t checks = in.count(); checks > 0; --checks) {
+    Check check{in.count() != 0 ? Check::On::unseen_rows : Check::On::all_rows, in.count(),
+                in.figure()};
+    for (std::uint64_t metrics = in.count(); metrics > 0; --metrics) {
+      const Row row = in.row();
+      check.tail.push_back(row);
+    }
+    check.warnings = in.texts();
+    found.checks.push_back(std::move(check));
+  }
+  found.unchecked = in.text();
+  if (in.count() != 0) found.distortion = in.figure();
+  return record;
 }
 
 void read_identity(Decoder& in, const Entry& entry) {
@@ -68,7 +107,8 @@ Frame as_at_the_fit(FrameView data, Decoder& in) {
 
 }  // namespace
 
-std::string encode_fit(const Entry& entry, const Fitted& fitted, Context& context) {
+std::string encode_fit(const Entry& entry, const Fitted& fitted, Context& context,
+                       const std::optional<FitRecord>& record) {
   const Mechanism& mechanism = fitted.mechanism;
   const bool has_state = mechanism.has(LEAKLAB_ABILITY_STATE);
   if (!has_state && mechanism.has(LEAKLAB_ABILITY_FIT)) {
@@ -83,6 +123,8 @@ std::string encode_fit(const Entry& entry, const Fitted& fitted, Context& contex
     if (column.categorical()) out.texts(column.levels());
   }
   out.text(has_state ? mechanism.save(context) : "");
+  out.count(record ? 1 : 0);
+  if (record) write_record(out, *record);
   return std::string(first_line) + digest(out.bytes()) + out.bytes();
 }
 
@@ -96,22 +138,25 @@ void require_fit_of(const std::filesystem::path& file, const Entry& entry) {
   }
 }
 
-Fitted load_fit(const std::filesystem::path& file, const Entry& entry, const LoadedSource& source,
-                Context& context) {
+LoadedFit load_fit(const std::filesystem::path& file, const Entry& entry,
+                   const LoadedSource& source, Context& context) {
   const std::string bytes = read_file(file);
   try {
     Decoder in(verified_body(bytes));
     read_identity(in, entry);
     const Sample& all = *source.population();
-    Fitted fitted;
+    LoadedFit loaded;
+    Fitted& fitted = loaded.fitted;
     if (const double tuned = in.real(); !std::isnan(tuned)) fitted.tuned = tuned;
     fitted.judged = {side_by_side(all.secret, {}), as_at_the_fit(all.data, in),
                      side_by_side(all.target, {})};
     fitted.mechanism = assemble(entry, source, all.target, fitted.tuned, context);
     fitted.learns = entry.tuning || fitted.mechanism.has(LEAKLAB_ABILITY_FIT);
     fitted.mechanism.prepare(fitted.judged.data, context);
-    if (fitted.mechanism.has(LEAKLAB_ABILITY_STATE)) fitted.mechanism.load(in.text(), context);
-    return fitted;
+    const std::string state = in.text();
+    if (fitted.mechanism.has(LEAKLAB_ABILITY_STATE)) fitted.mechanism.load(state, context);
+    if (bytes.starts_with(first_line) && in.count() != 0) loaded.record = read_record(in);
+    return loaded;
   } catch (const BadInput& error) {
     throw BadInput(file.string() + ": " + error.what());
   }

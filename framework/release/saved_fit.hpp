@@ -1,20 +1,28 @@
 // A fitted mechanism in a file: a first line with the format version, a checksum, and the encoded
-// mechanism's identity, tuned value, columns and state.
+// mechanism's identity, tuned value, columns and state. Version 2 adds the fit's record.
 #pragma once
 
+#include "release/findings.hpp"
 #include "stages/fit.hpp"
 
 namespace leaklab::host {
 
 // The bytes of the file. Throws BadInput if the mechanism cannot be saved.
-std::string encode_fit(const Entry& entry, const Fitted& fitted, Context& context);
+std::string encode_fit(const Entry& entry, const Fitted& fitted, Context& context,
+                       const std::optional<FitRecord>& record = {});
 
 // Throws BadInput unless the file is a sound fit of this mechanism.
 void require_fit_of(const std::filesystem::path& file, const Entry& entry);
 
-// The saved mechanism. Its `judged` rows are all of the source's, with the columns in the fit's
-// order and the categories under the fit's codes. Throws BadInput.
-Fitted load_fit(const std::filesystem::path& file, const Entry& entry, const LoadedSource& source,
-                Context& context);
+struct LoadedFit {
+  // Its `judged` rows are all of the source's, with the columns in the fit's order and the
+  // categories under the fit's codes.
+  Fitted fitted;
+  std::optional<FitRecord> record;  // none in version 1, or if no row was looked at
+};
+
+// Throws BadInput.
+LoadedFit load_fit(const std::filesystem::path& file, const Entry& entry,
+                   const LoadedSource& source, Context& context);
 
 }  // namespace leaklab::host

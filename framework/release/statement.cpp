@@ -4,6 +4,7 @@
 
 #include "evidence/words.hpp"
 #include "loader/nearest.hpp"
+#include "release/phrases.hpp"
 #include "view/text.hpp"
 
 namespace leaklab::host {
@@ -32,9 +33,9 @@ class Statement {
       return text_;
     }
     leakage();
-    heading("Utility");
-    for (const Metric& metric : release_.utility) line(metric_text(metric));
-    if (release_.utility.empty()) line("no measure applies");
+    if (!release_.reached.empty()) heading("Reached in the file, of what the mechanism promises");
+    metrics(release_.reached);
+    utility();
     privacy();
     caveats();
     return text_;
@@ -46,40 +47,62 @@ class Statement {
   }
   void line(const std::string& words) { text_ += "  " + terminal_text(words) + '\n'; }
 
-  std::string information(double nats) const { return short_text(nats * per_nat(plan_.spec.unit)); }
+  std::string information(double nats) const {
+    return short_text(nats * per_nat(plan_.spec.unit)) + " " + plan_.spec.unit;
+  }
 
-  std::string metric_text(const Metric& metric) const {
-    const bool nats = metric.unit == "nats";
-    const auto number = [&](double value) { return nats ? information(value) : short_text(value); };
-    const std::string value = metric.interval == Interval::bound
-                                  ? number(metric.low) + " to " + number(metric.high)
-                                  : number(metric.value);
-    return metric.name + ": " + value + (nats ? " " + plan_.spec.unit : "");
+  void metrics(const std::vector<Metric>& metrics) {
+    for (const Metric& metric : metrics) line(metric_text(metric, plan_.spec.unit));
   }
 
   void leakage() {
-    const std::string& unit = plan_.spec.unit;
-    heading("Leakage I(S;Y) about " + joined(release_.secret));
-    for (const Check& check : release_.checks) {
-      const bool all = check.on == Check::On::all_rows;
-      line(fmt::format("{} to {} {} on {} {} rows{}", information(check.figure.low),
-                       information(check.figure.high), unit, all ? "all" : "the", check.rows,
-                       all ? "" : " that the fit did not see"));
+    const Findings& found = release_.findings;
+    heading("Leakage I(S;Y) about " + release_.about);
+    for (const Check& check : found.checks) {
+      line(check_text(check, plan_.spec.unit, found.unseen_at_the_fit));
     }
-    if (release_.checks.empty()) line("unknown: " + release_.unchecked);
-    line(std::isnan(release_.secret_entropy)
-             ? "H(S), all there is to learn: unlimited, for a continuous secret"
-             : "H(S), all there is to learn: " + information(release_.secret_entropy) + " " + unit);
-    if (release_.max_leakage) {
-      line("budget of " + information(*release_.max_leakage) + " " + unit +
-           ": met, at the confidence of the bracket");
+    if (found.checks.empty()) line("unknown: " + found.unchecked);
+    line("H(S), all there is to learn: " + (std::isnan(release_.secret_entropy)
+                                                ? "unlimited, for a continuous secret"
+                                                : information(release_.secret_entropy)));
+    budgets();
+    if (found.checks.empty() || found.checks.back().tail.empty()) return;
+    heading(fmt::format("Leakage by person about {}, the upper tail: each an {}", release_.about,
+                        name_of(Evidence::Kind::estimate)));
+    for (Metric metric : found.checks.back().tail) {
+      metric.evidence = {};
+      line(metric_text(metric, plan_.spec.unit));
+    }
+  }
+
+  void budgets() {
+    const Findings& found = release_.findings;
+    const Estimate worst = found.checks.empty() ? Estimate{} : worst_of(found.checks);
+    if (const auto& limit = release_.budgets.leakage) {
+      line(fmt::format("budget of {}: {}", information(*limit),
+                       verdict_text(verdict_on(worst, *limit), worst.evidence)));
     } else {
+      if (!found.checks.empty()) line("the higher end is an " + evidence_text(worst.evidence));
       line("no leakage budget was set, so none was enforced");
     }
-    if (release_.max_distortion)
-      line("distortion budget of " + short_text(*release_.max_distortion) + ": met");
-    if (!release_.tail.empty()) heading("Leakage by person, the upper tail");
-    for (const Metric& metric : release_.tail) line(metric_text(metric));
+    if (const auto& limit = release_.budgets.distortion; limit && found.distortion) {
+      line(fmt::format(
+          "distortion budget of {}: {}", short_text(*limit),
+          verdict_text(verdict_on(*found.distortion, *limit), found.distortion->evidence)));
+    }
+  }
+
+  void utility() {
+    heading("Utility");
+    metrics(release_.utility);
+    for (const std::string& reason : release_.unmeasured) line("not measured, " + reason);
+    if (release_.utility.empty()) {
+      line("no measure applies");
+    } else {
+      line(fmt::format(
+          "measured on all rows of the file{}",
+          release_.fitted_here ? "; the fit saw half, so new rows may fare worse" : ""));
+    }
   }
 
   void privacy() {

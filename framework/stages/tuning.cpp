@@ -81,11 +81,13 @@ class Tuner {
       }
       target = std::max(target / 2, target - (1.5 * (worst - limit)) - (0.01 * limit));
     }
+    const bool leakage = tuning_.budget.on == Budget::On::leakage;
+    const std::string about = rows_.source().subject(training_.front().secret).about;
     fitted.refusal = fmt::format(
         "the budget of {:.4g}{} cannot be met by tuning \"{}\": by \"{}\", the upper end stays at "
         "{:.4g} or more",
-        limit, tuning_.budget.on == Budget::On::leakage ? " nats" : "", tuning_.column,
-        tuning_.by.name, std::isnan(worst) ? search.least_cost() : worst);
+        limit, leakage ? " nats about " + about : "", tuning_.column, tuning_.by.name,
+        std::isnan(worst) ? search.least_cost() : worst);
   }
 
  private:

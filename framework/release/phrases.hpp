@@ -1,0 +1,22 @@
+// Wording that a release's statement, refusals and warnings share.
+#pragma once
+
+#include "stages/judge.hpp"
+
+namespace leaklab::host {
+
+// "0.0100 to 0.0200", or the value where there is no interval; each number times `scale`.
+std::string range_text(const Estimate& figure, double scale = 1);
+
+// "0.0100 to 0.0200 nats on all 500 rows". `earlier` says that unseen rows are another file's.
+std::string check_text(const Check& check, const std::string& unit, bool earlier = false);
+
+// Why these rows can show no leakage; "" if they can.
+std::string constant_secret_text(FrameView secret);
+
+std::string unverifiable_text(const std::string& reason);
+
+// "k: 10"; "auc: 0.8100 (lower bound)". Information is given in `unit`.
+std::string metric_text(const Metric& metric, const std::string& unit);
+
+}  // namespace leaklab::host
