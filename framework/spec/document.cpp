@@ -5,10 +5,17 @@
 #include <utility>
 
 #include "loader/nearest.hpp"
+#include "spec/nesting.hpp"
 #include "spec/toml.hpp"
 
 namespace leaklab::host {
 namespace {
+
+// For what every item of a list keeps a copy of, to name it in messages.
+std::string abridged(const std::string& text) {
+  constexpr std::size_t most_letters = 200;
+  return text.size() <= most_letters ? text : text.substr(0, most_letters) + "...";
+}
 
 template <class Place>
 Node convert(const toml::node& source, std::string key, const Place& place) {
@@ -26,7 +33,9 @@ Node convert(const toml::node& source, std::string key, const Place& place) {
   }
   if (const auto* array = source.as_array()) {
     node.type = Value::Type::list;
-    for (const auto& item : *array) node.children.push_back(convert(item, node.key, place));
+    node.children.reserve(array->size());
+    for (const auto& item : *array)
+      node.children.push_back(convert(item, abridged(node.key), place));
     return node;
   }
   if (const auto* flag = source.as_boolean()) {
@@ -104,6 +113,7 @@ Node parse_document(const std::string& text, const std::string& file) {
   const auto place = [&](std::size_t line) {
     return file + ":" + std::to_string(std::max<std::size_t>(line, 1));
   };
+  check_nesting(text, place);
   try {
     return convert(toml::parse(text), "", place);
   } catch (const toml::parse_error& error) {
@@ -114,11 +124,13 @@ Node parse_document(const std::string& text, const std::string& file) {
 }
 
 Node parse_assignment(const std::string& assignment) {
-  const auto place = [&](std::size_t /*line*/) { return "--set " + assignment; };
+  const auto place = [&](std::size_t /*line*/) { return "--set " + abridged(assignment); };
   const std::size_t equals = assignment.find('=');
   if (equals == std::string::npos || equals == 0) throw BadInput(place(0) + ": write KEY=VALUE");
   const std::string key = assignment.substr(0, equals);
   const std::string text = assignment.substr(equals + 1);
+  // Any letters may stand in this key, so only its dots are shown to the check.
+  check_nesting(std::string(std::ranges::count(key, '.'), '.') + " = " + text, place);
   try {
     const toml::table parsed = toml::parse("value = " + text);
     return convert(parsed.at("value"), key, place);

@@ -67,6 +67,17 @@ void read_include_target(std::vector<Entry>& sources, const Node& node, const Re
 
 }  // namespace
 
+std::vector<Value> Reading::values(const Node& node, const Parameter& parameter,
+                                   const std::string& owner) const {
+  if (points == nullptr) return sweep(node, parameter, owner);
+  const auto [count, first] = count_sweep(node, parameter, owner);
+  *points *= static_cast<double>(count);
+  if (*points > most_cells) {
+    node.refuse("this sweep has more than the " + std::to_string(most_cells) + " cells allowed");
+  }
+  return std::vector<Value>(1, first);
+}
+
 std::vector<std::string> host_keys(Kind kind) {
   if (kind == Kind::mechanism) return {"use", "label", "columns", "steps", "tune"};
   if (kind == Kind::source) return {"use", "label", "include_target"};

@@ -12,6 +12,11 @@ struct Reading {
   double per_nat;
   bool allow_commands;
   const Node* include_target;  // the default for all sources
+  double* points = nullptr;    // if set, sweeps are only counted, as factors of this
+
+  // The values of a sweep; when counting, only the first.
+  std::vector<Value> values(const Node& node, const Parameter& parameter,
+                            const std::string& owner) const;
 };
 
 std::vector<Entry> expand_entry(const Node& node, Kind kind, const Reading& reading);

@@ -1,8 +1,9 @@
 #include "spec/spec.hpp"
 
 #include <algorithm>
-#include <map>
+#include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "loader/schema.hpp"
 #include "spec/entries.hpp"
@@ -44,19 +45,24 @@ void read_head(const Node& root, Spec& spec) {
   spec.repeats =
       read(key_of_type("repeats", Type::integer).at_least(1).at_most(most_cells), 1).integer();
   spec.unit = read(key_of_type("unit", Type::text).one_of({"nats", "bits"}), "nats").text();
-  if (const Node* samples = root.find("samples")) {
-    const Parameter key = key_of_type("samples", Type::integer).at_least(1).at_most(most_samples);
-    for (const Value& rows : sweep(*samples, key, whole_spec)) {
-      spec.samples.push_back(rows.integer());
-    }
-  } else {
-    spec.samples = {0};
-  }
   if (const Node* slurm = root.find("slurm")) {
     if (!slurm->is(Type::table)) slurm->refuse("write [slurm], and options of sbatch under it");
     spec.slurm = slurm->value();
     spec.slurm_where = slurm->where;
   }
+}
+
+Parameter samples_key() {
+  return key_of_type("samples", Type::integer).at_least(1).at_most(most_samples);
+}
+
+std::vector<std::size_t> read_samples(const Node& root) {
+  const Node* node = root.find("samples");
+  if (node == nullptr) return {0};
+  std::vector<std::size_t> samples;
+  for (const Value& rows : sweep(*node, samples_key(), whole_spec))
+    samples.push_back(rows.integer());
+  return samples;
 }
 
 void read_entries(const Node& root, Kind kind, const Reading& reading,
@@ -76,15 +82,32 @@ void read_entries(const Node& root, Kind kind, const Reading& reading,
   }
 }
 
-void check_size(const Spec& spec) {
-  double cells = 1;
-  for (const std::size_t factor : {spec.sources.size(), spec.samples.size(), spec.mechanisms.size(),
-                                   spec.repeats, spec.methods.size()}) {
-    cells *= static_cast<double>(factor);
+// Counts the cells, and expands nothing. It stops as soon as they are too many.
+void check_size(const Node& root, const Spec& spec, Reading reading) {
+  auto cells = static_cast<double>(spec.repeats);
+  const auto check = [&](double factor, const Node& node) {
+    if (cells * factor <= most_cells) return;
+    node.refuse("with this the grid has " + std::to_string(std::llround(cells * factor)) +
+                " cells, and at most " + std::to_string(most_cells) +
+                " are allowed; split the spec");
+  };
+  if (const Node* samples = root.find("samples")) {
+    cells *= static_cast<double>(count_sweep(*samples, samples_key(), whole_spec).first);
+    check(1, *samples);
   }
-  if (cells <= most_cells) return;
-  throw BadInput(spec.file.string() + ": the grid has " + to_toml(cells) + " cells, and at most " +
-                 std::to_string(most_cells) + " are allowed; split the spec");
+  double axis = 0;
+  for (const Kind kind : all_kinds) {
+    // Estimators and measures share an axis.
+    if (kind != Kind::measure) cells *= std::max(std::exchange(axis, 0), 1.0);
+    const Node* list = root.find(kind_name(kind));
+    if (list == nullptr) continue;
+    for (const Node& node : list->children) {
+      double points = 1;
+      reading.points = &points;
+      expand_entry(node, kind, reading);
+      check(axis += points, node);
+    }
+  }
 }
 
 }  // namespace
@@ -107,6 +130,8 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, Cata
 
   const Reading reading{catalog, file.parent_path(), per_nat(spec.unit), options.allow_commands,
                         root.find("include_target")};
+  check_size(root, spec, reading);
+  spec.samples = read_samples(root);
   read_entries(root, Kind::source, reading, spec.sources);
   read_entries(root, Kind::mechanism, reading, spec.mechanisms);
   read_entries(root, Kind::estimator, reading, spec.methods);
@@ -115,7 +140,6 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, Cata
   if (spec.mechanisms.empty()) {
     spec.mechanisms.push_back({Kind::mechanism, "none", root.where, {}, {}, {}, "none", {}});
   }
-  check_size(spec);
   return spec;
 }
 

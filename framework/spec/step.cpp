@@ -39,6 +39,14 @@ Value received(const Value& value, const Parameter& parameter, const Reading& re
                  "\" names a plain file, relative to the spec");
 }
 
+// A default reaches the plugin as it is, so it names a file from the working folder.
+void add_default_file(const Value& value, const Parameter& parameter,
+                      std::vector<fs::path>& inputs) {
+  if (!parameter.has(LEAKLAB_PARAMETER_PATH) || !value.is(Type::text)) return;
+  std::error_code error;
+  if (fs::is_regular_file(value.text(), error)) inputs.push_back(fs::absolute(value.text()));
+}
+
 // Completes the last step of `entry`, whose settings are still as written.
 void finish_step(Entry& entry, const Plugin& plugin, const Node& node, const std::string& prefix,
                  const Reading& reading) {
@@ -55,7 +63,10 @@ void finish_step(Entry& entry, const Plugin& plugin, const Node& node, const std
         written == nullptr && value->is(Type::real) && parameter.has(LEAKLAB_PARAMETER_INFORMATION);
     entry.parameters.emplace_back(prefix + parameter.name,
                                   to_display(scaled ? value->real() * reading.per_nat : *value));
-    if (written == nullptr) continue;
+    if (written == nullptr) {
+      add_default_file(*value, parameter, entry.inputs);
+      continue;
+    }
     const Value given =
         written->locate([&] { return received(*value, parameter, reading, entry.inputs); });
     const Value& telling = given.is_number() ? given : *value;
@@ -71,9 +82,10 @@ void finish_step(Entry& entry, const Plugin& plugin, const Node& node, const std
   entry.identity += "/" + plugin.name + "(" + joined(changed, ",") + ")";
 }
 
-void sweep_columns(std::vector<Entry>& entries, const Node& node, const std::string& owner) {
-  const auto lists = sweep(node, key_of_type("columns", Type::text, 1), owner);
-  multiply(entries, lists.size(), node, [&](Entry& entry, std::size_t i) {
+void sweep_columns(std::vector<Entry>& entries, const Node& node, const std::string& owner,
+                   const Reading& reading) {
+  const auto lists = reading.values(node, key_of_type("columns", Type::text, 1), owner);
+  multiply(entries, lists.size(), [&](Entry& entry, std::size_t i) {
     if (lists[i].items().empty()) node.refuse("\"columns\" is empty; leave it out to use all");
     auto& columns = entry.steps.back().columns;
     for (const Value& name : lists[i].items()) {
@@ -104,12 +116,12 @@ void add_step(std::vector<Entry>& entries, const Node& node, Kind kind, const st
   for (Entry& entry : entries) entry.steps.push_back({plugin.name, {}, {}});
   for (const Node& child : node.children) {
     if (kind == Kind::mechanism && child.key == "columns") {
-      sweep_columns(entries, child, plugin.title());
+      sweep_columns(entries, child, plugin.title(), reading);
     } else if (std::ranges::count(other_keys, child.key) == 0) {
       const Parameter parameter =
           child.locate([&] { return parameter_of(plugin, child.key, other_keys); });
-      const auto values = sweep(child, parameter, plugin.title());
-      multiply(entries, values.size(), child, [&](Entry& entry, std::size_t i) {
+      const auto values = reading.values(child, parameter, plugin.title());
+      multiply(entries, values.size(), [&](Entry& entry, std::size_t i) {
         entry.steps.back().settings.set(child.key, values[i]);
       });
     }

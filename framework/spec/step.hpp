@@ -17,11 +17,7 @@ void add_step(std::vector<Entry>& entries, const Node& node, Kind kind, const st
 
 // Replaces each point by one for each of `count` choices, made by `change(point, choice)`.
 template <class Point, class Change>
-void multiply(std::vector<Point>& points, std::size_t count, const Node& node,
-              const Change& change) {
-  if (points.size() * count > most_cells) {
-    node.refuse("this sweep has more than the " + std::to_string(most_cells) + " cells allowed");
-  }
+void multiply(std::vector<Point>& points, std::size_t count, const Change& change) {
   std::vector<Point> product;
   product.reserve(points.size() * count);
   for (const Point& point : points) {

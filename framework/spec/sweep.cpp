@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 #include <unordered_set>
+#include <utility>
 
 #include "loader/schema.hpp"
 #include "spec/spec.hpp"
@@ -27,7 +28,44 @@ double tidy(double number) {
   return number;
 }
 
-std::vector<Value> range(const Node& node, const Parameter& parameter) {
+struct Range {
+  double from;
+  double to;
+  std::size_t steps;
+  bool log;
+  bool whole;
+
+  double at(std::size_t step) const {
+    const auto done = static_cast<double>(step);
+    const auto last = static_cast<double>(steps - 1);
+    double number = log ? from * std::pow(to / from, done / last)
+                        : ((from * (last - done)) + (to * done)) / last;
+    if (!log && std::abs(number) < 1e-14 * std::abs(to - from)) number = 0;
+    return whole ? std::round(number) : tidy(number);
+  }
+
+  // Rounding may make neighbours equal, but not where a step is far above tidy()'s last digit.
+  std::size_t distinct() const {
+    const double span =
+        log ? std::log(to / from) : (to - from) / std::max(std::abs(from), std::abs(to));
+    if (!whole && std::abs(span) > 1e-10 * static_cast<double>(steps)) return steps;
+    std::size_t count = 1;
+    double last = at(0);
+    for (std::size_t step = 1; step < steps; ++step) {
+      const double number = at(step);
+      if (std::exchange(last, number) != number) ++count;
+    }
+    return count;
+  }
+};
+
+bool is_range(const Node& node, const Parameter& parameter) {
+  const bool numeric = parameter.type == Type::integer || parameter.type == Type::real;
+  return node.is(Type::table) && numeric && !parameter.has(LEAKLAB_PARAMETER_KEYED) &&
+         parameter.depth == 0;
+}
+
+Range range_of(const Node& node, const Parameter& parameter) {
   node.allow_only({"from", "to", "steps", "log"}, "a range");
   const auto read = [&](const Parameter& key) {
     const Node* child = node.find(key.name);
@@ -40,17 +78,7 @@ std::vector<Value> range(const Node& node, const Parameter& parameter) {
       read(key_of_type("steps", Type::integer).at_least(2).at_most(most_cells)).integer();
   const bool log = node.find("log") != nullptr && read(key_of_type("log", Type::boolean)).boolean();
   if (log && (from <= 0 || to <= 0)) node.refuse("a range with log = true needs positive ends");
-
-  std::vector<Value> values;
-  for (std::int64_t i = 0; i < steps; ++i) {
-    const auto done = static_cast<double>(i);
-    const auto last = static_cast<double>(steps - 1);
-    double number = log ? from * std::pow(to / from, done / last)
-                        : ((from * (last - done)) + (to * done)) / last;
-    if (!log && std::abs(number) < 1e-14 * std::abs(to - from)) number = 0;
-    values.emplace_back(parameter.type == Type::integer ? std::round(number) : tidy(number));
-  }
-  return values;
+  return {from, to, static_cast<std::size_t>(steps), log, parameter.type == Type::integer};
 }
 
 }  // namespace
@@ -61,13 +89,13 @@ Value single(const Node& node, const Parameter& parameter, const std::string& ow
 
 std::vector<Value> sweep(const Node& node, const Parameter& parameter, const std::string& owner) {
   const bool keyed = parameter.has(LEAKLAB_PARAMETER_KEYED);
-  const bool numeric = parameter.type == Type::integer || parameter.type == Type::real;
   std::vector<Value> values;
   if (parameter.has(LEAKLAB_PARAMETER_SWEEPS_ALL) && node.scalar == Value("all")) {
     values.assign(parameter.choices.begin(), parameter.choices.end());
-  } else if (node.is(Type::table) && numeric && !keyed && parameter.depth == 0) {
-    for (const Value& value : range(node, parameter)) {
-      values.push_back(node.locate([&] { return checked(value, parameter, owner); }));
+  } else if (is_range(node, parameter)) {
+    const Range range = range_of(node, parameter);
+    for (std::size_t step = 0; step < range.steps; ++step) {
+      values.push_back(node.locate([&] { return checked(range.at(step), parameter, owner); }));
     }
   } else if (list_depth(node) > (keyed ? 0 : parameter.depth)) {
     for (const Node& item : node.children) values.push_back(single(item, parameter, owner));
@@ -78,6 +106,16 @@ std::vector<Value> sweep(const Node& node, const Parameter& parameter, const std
   std::unordered_set<std::string> seen;
   std::erase_if(values, [&](const Value& value) { return !seen.insert(to_toml(value)).second; });
   return values;
+}
+
+std::pair<std::size_t, Value> count_sweep(const Node& node, const Parameter& parameter,
+                                          const std::string& owner) {
+  if (!is_range(node, parameter)) {
+    const std::vector<Value> values = sweep(node, parameter, owner);
+    return {values.size(), values.front()};
+  }
+  const Range range = range_of(node, parameter);
+  return {range.distinct(), node.locate([&] { return checked(range.at(0), parameter, owner); })};
 }
 
 Parameter key_of_type(const std::string& name, Value::Type type, int depth) {

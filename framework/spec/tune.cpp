@@ -79,16 +79,20 @@ void sweep_budgets(std::vector<Entry>& entries, const Node& tune, Tuning tuning,
   if (!by.is(Type::table))
     by = {"by", by.where, Type::table, {}, {{"use", by.where, by.type, by.scalar, by.children}}};
   std::vector<Entry> judges(1);
-  add_step(judges, by, leakage != nullptr ? Kind::estimator : Kind::measure, "", {"use"}, reading);
-  if (judges.size() > 1) by.refuse("\"by\" cannot sweep");
+  double judge_points = 1;
+  Reading counting = reading;
+  counting.points = &judge_points;
+  add_step(judges, by, leakage != nullptr ? Kind::estimator : Kind::measure, "", {"use"}, counting);
+  if (judge_points > 1) by.refuse("\"by\" cannot sweep");
   const Entry& judge = judges.front();
   tuning.by = judge.steps.front();
 
   // A mechanism's own parameter may have the budget's name.
   if (tuning.column == budget->key) tuning.column = "1." + tuning.column;
 
-  const auto limits = sweep(*budget, key_of_type(budget->key, Type::real).positive(), "\"tune\"");
-  multiply(entries, limits.size(), *budget, [&](Entry& entry, std::size_t i) {
+  const auto limits =
+      reading.values(*budget, key_of_type(budget->key, Type::real).positive(), "\"tune\"");
+  multiply(entries, limits.size(), [&](Entry& entry, std::size_t i) {
     tuning.budget.limit = limits[i].real() / (leakage != nullptr ? reading.per_nat : 1);
     entry.tuning = std::make_shared<Tuning>(tuning);
     const auto replaced = [&](const auto& shown) {

@@ -115,6 +115,64 @@ TEST(Spec, ErrorsNameTheLineAndWhatIsAllowed) {
   }
 }
 
+std::string repeated(const std::string& part, std::size_t times) {
+  std::string text;
+  while (times-- > 0) text += part;
+  return text;
+}
+
+TEST(Spec, DeepNestingOfEveryKindIsRefusedBeforeItIsParsed) {
+  const std::string key = repeated("a.", 50'000) + "a";
+  // No one key and no one value is too deep here, but together they are.
+  const std::string mixed =
+      repeated("{" + repeated("a.", 200) + "a = ", 200) + "1" + repeated("}", 200);
+  for (const std::string& text :
+       {key + " = 1", "[" + key + "]", "[[" + key + "]]", repeated("'#' . ", 50'000) + "a = 1",
+        "a = { b = 1, " + key + " = 1 }", "a = " + mixed, "a = " + repeated("[", 50'000),
+        R"(a = { b = """x"""", c = '\', d = "\"", )" + key + " = 1 }"}) {
+    const std::string error = error_of<BadInput>([&] { parse("# it's\n" + text); });
+    EXPECT_TRUE(error.starts_with("my.toml:2: ") && contains(error, "at most 256 levels")) << error;
+  }
+  for (const std::string& change :
+       {key + "=1", "source.rho." + key + "=1", "seed=" + mixed, "seed=1\n[" + key + "]"}) {
+    const std::string error = error_of<BadInput>([&] { parse(source, {change}); });
+    EXPECT_TRUE(contains(error, "at most 256 levels") && error.size() < 400) << error;
+  }
+  EXPECT_TRUE(contains(error_of<BadInput>([] { parse("a = [" + repeated("1,", 5'000'000)); }),
+                       "at most 5000000 values"));
+}
+
+TEST(Spec, DotsAndBracketsInValuesAndCommentsAreNoNesting) {
+  const std::string noise = repeated(".[{", 300);
+  for (const std::string quote : {"'", "\"", "'''", R"(""")"}) {
+    EXPECT_EQ(parse("name = " + quote + noise + quote + " # " + noise + "\n" + source).name, noise);
+  }
+  EXPECT_EQ(parse(source + "rho = [" + repeated("0.5,\n", 300) + "]").sources.size(), 1);
+  EXPECT_TRUE(
+      contains(error_of<BadInput>([] { parse(repeated("a.", 255) + "a = 0.5"); }), "no key \"a\""));
+}
+
+// The last value of each range is out of bounds, which expanding it would find.
+TEST(Spec, AGridIsCountedBeforeAnySweepIsExpanded) {
+  const std::string rho = "rho = { from = 0, to = 1, steps = 1000000 }\n";
+  const std::string scale = "{ from = 1, to = -1, steps = 1000000 }";
+  for (const std::string& text :
+       {source + rho + "dim = [1, 2, 3]", "repeats = 3\n" + source + rho,
+        "samples = { from = 1, to = 2e9, steps = 1000000 }\n" + source + rho,
+        source + rho + "[mechanism]\nuse = 'laplace'\nscale = " + scale,
+        source + rho + "[[estimator]]\nuse = 'ksg'\nk = [1, 2]\n[[estimator]]\nuse = 'ksg'",
+        source + rho +
+            "[mechanism]\nuse = 'laplace'\ntune = { parameter = 'scale', max_leakage = " + scale +
+            " }"}) {
+    const std::string error = error_of<BadInput>([&] { parse(text); });
+    EXPECT_TRUE(error.starts_with("my.toml:") && contains(error, "2000000")) << error;
+  }
+  // Steps that round to one value are one cell.
+  const auto spec =
+      parse("repeats = 1000000\n" + source + "dim = { from = 1, to = 2, steps = 99 }");
+  EXPECT_EQ(spec.sources.size(), 2);
+}
+
 TEST(Spec, ReadsAByteOrderMarkAndCrlf) {
   Lab lab;
   const Workspace folder;
