@@ -1,1 +1,1 @@
-leaklab_add_library(digest SOURCES digest.cpp PRIVATE sodium::sodium)
+leaklab_add_library(digest SOURCES digest.cpp stamp.cpp PRIVATE sodium::sodium)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "digest/digest.hpp"
+#include "loader/loading.hpp"
 #include "loader/nearest.hpp"
 
 namespace leaklab::host {
@@ -57,8 +58,6 @@ const Plugin* Catalog::find(Kind kind, const std::string& name) {
   scan();
   const auto found = candidates_.find({kind, name});
   if (found == candidates_.end()) return nullptr;
-  // Hashed now, so that a rebuild during a run cannot lend its hash to the code that was loaded.
-  fingerprint(kind, name);
   for (auto& rivals = found->second; !rivals.empty(); rivals.erase(rivals.begin())) {
     auto& [file, opened] = rivals.front();
     if (!opened) opened = try_open(file);
@@ -88,10 +87,19 @@ std::vector<std::string> Catalog::names(Kind kind) {
 
 const std::string& Catalog::fingerprint(Kind kind, const std::string& name) {
   scan();
-  const auto [entry, added] = fingerprints_.try_emplace({kind, name}, "absent");
+  static const std::string absent = "absent";
   const auto found = candidates_.find({kind, name});
-  if (added && found != candidates_.end()) entry->second = digest_file(found->second.front().file);
-  return entry->second;
+  if (found == candidates_.end()) return absent;
+  const Candidate& first = found->second.front();
+  if (first.opened) return loaded_hash(first.file);
+  // Until it is opened, the first candidate stands for the plugin.
+  std::string& hash = fingerprints_[{kind, name}];
+  try {
+    if (hash.empty()) hash = digest_file(first.file);
+  } catch (const BadInput&) {
+    hash = "unreadable";
+  }
+  return hash;
 }
 
 }  // namespace leaklab::host

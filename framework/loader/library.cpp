@@ -5,6 +5,8 @@
 
 #include <set>
 
+#include "loader/loading.hpp"
+
 namespace leaklab::host {
 namespace {
 
@@ -91,8 +93,11 @@ const Parameter* Plugin::parameter(std::string_view key) const {
 std::string Plugin::title() const { return kind_name(kind) + " \"" + name + "\""; }
 
 Plugin open_plugin(const std::filesystem::path& file) {
+  if (load_guard()) load_guard()(file);
+  const FileStamp before(file);
   const leaklab_plugin* raw = entry_of(file);
   check_header(raw);
+  record_loaded(file, before);
   Plugin plugin{static_cast<Kind>(raw->kind),
                 raw->name,
                 raw->summary == nullptr ? "" : raw->summary,

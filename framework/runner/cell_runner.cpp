@@ -274,6 +274,7 @@ std::vector<bool> CellRunner::check_source(const Entry& source) {
     if (source_->population() == nullptr) probe = source_->draw(probe_rows, context);
   });
   refuse_bad_input(drawing.error, source);
+  drawn_columns_ = probe.secret.columns() + probe.data.columns() + probe.target.columns();
 
   std::vector<bool> learns(spec.mechanisms.size(), true);
   for (std::size_t i = 0; i < learns.size() && !drawing.error; ++i) {

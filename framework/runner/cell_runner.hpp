@@ -28,6 +28,9 @@ class CellRunner {
   std::vector<bool> check_source(const Entry& source);
   void check_methods();
 
+  // The columns that the source last checked draws; 0 if it has rows of its own.
+  std::size_t drawn_columns() const { return drawn_columns_; }
+
  private:
   // What a stage reported and asked for, or threw. Every cell after it shares that.
   struct Trace {
@@ -56,6 +59,7 @@ class CellRunner {
   Trace source_trace_;
   std::unique_ptr<Group> group_;
   PluginHost::Requests requests_;
+  std::size_t drawn_columns_ = 0;
 };
 
 }  // namespace leaklab::host

@@ -1,21 +1,24 @@
 #include "runner/run.hpp"
 
+#include <fmt/format.h>
 #include <leaklab/error.hpp>
 
-#include "runner/cell_runner.hpp"
+#include "loader/memory.hpp"
+#include "runner/watched_runner.hpp"
 
 namespace leaklab::host {
 namespace {
 
 // Tasks below the grid's size are cells. Then comes a check of each source, and one of the methods.
-std::string perform(std::size_t task, const Grid& grid, CellRunner& runner) {
+std::string perform(std::size_t task, const Grid& grid, WatchedRunner& watched) {
   Encoder reply;
   if (task < grid.size()) {
-    const Computed computed = runner.run(task);
+    const Computed computed = watched.run(task);
     reply.cell(computed.cell);
     reply.texts(computed.warnings);
     return reply.bytes();
   }
+  CellRunner& runner = watched.runner();
   std::string refusal;
   std::string learns;
   try {
@@ -30,7 +33,21 @@ std::string perform(std::size_t task, const Grid& grid, CellRunner& runner) {
   }
   reply.text(refusal);
   reply.text(learns);
+  reply.count(runner.drawn_columns());
   return reply.bytes();
+}
+
+// As for a table: whoever uses the rows needs a copy of them at least.
+void check_memory(const Entry& source, std::size_t samples, std::size_t columns) {
+  constexpr double mebibyte = 1 << 20;
+  const double needed =
+      static_cast<double>(samples) * static_cast<double>(columns * sizeof(double));
+  const double limit = static_cast<double>(usable_memory()) / 2;
+  if (needed <= limit) return;
+  throw BadInput(fmt::format(
+      "{}: source \"{}\": {} samples of {} columns need {:.0f} MiB, over the limit of {:.0f} MiB "
+      "(half the memory at hand); use fewer samples or columns",
+      source.where, source.label, samples, columns, needed / mebibyte, limit / mebibyte));
 }
 
 // Hands out cells so that a worker stays with its group. Once no group is left to start, idle
@@ -124,35 +141,47 @@ std::vector<std::size_t> Run::missing(
 Workers Run::start_workers(std::size_t cells) {
   const std::size_t count = std::clamp<std::size_t>(cells, 1, options_.jobs);
   return {count, options_.limits, [this, count](const Recorder& linked) -> Workers::Task {
-            auto runner = std::make_shared<CellRunner>(grid_, provenance_, host_, linked,
-                                                       options_.jobs / count);
+            auto runner = std::make_shared<WatchedRunner>(grid_, provenance_, host_, linked,
+                                                          options_.jobs / count);
             return [this, runner](std::size_t task) { return perform(task, grid_, *runner); };
           }};
 }
 
-void Run::check(const std::vector<std::size_t>& cells) {
-  if (cells.empty()) return;
+std::vector<std::string> Run::check(const std::vector<std::size_t>& cells) {
+  if (cells.empty()) return {};
   const auto& sources = grid_.spec().sources;
-  std::vector<std::size_t> tasks{grid_.size() + sources.size()};
+  std::map<std::size_t, std::size_t> most_samples;  // by source
   for (const std::size_t cell : cells) {
-    const std::size_t task = grid_.size() + (&grid_.at(cell).source - sources.data());
-    if (task != tasks.back()) tasks.push_back(task);
+    const Point point = grid_.at(cell);
+    std::size_t& most = most_samples[&point.source - sources.data()];
+    most = std::max(most, point.samples);
   }
+  std::vector<std::size_t> entries{sources.size()};
+  for (const auto& [source, most] : most_samples) entries.push_back(source);
+  std::vector<std::string> failures;
   Workers workers = start_workers(1);
-  for (const std::size_t task : tasks) {
-    workers.assign(0, task);
+  for (const std::size_t entry : entries) {
+    workers.assign(0, grid_.size() + entry);
     std::vector<Finished> finished;
     while (finished.empty()) {
-      if (Interruption::signal() != 0) return;
+      if (Interruption::signal() != 0) return failures;
       finished = workers.wait();
     }
-    // A plugin that crashes here will cost its own cells, and no others.
-    if (!finished.front().failure.empty()) continue;
+    const bool of_source = entry < sources.size();
+    if (const std::string& failure = finished.front().failure; !failure.empty()) {
+      failures.push_back((of_source ? "source \"" + sources[entry].label + "\" or a mechanism: "
+                                    : "an estimator or measure: ") +
+                         failure);
+      continue;
+    }
     Decoder reply(finished.front().reply);
     if (const std::string refusal = reply.text(); !refusal.empty()) throw BadInput(refusal);
     const std::string learns = reply.text();
     for (std::size_t i = 0; i < learns.size(); ++i) learns_[i] = learns[i] == '1';
+    if (of_source && options_.here)
+      check_memory(sources[entry], most_samples[entry], reply.count());
   }
+  return failures;
 }
 
 void Run::begin(Store& store) {
@@ -168,10 +197,7 @@ CellResult Run::accept(const Finished& finished, Progress& progress) {
     cell = reply.cell(setups_);
     for (const std::string& warning : reply.texts()) progress.say("warning: " + warning);
   } else {
-    const Point point = grid_.at(finished.task);
-    cell = grid_.blank(finished.task);
-    cell.inputs = provenance_.inputs(point);
-    explain(cell, point, grid_.spec().unit, Status::failed, finished.failure, finished.seconds);
+    cell = provenance_.failed_cell(grid_, finished.task, finished.failure, finished.seconds);
   }
   for (const Row& row : cell.rows) {
     if (row.status != Status::failed) continue;

@@ -20,6 +20,7 @@ struct RunOptions {
   std::size_t jobs = 1;
   Limits limits;
   Shard shard;
+  bool here = true;  // whether the cells are to run on this machine
 };
 
 class Run {
@@ -36,8 +37,8 @@ class Run {
       const std::function<const CellResult*(const std::string&)>& find);
 
   // Tries each entry that these cells use in a worker. Throws BadInput for a missing column, an
-  // unreadable table and the like.
-  void check(const std::vector<std::size_t>& cells);
+  // unreadable table and the like. Gives the plugins' crashes, which will cost only their cells.
+  std::vector<std::string> check(const std::vector<std::size_t>& cells);
 
   // Tells the store which cells belong in it.
   void begin(Store& store);

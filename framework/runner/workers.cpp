@@ -5,14 +5,14 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <csignal>
-#include <cstring>
 #include <fstream>
 #include <iostream>
+
+#include "runner/processes.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -58,12 +58,6 @@ bool receive_reply(int socket, std::string& reply) {
   if (!receive(socket, &length, sizeof(length)) || length > most_bytes) return false;
   reply.resize(length);
   return receive(socket, reply.data(), length);
-}
-
-// Asks without reaping, so that the process group keeps its number until it is killed.
-bool has_ended(int process) {
-  siginfo_t info{};
-  return waitid(P_PID, process, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0;
 }
 
 std::size_t resident_bytes(int process) {
@@ -189,21 +183,13 @@ void Workers::assign(std::size_t worker, std::size_t task) {
 
 // Ends the worker, and says how it died.
 std::string Workers::end(Slot& slot) {
-  kill(-slot.process, SIGKILL);
-  int status = 0;
-  while (waitpid(slot.process, &status, 0) < 0 && errno == EINTR) {
-  }
-  slot.process = -1;
+  const int status = end_group(std::exchange(slot.process, -1));
   slot.socket = Descriptor();
-  if (WIFEXITED(status)) return fmt::format("a plugin exited with status {}", WEXITSTATUS(status));
-  if (WTERMSIG(status) == SIGKILL) return "the worker was killed, by hand or for lack of memory";
-  return fmt::format("a plugin crashed ({})", strsignal(WTERMSIG(status)));
+  return death_text(status);
 }
 
 std::string Workers::breach(const Slot& slot, double seconds) const {
-  if (limits_.seconds > 0 && seconds > limits_.seconds) {
-    return fmt::format("timed out after {:g} s; --timeout allows more", limits_.seconds);
-  }
+  if (limits_.seconds > 0 && seconds > limits_.seconds) return timeout_text(limits_.seconds);
   if (limits_.bytes > 0 && resident_bytes(slot.process) > limits_.bytes) {
     return fmt::format("used more than {} MB of memory; --memory allows more", limits_.bytes >> 20);
   }

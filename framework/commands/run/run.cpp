@@ -146,7 +146,8 @@ class RunCommand : public Command {
     if (timeout_ < 0) throw BadInput("--timeout must be 0 or more seconds");
     return {jobs_,
             {timeout_, memory_ ? parse_bytes(*memory_) : 0},
-            shard_ ? parse_shard(*shard_) : Shard{}};
+            shard_ ? parse_shard(*shard_) : Shard{},
+            executor_ == "local"};
   }
 
   std::vector<std::size_t> listed(const Run& run, std::vector<std::size_t> cells) const {
@@ -190,10 +191,11 @@ class RunCommand : public Command {
       for (const CellResult& cell : *cells) by_id[cell.id] = &cell;
     }
     const auto missing = run.missing([&](const std::string& id) { return by_id[id]; });
-    run.check(missing);
+    const std::vector<std::string> failures = run.check(missing);
     if (Interruption::signal() != 0) return 128 + Interruption::signal();
+    for (const std::string& failure : failures) std::cerr << "failed: " << failure << '\n';
     std::cout << plan_line(run, missing.size(), out);
-    return exit_done;
+    return failures.empty() ? exit_done : exit_failed;
   }
 
   std::string spec_file_;
