@@ -7,11 +7,14 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <ctime>
 #include <sstream>
+#include <thread>
 
 #include "digest/digest.hpp"
 #include "store/files.hpp"
+#include "store/locks.hpp"
 
 namespace leaklab::ledger {
 namespace {
@@ -63,17 +66,47 @@ std::string on_one_line(std::string text) {
   return text;
 }
 
-// The ledger itself is replaced by each charge, so a lock on it would not last. The system frees
-// the lock when its holder dies.
-host::Descriptor lock(const fs::path& file) {
-  const fs::path name = fs::weakly_canonical(file).string() + ".lock";
-  host::Descriptor held(open(name.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-  if (!held) throw BadInput(host::cannot("open", name));
-  while (flock(held.get(), LOCK_EX) != 0) {
-    if (errno != EINTR) throw BadInput(host::cannot("lock", name));
+// The ledger itself is replaced by each charge, so a lock on it would not last. flock makes waiting
+// cheap, but some mounts lack it and others keep it to one machine, so a link is taken as well.
+class ChargeLock {
+ public:
+  explicit ChargeLock(const fs::path& file)
+      : name_(fs::weakly_canonical(file).string() + ".lock"),
+        held_(open(name_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)),
+        link_(name_) {
+    if (!held_) throw BadInput(host::cannot("open", name_));
+    bool locked = false;
+    do {
+      locked = flock(held_.get(), LOCK_EX) == 0;
+    } while (!locked && errno == EINTR);
+    if (!wait_for_link() && !locked) {
+      throw BadInput(host::cannot("lock", name_) +
+                     "; keep the ledger on a file system with flock or symbolic links");
+    }
   }
-  return held;
-}
+
+ private:
+  // False where no link can be made.
+  bool wait_for_link() {
+    using State = host::LockLink::State;
+    using Clock = std::chrono::steady_clock;
+    constexpr auto patience = std::chrono::seconds(5);  // a charge takes milliseconds
+    std::string holder;
+    for (auto since = Clock::now();; std::this_thread::sleep_for(std::chrono::milliseconds(5))) {
+      const State state = link_.try_take();
+      if (state == State::ours || state == State::impossible) return state == State::ours;
+      if (std::exchange(holder, link_.holder()) != link_.holder()) since = Clock::now();
+      if (state == State::held_elsewhere && Clock::now() - since > patience) {
+        throw BadInput("a query on " + link_.holder_machine() + " holds the ledger's lock; if it " +
+                       "runs no more, remove " + link_.path().string());
+      }
+    }
+  }
+
+  fs::path name_;
+  host::Descriptor held_;
+  host::LockLink link_;
+};
 
 Ledger read_for_charging(const fs::path& file, const std::optional<Amount>& budget) {
   Ledger ledger = read_ledger(file);
@@ -116,7 +149,7 @@ Amount charge(const fs::path& file, const std::optional<Amount>& budget, const A
   const auto present = [&] { return fs::exists(fs::symlink_status(file)); };
   const std::string missing = "there is no ledger " + file.string() + "; --budget E creates it";
   if (!budget && !present()) throw BadInput(missing);
-  const host::Descriptor held = lock(file);
+  const ChargeLock lock(file);
   if (!present()) {
     if (!budget) throw BadInput(missing);
     host::replace_file(file, text_of({*budget, {}}));

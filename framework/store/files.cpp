@@ -1,14 +1,14 @@
 #include "store/files.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <leaklab/error.hpp>
 
 #include <array>
 #include <cerrno>
 #include <cstring>
+
+#include "store/replacement.hpp"
 
 namespace leaklab::host {
 
@@ -45,33 +45,8 @@ std::string read_file(const fs::path& file) {
   }
 }
 
-void replace_file(const fs::path& file, std::string_view bytes, unsigned permissions) {
-  struct stat old{};
-  const bool exists = stat(file.c_str(), &old) == 0;
-  if (exists && !S_ISREG(old.st_mode)) {
-    // A pipe or a device is written to, never replaced.
-    const Descriptor stream(open(file.c_str(), O_WRONLY | O_CLOEXEC));
-    if (!stream || !write_all(stream.get(), bytes)) throw BadInput(cannot("write", file));
-    return;
-  }
-  const fs::path target = exists ? fs::canonical(file) : fs::absolute(file);
-  // One name, so that what a killed writer leaves is reused and does not pile up.
-  const fs::path partial = target.string() + ".partial";
-  const Descriptor output(
-      open(partial.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, permissions));
-  if (!output) throw BadInput(cannot("write", file));
-  if (flock(output.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    throw BadInput("another process is writing " + file.string());
-  }
-  if (exists) fchmod(output.get(), old.st_mode & 0777);
-  if (ftruncate(output.get(), 0) != 0 || !write_all(output.get(), bytes) ||
-      fsync(output.get()) != 0 || rename(partial.c_str(), target.c_str()) != 0) {
-    const std::string message = cannot("write", file);
-    unlink(partial.c_str());
-    throw std::runtime_error(message);
-  }
-  const Descriptor folder(open(target.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
-  if (folder) fsync(folder.get());
+void replace_file(const fs::path& file, std::string_view bytes) {
+  Replacement(file, bytes, content_of(bytes)).commit();
 }
 
 }  // namespace leaklab::host

@@ -31,10 +31,8 @@ bool write_all(int descriptor, std::string_view bytes);
 // Throws BadInput.
 std::string read_file(const std::filesystem::path& file);
 
-// Afterwards the file is whole: the new one, or after an exception the old one. A file that is
-// replaced keeps its permissions; a new one gets `permissions`, less the umask.
-void replace_file(const std::filesystem::path& file, std::string_view bytes,
-                  unsigned permissions = 0666);
+// Afterwards the file is whole: the new one, or after an exception the old one. See Replacement.
+void replace_file(const std::filesystem::path& file, std::string_view bytes);
 
 // "cannot VERB FILE: " and what errno says.
 std::string cannot(const std::string& verb, const std::filesystem::path& file);

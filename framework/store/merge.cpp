@@ -37,8 +37,10 @@ std::size_t merge_files(const std::vector<std::string>& files, const std::filesy
   Fields provenance;
   std::unordered_map<std::string, std::pair<const CellResult*, const std::string*>> chosen;
   parts.reserve(names.size());
+  const Warn warned = [](const std::string&) {};  // by the store, of its own journal
   for (const std::string& name : names) {
-    const Results& part = parts.emplace_back(load_results(name));
+    const Results& part =
+        parts.emplace_back(load_results(name, name == out ? warned : warn_on_stderr));
     join_provenance(provenance, part.provenance, parts.size());
     for (const CellResult& cell : part.cells) {
       auto& [best, origin] = chosen[cell.id];

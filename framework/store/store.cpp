@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "store/replacement.hpp"
 #include "store/result_file.hpp"
 
 namespace leaklab::host {
@@ -31,15 +32,21 @@ fs::path with_folder(fs::path file) {
   if (fs::exists(file, error) && !fs::is_regular_file(file, error)) {
     throw BadInput(file.string() + " is no plain file");
   }
+  check_replaceable(file, Content::results);
   return file;
 }
 
 }  // namespace
 
-Results load_results(const fs::path& file) {
+Results load_results(const fs::path& file, const Warn& warn) {
   // The journal first: a writer empties it only after it has replaced the file.
-  std::vector<CellResult> newer = read_journal(file);
+  std::vector<std::string> damage;
+  std::vector<CellResult> newer = read_journal(file, [&](const std::string& text) {
+    warn(text);
+    damage.push_back(text);
+  });
   Results results = read_result_file(file);
+  results.caveats = std::move(damage);
   overlay(results, std::move(newer));
   return results;
 }

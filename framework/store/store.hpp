@@ -11,7 +11,7 @@
 namespace leaklab::host {
 
 // For readers: the file, and what its journal adds. Throws BadInput.
-Results load_results(const std::filesystem::path& file);
+Results load_results(const std::filesystem::path& file, const Warn& warn = warn_on_stderr);
 
 // The one writer of a result file.
 class Store {

@@ -90,7 +90,7 @@ class ReleaseCommand : public Command {
       std::cerr << "refused: " << release.refusal << ".\nNothing was written.\n";
       return exit_failed;
     }
-    if (save_fit_) replace_file(*save_fit_, release.fit, 0600);
+    if (save_fit_) replace_file(*save_fit_, release.fit);
     replace_file(out_, release.csv);
     std::cout << statement(plan, release, out_);
     return exit_done;
