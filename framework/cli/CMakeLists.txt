@@ -1,7 +1,7 @@
 leaklab_add_library(cli
-  SOURCES command.cpp command_line.cpp table_flags.cpp
+  SOURCES command.cpp command_line.cpp supervised.cpp supervisor.cpp table_flags.cpp
   PUBLIC leaklab_loader
-  PRIVATE leaklab_tables Boost::program_options)
+  PRIVATE leaklab_runner leaklab_store leaklab_tables Boost::program_options)
 
 # Each folder under commands/ is one command; see leaklab_add_command().
 file(GLOB lists CONFIGURE_DEPENDS ../commands/*/CMakeLists.txt)

@@ -1,5 +1,6 @@
 #include "cli/command_line.hpp"
 
+#include <unistd.h>
 #include <boost/program_options/errors.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
@@ -13,6 +14,7 @@
 #include <set>
 #include <sstream>
 
+#include "cli/supervised.hpp"
 #include "loader/nearest.hpp"
 #include "tables/service.hpp"
 
@@ -126,6 +128,14 @@ std::vector<std::filesystem::path> user_folders(const std::vector<std::string>& 
   return folders;
 }
 
+// A command's --timeout, whatever else it limits, holds for loading a library too.
+double seconds_to_load(const std::vector<po::option>& parsed) {
+  double seconds = 300;
+  const auto given = std::ranges::find(parsed, "timeout", &po::option::string_key);
+  if (given != parsed.end()) read_into(given->value.front(), seconds);
+  return seconds;
+}
+
 int dispatch(const Commands& commands, const std::string& name,
              const std::vector<std::string>& arguments) {
   const auto found = std::ranges::find(commands, name, &Commands::value_type::first);
@@ -145,7 +155,8 @@ int dispatch(const Commands& commands, const std::string& name,
     print_help(name, command, options);
     return exit_done;
   }
-  assign(options, parse(options, arguments));
+  const std::vector<po::option> parsed = parse(options, arguments);
+  assign(options, parsed);
 
   const auto users = user_folders(plugin_path);
   auto folders = users;
@@ -153,7 +164,12 @@ int dispatch(const Commands& commands, const std::string& name,
   host::PluginHost host(folders, &warn);
   host.lend(LEAKLAB_SERVICE_TABLE_READER, tables::reader_service());
   Session session{host, users, commands};
-  return command.run(session);
+  const LoadRehearsal rehearsal(folders.back(), seconds_to_load(parsed));
+  const int status = exit_status_of([&] { return command.run(session); });
+  if (!rehearsal.needed()) return status;
+  // A library's destructors could still exit, crash or hang.
+  std::fflush(nullptr);
+  _exit(status);
 }
 
 int run_arguments(const Commands& commands, const std::vector<std::string>& arguments) {
@@ -181,12 +197,12 @@ int report(const std::exception& error, int status) {
 
 }  // namespace
 
-int run_command_line(const Commands& commands, const std::vector<std::string>& arguments) {
-  std::signal(SIGXFSZ, SIG_IGN);  // a file too large is then an error that can be explained
+int exit_status_of(const std::function<int()>& work) {
   try {
-    const int status = run_arguments(commands, arguments);
-    if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
-    return status;
+    const int status = work();
+    if (std::cout.flush()) return status;
+    std::cout.clear();  // so that it is said once
+    throw std::runtime_error("cannot write to standard output");
   } catch (const BadInput& error) {
     return report(error, exit_bad_input);
   } catch (const Skipped& error) {
@@ -196,6 +212,11 @@ int run_command_line(const Commands& commands, const std::vector<std::string>& a
   } catch (const std::exception& error) {
     return report(error, exit_failed);
   }
+}
+
+int run_command_line(const Commands& commands, const std::vector<std::string>& arguments) {
+  std::signal(SIGXFSZ, SIG_IGN);  // a file too large is then an error that can be explained
+  return exit_status_of([&] { return run_arguments(commands, arguments); });
 }
 
 }  // namespace leaklab::cli

@@ -1,4 +1,5 @@
 #include "audit/inputs.hpp"
+#include "cli/supervised.hpp"
 #include "cli/table_flags.hpp"
 #include "digest/digest.hpp"
 #include "spec/spec.hpp"
@@ -193,6 +194,8 @@ class AuditCommand : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> make_audit_command() { return std::make_unique<AuditCommand>(); }
+std::unique_ptr<Command> make_audit_command() {
+  return supervised(std::make_unique<AuditCommand>());
+}
 
 }  // namespace leaklab::cli

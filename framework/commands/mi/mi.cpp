@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "cli/supervised.hpp"
 #include "cli/table_flags.hpp"
 #include "estimate/estimate.hpp"
 #include "loader/nearest.hpp"
@@ -230,6 +231,6 @@ class MiCommand : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> make_mi_command() { return std::make_unique<MiCommand>(); }
+std::unique_ptr<Command> make_mi_command() { return supervised(std::make_unique<MiCommand>()); }
 
 }  // namespace leaklab::cli

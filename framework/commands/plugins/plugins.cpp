@@ -95,13 +95,13 @@ class PluginsCommand : public Command {
     options.value("out", "DIR", out_, "With new: the project's folder; NAME by default");
     options.value("set", "KEY=VALUE", assignments_, "With check: set a parameter of the plugin");
     options.value("timeout", "S", timeout_,
-                  "With check: seconds a rule may take; 300 by default, 0 for any");
+                  "Seconds to load a library, or for a rule of check; 300 by default, 0 for any");
   }
 
   int run(Session& session) override {
     if (out_ && words_[0] != "new") throw BadInput("--out goes with `plugins new`");
-    if ((timeout_ || !assignments_.empty()) && words_[0] != "check") {
-      throw BadInput("--set and --timeout go with `plugins check`");
+    if (!assignments_.empty() && words_[0] != "check") {
+      throw BadInput("--set goes with `plugins check`");
     }
     if (timeout_.value_or(0) < 0) throw BadInput("--timeout must be 0 or more seconds");
     Catalog& catalog = session.host.catalog();

@@ -3,9 +3,10 @@
 #include <iostream>
 #include <sstream>
 
-#include "cli/command.hpp"
+#include "cli/supervised.hpp"
 #include "release/statement.hpp"
 #include "runner/provenance.hpp"
+#include "store/replacement.hpp"
 #include "store/store.hpp"
 
 namespace leaklab::cli {
@@ -26,7 +27,7 @@ ReleasePlan plan_of_only_mechanism(const Spec& spec) {
 }
 
 ReleasePlan plan_of_cell(const Spec& spec, const Results& results, const std::string& id,
-                         Catalog& catalog) {
+                         Provenance& provenance) {
   const auto stored = std::ranges::find(results.cells, id, &CellResult::id);
   if (stored == results.cells.end()) {
     throw BadInput("the results have no cell \"" + id +
@@ -36,8 +37,8 @@ ReleasePlan plan_of_cell(const Spec& spec, const Results& results, const std::st
   for (std::size_t cell = 0; cell < grid.size(); ++cell) {
     if (grid.id(cell) != id) continue;
     const Point point = grid.at(cell);
-    if (!Provenance(spec, catalog).current(*stored, point)) {
-      throw BadInput("the table or a plugin has changed since cell " + id +
+    if (!provenance.current(*stored, point)) {
+      throw BadInput("the table, a plugin or leaklab has changed since cell " + id +
                      " ran; run the spec again");
     }
     return {spec, point.source, point.mechanism, point.samples, point.repeat};
@@ -72,8 +73,10 @@ class ReleaseCommand : public Command {
     Catalog& catalog = session.host.catalog();
     const Results results = from_ ? load_results(*from_) : Results{};
     const Spec spec = read(results, catalog);
-    ReleasePlan plan =
-        cell_ ? plan_of_cell(spec, results, *cell_, catalog) : plan_of_only_mechanism(spec);
+    std::optional<Provenance> provenance;
+    if (cell_) provenance.emplace(spec, catalog);
+    ReleasePlan plan = cell_ && provenance ? plan_of_cell(spec, results, *cell_, *provenance)
+                                           : plan_of_only_mechanism(spec);
     if (plan.mechanism.steps.empty())
       throw BadInput(plan.mechanism.where + ": a release needs a [mechanism]");
     protect_inputs(plan);
@@ -85,14 +88,17 @@ class ReleaseCommand : public Command {
 
     Recorder reports;
     const Release release = make_release(plan, {session.host, reports, jobs_});
+    if (provenance && provenance->look_again({plan.source, 0, plan.mechanism, 1, plan.mechanism})) {
+      throw BadInput("a file that the cell read was changed meanwhile; nothing was written");
+    }
     for (const std::string& warning : reports.warnings) warn(warning);
     if (!release.refusal.empty()) {
       std::cerr << "refused: " << release.refusal << ".\nNothing was written.\n";
       return exit_failed;
     }
-    if (save_fit_) replace_file(*save_fit_, release.fit);
-    replace_file(out_, release.csv);
-    std::cout << statement(plan, release, out_);
+    const std::string said = statement(plan, release, out_);
+    write(release);
+    std::cout << said;
     return exit_done;
   }
 
@@ -102,6 +108,15 @@ class ReleaseCommand : public Command {
     if (!spec_file_ && !from_) throw BadInput("give a SPEC, or --from RESULTS --cell ID");
     if (max_leakage_ && *max_leakage_ <= 0) throw BadInput("--max-leakage must be above 0");
     if (jobs_ == 0) throw BadInput("--jobs must be at least 1");
+  }
+
+  // Neither file is replaced until both are written.
+  void write(const Release& release) const {
+    std::optional<Replacement> fit;
+    if (save_fit_) fit.emplace(*save_fit_, release.fit, Content::fit);
+    Replacement table(out_, release.csv, Content::other);
+    if (fit) fit->commit();
+    table.commit();
   }
 
   Spec read(const Results& results, Catalog& catalog) const {
@@ -117,6 +132,7 @@ class ReleaseCommand : public Command {
   // Also fails now, and not after a long fit, where a file cannot go.
   void protect_inputs(const ReleasePlan& plan) const {
     std::vector<fs::path> taken = plan.source.inputs;
+    std::ranges::copy(plan.mechanism.inputs, std::back_inserter(taken));
     taken.push_back(plan.spec.file);
     if (from_) taken.emplace_back(*from_);
     if (load_fit_) taken.emplace_back(*load_fit_);
@@ -134,6 +150,8 @@ class ReleaseCommand : public Command {
       }
       taken.push_back(target);
     }
+    check_replaceable(out_, Content::other);
+    if (save_fit_) check_replaceable(*save_fit_, Content::fit);
   }
 
   std::optional<std::string> spec_file_;
@@ -150,6 +168,8 @@ class ReleaseCommand : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> make_release_command() { return std::make_unique<ReleaseCommand>(); }
+std::unique_ptr<Command> make_release_command() {
+  return supervised(std::make_unique<ReleaseCommand>());
+}
 
 }  // namespace leaklab::cli

@@ -1,0 +1,135 @@
+// Every command survives its plugins.
+#include <csignal>
+#include <fstream>
+#include <sstream>
+
+#include "cli/supervisor.hpp"
+#include "end_to_end/examples.hpp"
+#include "store/replacement.hpp"
+
+namespace leaklab::test {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+const std::vector<std::pair<std::string, std::string>> moods{{"exit", "exited with status 0"},
+                                                             {"vanish", "exited with status 0"},
+                                                             {"crash", "a plugin crashed"},
+                                                             {"hang", "timed out after 1 s"}};
+
+class Supervision : public testing::Test {
+ protected:
+  Supervision() {
+    folder_.write("people.csv", people_csv(200));
+    folder_.write("spec.toml", people_source("['height']") +
+                                   "[mechanism]\nuse = 'unruly'\n[measure]\nuse = 'distortion'\n");
+  }
+
+  pid_t start(Words words, const std::string& mood, const std::string& variable = "UNUSED") const {
+    words.insert(words.begin(), {"env", variable + "=" + mood, leaklab_program()});
+    if (mood == "hang") words.emplace_back("--timeout=1");
+    return folder_.start(words);
+  }
+
+  void expect_nothing_left() const {
+    std::istringstream hanging(folder_.read("hanging"));
+    for (std::string process; hanging >> process;) {
+      EXPECT_TRUE(eventually([&] {
+        std::string state;
+        std::ifstream("/proc/" + process + "/stat") >> state >> state >> state;
+        return state.empty() || state == "Z";
+      }));
+    }
+    for (const auto& entry : fs::directory_iterator(folder_.path())) {
+      EXPECT_FALSE(entry.path().filename().string().starts_with("out.")) << entry.path();
+    }
+  }
+
+  const Workspace folder_;
+};
+
+TEST_F(Supervision, APluginThatExitsCrashesOrHangsEndsEachCommandWithStatusOne) {
+  for (const auto& [mood, message] : moods) {
+    const std::string set = "--set=mechanism.mood=" + mood;
+    for (const Words& command :
+         {Words{"release", "spec.toml", "--out=out.csv", "--save-fit=out.fit", set},
+          Words{"audit", "unruly", "--claim=1", "--set=mood=" + mood},
+          Words{"run", "spec.toml", "--dry-run", set, "--set=mechanism.early=true"}}) {
+      const Outcome outcome = folder_.wait(start(command, mood));
+      EXPECT_TRUE(ended(outcome, 1, {message})) << command[0];
+      expect_nothing_left();
+    }
+  }
+}
+
+TEST_F(Supervision, MiSurvivesItsEstimator) {
+  for (const auto& [mood, message] : {std::pair<std::string, std::string>{"exit", "status 3"},
+                                      {"crash", "a plugin crashed"},
+                                      {"hang", "timed out"}}) {
+    const Outcome outcome = folder_.wait(start(
+        {"mi", "people.csv", "--each", "--b=group", "--estimator=moody", "--set=mood=" + mood},
+        mood));
+    EXPECT_TRUE(ended(outcome, 1, {message}));
+    EXPECT_EQ(outcome.out, "");
+  }
+}
+
+TEST_F(Supervision, SoDoesALibraryThatDoesSoWhileItIsLoaded) {
+  for (const auto& [mood, message] : moods) {
+    for (const Words& command :
+         {Words{"run", "spec.toml", "--out=out.h5"}, Words{"release", "spec.toml", "--out=out.csv"},
+          Words{"plugins", "show", "mechanism/unruly"},
+          Words{"plugins", "check", test_plugin_dir() / "mechanism-unruly.so"}}) {
+      const Outcome outcome = folder_.wait(start(command, mood, "UNRULY_LOADING"));
+      EXPECT_TRUE(ended(outcome, 1, {message})) << command[0];
+      expect_nothing_left();
+    }
+  }
+  EXPECT_TRUE(ended(folder_.wait(start({"plugins", "list"}, "exit", "UNRULY_LOADING")), 1,
+                    {"while loading", "mechanism-unruly.so"}));
+}
+
+TEST_F(Supervision, ALibrarysDestructorCannotChangeTheStatus) {
+  const Words failing{"run", "spec.toml", "--set=mechanism.mood=crash"};
+  EXPECT_TRUE(ended(folder_.wait(start(failing, "vanish", "UNRULY_UNLOADING")), 1));
+  EXPECT_TRUE(ended(folder_.wait(start({"run", "spec.toml"}, "crash", "UNRULY_UNLOADING")), 0));
+}
+
+TEST_F(Supervision, AReleaseThatIsStoppedLeavesNoFileAndNoProcess) {
+  for (const int number : {SIGINT, SIGTERM, SIGKILL}) {
+    folder_.write("hanging", "");
+    const pid_t host =
+        start({"release", "spec.toml", "--out=out.csv", "--set=mechanism.mood=hang"}, "");
+    ASSERT_TRUE(eventually([&] { return lines_in(folder_.read("hanging")) == 1; }));
+    kill(host, number);
+    EXPECT_EQ(folder_.wait(host).status, 128 + number);
+    expect_nothing_left();
+  }
+}
+
+TEST_F(Supervision, AFileThatIsHalfWrittenIsRemovedHoweverItsWriterEnds) {
+  for (const int number : {SIGKILL, SIGSTOP}) {
+    const cli::Ending ending = cli::supervise(
+        [&] {
+          const host::Replacement file(folder_.path("out.csv"), "x", host::Content::other);
+          fs::copy(folder_.path("out.csv.partial"), folder_.path(std::to_string(number)));
+          if (number == SIGSTOP) kill(getppid(), SIGTERM);
+          return std::raise(number);
+        },
+        0);
+    EXPECT_EQ(ending.signal, number == SIGSTOP ? SIGTERM : 0);
+    EXPECT_EQ(folder_.read(std::to_string(number)), "x");
+    expect_nothing_left();
+  }
+  const auto unsupervised = [&] {
+    std::signal(SIGINT, SIG_DFL);
+    const host::Replacement file(folder_.path("out.csv"), "x", host::Content::other);
+    std::raise(SIGINT);
+  };
+  EXPECT_EXIT(unsupervised(), testing::KilledBySignal(SIGINT), "");
+  expect_nothing_left();
+}
+
+}  // namespace
+}  // namespace leaklab::test
