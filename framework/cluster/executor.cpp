@@ -29,10 +29,12 @@ class Executor {
 
   std::size_t compute(const std::vector<std::string>& command) {
     if (fs::exists(folder_)) {
+      if (fs::exists(cluster_file())) job_.look_on(read_file(cluster_file()));
       if (job_.active().value_or(true)) std::cerr << "waiting for the job of an earlier run\n";
       follow(missing());
       if (Interruption::signal() != 0) return pending_.size();
       fs::remove_all(folder_);
+      job_.look_on(default_clusters());
     }
     const std::vector<std::size_t> cells = missing();
     if (cells.empty()) return 0;
@@ -48,6 +50,9 @@ class Executor {
   }
 
  private:
+  // Where the job is, for a later run in another environment.
+  fs::path cluster_file() const { return folder_ / "cluster"; }
+
   std::vector<std::size_t> missing() {
     return run_.missing([&](const std::string& id) { return store_.find(id); });
   }
@@ -69,10 +74,20 @@ class Executor {
     std::string script = "#!/bin/sh\ntask=" + shell_word(folder_) + "/$SLURM_ARRAY_TASK_ID\ncd " +
                          shell_word(fs::current_path()) + " && exec";
     for (const std::string& word : command) script += " " + shell_word(word);
-    script += R"( --out "$task.h5" --only "$task.cells" --jobs "${SLURM_CPUS_PER_TASK:-1}")"
+    // The first is set only if it was asked for; the second is all that the task was given.
+    script += R"( --out "$task.h5" --only "$task.cells")"
+              R"( --jobs "${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}")"
               "\n";
     replace_file(folder_ / "task.sh", script);
-    const std::string number = job_.submit(folder_ / "task.sh", lists.size());
+    replace_file(cluster_file(), job_.clusters());
+    std::string number;
+    try {
+      number = job_.submit(folder_ / "task.sh", lists.size());
+    } catch (const BadInput&) {
+      fs::remove(cluster_file());  // a misspelt cluster would never answer
+      throw;
+    }
+    replace_file(cluster_file(), job_.clusters());
     std::cerr << "submitted job " << number << ": " << cells.size() << " cells in " << lists.size()
               << " tasks\n";
   }
@@ -109,7 +124,8 @@ class Executor {
                            fs::file_size(file.string() + ".journal", absent));
       if (std::exchange(sizes_[file], size) == size && !last_time) continue;
       try {
-        for (CellResult& cell : load_results(file).cells) take(std::move(cell), progress);
+        const Warn warn = [&](const std::string& text) { progress.say("warning: " + text); };
+        for (CellResult& cell : load_results(file, warn).cells) take(std::move(cell), progress);
       } catch (const BadInput& error) {
         progress.say(std::string("warning: ") + error.what());
       }
@@ -120,7 +136,9 @@ class Executor {
     const auto wanted = pending_.find(cell.id);
     if (wanted == pending_.end()) return;
     if (!run_.provenance().current(cell, run_.grid().at(wanted->second))) {
-      progress.say("warning: a task used other input files or plugins; its cells are left out");
+      progress.say(
+          "warning: a task used other input files or plugins, or another leaklab; its cells are "
+          "left out");
       return;
     }
     pending_.erase(wanted);

@@ -30,8 +30,28 @@ const std::vector<std::string> final_states{"BOOT_FAIL", "CANCELLED",    "COMPLE
                                             "FAILED",    "NODE_FAIL",    "PREEMPTED", "REVOKED",
                                             "TIMEOUT",   "OUT_OF_MEMORY"};
 
+// Settings that Slurm's commands would take from the environment: filters that hide our job, a
+// cluster other than the one that we name, a wait that would keep sbatch from returning, streams
+// other than the task's log, and the size of an allocation that we ourselves run in.
+const std::vector<std::string> withheld_variables{
+    "SQUEUE_",      "SCANCEL_",      "SLURM_CLUSTERS=", "SBATCH_CLUSTERS=",
+    "SBATCH_WAIT=", "SBATCH_ERROR=", "SBATCH_INPUT=",   "SLURM_CPUS_PER_TASK="};
+
+std::vector<char*> environment_without(std::vector<std::string> starts) {
+  starts.insert(starts.end(), withheld_variables.begin(), withheld_variables.end());
+  std::vector<char*> kept;
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    const std::string_view text = *variable;
+    const auto matches = [&](const std::string& start) { return text.starts_with(start); };
+    if (std::ranges::none_of(starts, matches)) kept.push_back(*variable);
+  }
+  kept.push_back(nullptr);
+  return kept;
+}
+
 // The program's output, or nothing if it failed. It has no shell, and shares our stderr.
-std::optional<std::string> output_of(std::vector<std::string> command) {
+std::optional<std::string> output_of(std::vector<std::string> command,
+                                     const std::vector<std::string>& unset = {}) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::runtime_error(cannot("run", command.front()));
   const Descriptor reading(ends[0]);
@@ -41,8 +61,8 @@ std::optional<std::string> output_of(std::vector<std::string> command) {
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
   pid_t process = 0;
-  const int error =
-      posix_spawnp(&process, arguments[0], &actions, nullptr, arguments.data(), environ);
+  const int error = posix_spawnp(&process, arguments[0], &actions, nullptr, arguments.data(),
+                                 environment_without(unset).data());
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
   if (error != 0) {
@@ -63,7 +83,16 @@ std::string own_jobs() { return "--user=" + std::to_string(getuid()); }
 
 }  // namespace
 
-SlurmJob::SlurmJob(std::string name, const Value& options) : name_(std::move(name)) {
+std::string default_clusters() {
+  for (const char* variable : {"SLURM_CLUSTERS", "SBATCH_CLUSTERS"}) {
+    const char* names = std::getenv(variable);
+    if (names != nullptr && *names != '\0') return names;
+  }
+  return "";
+}
+
+SlurmJob::SlurmJob(std::string name, const Value& options)
+    : name_(std::move(name)), clusters_(default_clusters()) {
   for (const std::string& written : options.keys()) {
     const Value& value = *options.find(written);
     std::string key = written;
@@ -79,17 +108,37 @@ SlurmJob::SlurmJob(std::string name, const Value& options) : name_(std::move(nam
     if (value.is(Value::Type::list) || value.is(Value::Type::table)) {
       throw BadInput("\"" + written + "\" of [slurm] must be text, a number, true or false");
     }
-    std::ranges::replace(key, '_', '-');
-    if (!value.is(Value::Type::boolean)) {
+    if (value.is(Value::Type::boolean)) {
+      add_switch(key, value.boolean());
+    } else {
+      std::ranges::replace(key, '_', '-');
       flags_.push_back("--" + key + "=" + to_display(value));
-    } else if (value.boolean()) {
-      flags_.push_back("--" + key);
     }
   }
 }
 
+void SlurmJob::add_switch(const std::string& key, bool on) {
+  if (key == "requeue" || key == "no_requeue") {
+    flags_.emplace_back(on == (key == "requeue") ? "--requeue" : "--no-requeue");
+  } else if (on && (key == "exclusive" || key == "nice")) {
+    flags_.push_back("--" + key);
+  } else if (on) {
+    throw BadInput("\"" + key + "\" of [slurm] needs a value, not true");
+  } else if (key == "exclusive") {
+    unset_.emplace_back("SBATCH_EXCLUSIVE=");
+  }
+}
+
+std::vector<std::string> SlurmJob::on_clusters(std::vector<std::string> command) const {
+  if (!clusters_.empty()) command.insert(command.begin() + 1, "--clusters=" + clusters_);
+  return command;
+}
+
 std::size_t SlurmJob::most_tasks() const {
-  const std::string settings = output_of({"scontrol", "show", "config"}).value_or("");
+  // scontrol asks one cluster; among several, the local one's limit has to serve.
+  const std::vector<std::string> command{"scontrol", "show", "config"};
+  const bool several = clusters_ == "all" || clusters_.find(',') != std::string::npos;
+  const std::string settings = output_of(several ? command : on_clusters(command)).value_or("");
   const auto number = [&](const std::string& key, std::size_t otherwise) {
     const std::size_t start = settings.find(key);
     if (start == std::string::npos) return otherwise;
@@ -102,7 +151,7 @@ std::size_t SlurmJob::most_tasks() const {
   return std::min({tasks_, indices - 1, number("max_array_tasks", tasks_)});
 }
 
-std::string SlurmJob::submit(const std::filesystem::path& script, std::size_t tasks) const {
+std::string SlurmJob::submit(const std::filesystem::path& script, std::size_t tasks) {
   const std::string throttle = at_once_ == 0 ? "" : "%" + std::to_string(at_once_);
   std::vector<std::string> command{"sbatch",
                                    "--parsable",
@@ -113,24 +162,33 @@ std::string SlurmJob::submit(const std::filesystem::path& script, std::size_t ta
                                    "--open-mode=append"};
   command.insert(command.end(), flags_.begin(), flags_.end());
   command.push_back(script.string());
-  const auto reply = output_of(command);
+  const auto reply = output_of(on_clusters(command), unset_);
   if (!reply) throw BadInput("sbatch refused the job; check the spec's [slurm] table");
-  return reply->substr(0, reply->find_first_of(";\n"));
+  // "NUMBER" or "NUMBER;CLUSTER", after any lines of a site's own.
+  std::string line = reply->substr(0, reply->find_last_not_of(" \r\n") + 1);
+  line.erase(0, line.rfind('\n') + 1);
+  const std::size_t mark = line.find(';');
+  if (mark == std::string::npos) return line;
+  clusters_ = line.substr(mark + 1);
+  return line.substr(0, mark) + " on " + clusters_;
 }
 
 std::optional<bool> SlurmJob::active() const {
-  const auto listed = output_of({"squeue", "--noheader", "--all", "--states=all", "--format=%T",
-                                 "--name=" + name_, own_jobs()});
+  const auto listed = output_of(on_clusters({"squeue", "--noheader", "--all", "--states=all",
+                                             "--format=%T", "--name=" + name_, own_jobs()}));
   if (!listed) return std::nullopt;
-  std::istringstream states(*listed);
-  for (std::string state; states >> state;) {
+  std::istringstream lines(*listed);
+  for (std::string line; std::getline(lines, line);) {
+    std::string state;
+    // With --clusters, squeue may put the cluster's name above its jobs.
+    if (!(std::istringstream(line) >> state) || state == "CLUSTER:") continue;
     if (std::ranges::count(final_states, state) == 0) return true;
   }
   return false;
 }
 
 bool SlurmJob::cancel() const {
-  return output_of({"scancel", "--name=" + name_, own_jobs()}).has_value();
+  return output_of(on_clusters({"scancel", "--name=" + name_, own_jobs()})).has_value();
 }
 
 }  // namespace leaklab::host
