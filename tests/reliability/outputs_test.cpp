@@ -138,6 +138,17 @@ TEST_F(Outputs, NoFlagReplacesALedger) {
   EXPECT_FALSE(fs::exists(folder_.path("out.csv")));
 }
 
+TEST_F(Outputs, NoFileOfLeaklabIsReplacedByOneOfAnotherKind) {
+  journal_a_run();
+  ASSERT_TRUE(ended(folder_.leaklab({"release", "spec.toml", "--out=a.csv", "--save-fit=fit"}), 0));
+  for (const std::string name : {"fit", "out.h5", "out.h5.journal"}) {
+    const std::string before = folder_.read(name);
+    EXPECT_TRUE(
+        ended(folder_.leaklab({"release", "spec.toml", "--out", name}), 2, {"not replaced"}));
+    EXPECT_EQ(folder_.read(name), before) << name;
+  }
+}
+
 TEST_F(Outputs, WithoutFlockASecondRunIsRefusedAndAKilledOneResumes) {
   for (const std::uint32_t error : {ENOSYS, ENOLCK, 524}) {
     without({SYS_flock}, error, [&] {
