@@ -16,7 +16,7 @@ inline constexpr std::string_view unknown_hash = "changed";
 using LoadGuard = std::function<void(const std::filesystem::path&)>;
 LoadGuard& load_guard();
 
-// Hashes a library that was stamped and then loaded.
+// Hashes a library that was stamped and then loaded, with those that it brought.
 void record_loaded(const std::filesystem::path& file, const FileStamp& before);
 
 // The hash of the code that runs. A file that is replaced leaves it as it was, but one that is

@@ -152,6 +152,17 @@ TEST_F(Provenance, SoIsOneThatOnlyAnotherPluginAsksFor) {
   EXPECT_TRUE(ended(run(), 0, {"1 to run"}));
 }
 
+TEST_F(Provenance, SoIsALibraryThatAPluginLinks) {
+  const std::string linked = "linked/liblinked-library";
+  folder_.write("spec.toml", people_source("['height']") + "[estimator]\nuse = 'linking'");
+  folder_.write("estimator-linking.so", library("estimator-linking"));
+  folder_.write(linked + ".so", library(linked));
+  EXPECT_TRUE(ended(rerun(), 0, {"1 to run"}));
+  EXPECT_TRUE(ended(rerun("out.h5", test_plugin_dir()), 0, {"0 to run"}));
+  folder_.write(linked + ".so", library(linked) + "rebuilt");
+  EXPECT_TRUE(ended(rerun(), 0, {"1 to run"}));
+}
+
 TEST_F(Provenance, ALibraryThatIsReplacedAfterLoadingLendsNoHashToTheCodeThatRuns) {
   const std::string name = "estimator-moody.so";
   folder_.write(name, library("estimator-moody"));

@@ -1,0 +1,1 @@
+__attribute__((visibility("default"))) double linked_value(void) { return 0.25; }
