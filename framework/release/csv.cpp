@@ -16,9 +16,12 @@ constexpr double steps_per_spread = 30;
 double spread_of(std::span<const double> values) {
   const auto count = static_cast<double>(values.size());
   const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  // The squares of equal values hold only the mean's rounding error.
+  if (std::ranges::adjacent_find(values, std::not_equal_to()) == values.end())
+    return std::abs(mean);
   double squares = 0;
   for (const double value : values) squares += (value - mean) * (value - mean);
-  return squares > 0 ? std::sqrt(squares / count) : std::abs(mean);
+  return std::sqrt(squares / count);
 }
 
 double on_grid(double value, int exponent) {

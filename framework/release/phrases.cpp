@@ -35,8 +35,12 @@ std::string metric_text(const Metric& metric, const std::string& unit) {
   const bool range = metric.interval == Interval::bound;
   std::string text = metric.name + ": ";
   if (std::isnan(metric.value)) return text + "not defined here";
-  text += range ? range_text({metric.value, metric.low, metric.high}, scale)
-                : short_text(metric.value * scale);
+  const bool count = !information && metric.value == std::round(metric.value);
+  if (range) {
+    text += range_text({metric.value, metric.low, metric.high}, scale);
+  } else {
+    text += count ? exact_text(metric.value) : short_text(metric.value * scale);
+  }
   if (information) text += " " + unit;
   // A value that is shown without its interval is no bound, whatever the interval's ends are.
   const Evidence::Kind kind = metric.evidence.kind;

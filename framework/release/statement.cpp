@@ -82,7 +82,7 @@ class Statement {
       line(fmt::format("budget of {}: {}", information(*limit),
                        verdict_text(verdict_on(worst, *limit), worst.evidence)));
     } else {
-      if (!found.checks.empty()) line("the higher end is an " + evidence_text(worst.evidence));
+      if (!found.checks.empty()) line("the higher end: " + evidence_text(worst.evidence));
       line("no leakage budget was set, so none was enforced");
     }
     if (const auto& limit = release_.budgets.distortion; limit && found.distortion) {
