@@ -8,7 +8,7 @@ function targetOf(curve, estimatesOfTask) {
   if (curve.yLabel !== "nats") return NaN;
   const estimates = estimatesOfTask.get(curve.task) ?? [];
   if (curve.name === "fit.leakage") {
-    return estimates.length > 0 ? budgetOf(curve) / perNat(estimates[0].unit) : NaN;
+    return estimates.length > 0 ? estimates[0].budget / perNat(estimates[0].unit) : NaN;
   }
   const sought = estimates.find((one) => curve.name.startsWith(`${one.metric}.`));
   return sought ? sought.truth / perNat(sought.unit) : NaN;
