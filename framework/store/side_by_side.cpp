@@ -16,14 +16,16 @@ bool same(double left, double right) {
   return left == right || (std::isnan(left) && std::isnan(right));
 }
 
-// One label must mean one table and one unit, or repeats from different data would be averaged.
+// One label must mean one table, or repeats from different data would be averaged. The hash of a
+// cell's inputs covers its unit, so it tells nothing between units.
 bool cells_differ(const std::vector<Results>& parts) {
   std::unordered_map<std::string, const CellResult*> first;
   std::map<std::pair<std::string, Fields>, std::string> inputs;
   for (const Results& part : parts) {
+    const std::string unit = information_unit(part);
     for (const CellResult& cell : part.cells) {
-      const std::string name =
-          cell.source->label + '\0' + cell.mechanism->label + '\0' + cell.method->label;
+      const std::string name = cell.source->label + '\0' + cell.mechanism->label + '\0' +
+                               cell.method->label + '\0' + unit;
       if (!agree(*first.try_emplace(cell.id, &cell).first->second, cell) ||
           inputs.try_emplace({name, cell.source->parameters}, cell.inputs).first->second !=
               cell.inputs) {
@@ -123,10 +125,12 @@ Results load_side_by_side(const std::vector<std::string>& files) {
   parts.reserve(files.size());
   for (const std::string& file : files) parts.push_back(load_results(file));
   const std::size_t absent = absent_cells(parts);
-  const bool differ = parts.size() > 1 && cells_differ(parts);
-  const bool other_data = differ && data_differ(parts);
+  const bool other_cells = parts.size() > 1 && cells_differ(parts);
   Results all;
   all.caveats = to_one_unit(parts, files);
+  const bool converted = !all.caveats.empty();
+  const bool other_data = (other_cells || converted) && data_differ(parts);
+  const bool differ = other_cells || other_data;
   std::set<std::string> seen;
   for (std::size_t i = 0; i < parts.size(); ++i) {
     join_provenance(all.provenance, parts[i].provenance, i + 1);

@@ -32,6 +32,9 @@ std::string utility_method(const Summaries& summaries, const std::string& metric
   return best == methods.end() ? "" : best->front()->method;
 }
 
+// A budget that was converted from another unit has more digits than anyone reads.
+std::string budget_text(double budget) { return fmt::format("{:.6g}", budget); }
+
 void add_row(Table& table, const Summary& place, const std::string& budget, const Candidate* best) {
   auto& row = table.rows.emplace_back(
       std::vector{place.source, std::to_string(place.samples), budget, std::string("none fits")});
@@ -89,7 +92,7 @@ void add_leakage_rows(Table& table, const Summary& place, std::vector<Candidate>
   }
   for (const double budget : budgets) {
     const auto beyond = std::ranges::upper_bound(efficient, budget, {}, &Candidate::leakage);
-    add_row(table, place, exact_text(budget),
+    add_row(table, place, budget_text(budget),
             beyond == efficient.begin() ? nullptr : *(beyond - 1));
     if (beyond != efficient.begin()) continue;
     const Candidate& least = *efficient.front();
@@ -111,7 +114,7 @@ void add_distortion_rows(Table& table, const Summary& place,
       }
     }
     if (best == nullptr) continue;
-    add_row(table, place, exact_text(budget), best);
+    add_row(table, place, budget_text(budget), best);
     const auto& tuned = best->cell->tuned;
     if (tuned && tuned->budget.on == on && tuned->verdict == Verdict::met) continue;
     table.note(
