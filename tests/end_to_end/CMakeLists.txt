@@ -1,4 +1,4 @@
-foreach(name commands faults release run slurm tuning)
+foreach(name commands faults release release_assurance run slurm summaries tuning)
   leaklab_add_test(end_to_end/${name} LIBRARIES leaklab_end_to_end
     NEEDS product estimator-moody mechanism-learner future-library foreign-library)
 endforeach()
