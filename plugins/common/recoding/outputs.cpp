@@ -108,8 +108,9 @@ std::vector<std::vector<double>> codes_by_box(const ColumnView& column,
   Frame every;
   every.add("", codes_where(column, [](std::size_t) { return true; }));
   std::vector<std::vector<double>> codes(partition.boxes.size());
+  const std::vector<std::size_t> boxes = boxes_of(partition.tree, every);
   for (std::size_t row = 0; row < every.rows(); ++row) {
-    codes[box_of(partition.tree, every, row)].push_back(every[0][row]);
+    codes[boxes[row]].push_back(every[0][row]);
   }
   return codes;
 }

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <optional>
 #include <queue>
+#include <utility>
 
 #include "columns/order.hpp"
 
@@ -99,21 +100,36 @@ void Node::tabulate() {
   if (low_codes.empty() ||
       low_codes.back() >= most_bits_a_code * static_cast<double>(low_codes.size()))
     return;
-  low_by_code.assign(static_cast<std::size_t>(low_codes.back()) + 1, false);
+  low_by_code.assign(static_cast<std::size_t>(low_codes.back()) + 2, false);
   for (const double code : low_codes) low_by_code[static_cast<std::size_t>(code)] = true;
 }
 
 bool Node::is_low(double value) const {
+  constexpr std::size_t short_list = 64;  // reading it whole beats a search's mispredictions
+  if (low_codes.empty()) return value <= threshold;
   if (!low_by_code.empty()) {
-    return value >= 0 && value <= low_codes.back() && low_by_code[static_cast<std::size_t>(value)];
+    return low_by_code[std::min(static_cast<std::size_t>(value), low_by_code.size() - 1)];
   }
-  return low_codes.empty() ? value <= threshold : std::ranges::binary_search(low_codes, value);
+  if (low_codes.size() <= short_list) return std::ranges::count(low_codes, value) > 0;
+  return std::ranges::binary_search(low_codes, value);
 }
 
-std::size_t box_of(const Tree& tree, FrameView data, std::size_t row) {
-  const Node* node = tree.data();
-  while (node->low != 0) node = &tree[node->low + (node->is_low(data[node->column][row]) ? 0 : 1)];
-  return node->box;
+std::vector<std::size_t> boxes_of(const Tree& tree, FrameView data) {
+  // The rows of a block descend in step, so that their waits for memory overlap.
+  constexpr std::size_t block = 32;
+  std::vector<std::size_t> places(data.rows());
+  for (std::size_t first = 0; first < places.size(); first += block) {
+    for (bool moved = true; std::exchange(moved, false);) {
+      for (std::size_t row = first; row < std::min(first + block, places.size()); ++row) {
+        const Node& node = tree[places[row]];
+        if (node.low == 0) continue;
+        places[row] = node.low + (node.is_low(data[node.column][row]) ? 0 : 1);
+        moved = true;
+      }
+    }
+  }
+  for (std::size_t& place : places) place = tree[place].box;
+  return places;
 }
 
 Partition partition(FrameView data, std::size_t most_boxes, const Allowed& allowed) {

@@ -19,7 +19,7 @@ struct Node {
   std::size_t column = 0;
   double threshold = 0;             // numbers up to it are low
   std::vector<double> low_codes{};  // ascending; unknown categories join the larger, high side
-  std::vector<bool> low_by_code{};  // the same as a table, where `tabulate` has made one
+  std::vector<bool> low_by_code{};  // the same as a table that ends in false, or empty
 
   // Spares `is_low` its search, unless the table would be far larger than the list.
   void tabulate();
@@ -29,7 +29,8 @@ struct Node {
 // The root comes first, and children after their parent.
 using Tree = std::vector<Node>;
 
-std::size_t box_of(const Tree& tree, FrameView data, std::size_t row);
+// The box of each row.
+std::vector<std::size_t> boxes_of(const Tree& tree, FrameView data);
 
 struct Turn {
   std::size_t node;

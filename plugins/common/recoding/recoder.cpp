@@ -28,9 +28,10 @@ std::size_t choose(const std::vector<Choice>& choices, Random& random) {
 
 void Recoder::apply(FrameView data, const FrameBuilder& release, Context& context) const {
   check_columns(data);
-  std::vector<std::size_t> chosen(data.rows());
-  for (std::size_t row = 0; row < chosen.size(); ++row) {
-    chosen[row] = choose(state_.channel[box_of(state_.tree, data, row)], context.random());
+  std::vector<std::size_t> chosen;
+  chosen.reserve(data.rows());
+  for (const std::size_t box : boxes_of(state_.tree, data)) {
+    chosen.push_back(choose(state_.channel[box], context.random()));
   }
   release.copy(take_rows(state_.outputs, chosen));
 }
@@ -44,8 +45,9 @@ void Recoder::log_density(FrameView data, FrameView release, std::span<double> o
     if (found != output_of_row_.end()) rows_of_output.emplace(found->second, row);
   }
   std::ranges::fill(out, -std::numeric_limits<double>::infinity());
+  const std::vector<std::size_t> boxes = boxes_of(state_.tree, data);
   for (std::size_t row = 0; row < data.rows(); ++row) {
-    for (const Choice& choice : state_.channel[box_of(state_.tree, data, row)]) {
+    for (const Choice& choice : state_.channel[boxes[row]]) {
       const auto [first, last] = rows_of_output.equal_range(choice.output);
       if (first == last) continue;
       const double log_probability = std::log(choice.probability);
