@@ -18,10 +18,6 @@ struct Entry {
   Guesses guesses;
 };
 
-bool is_class(FrameView label) {
-  return label.columns() > 1 || label[0].categorical() || tally::distinct_rows(label).count <= 2;
-}
-
 Variable classes_of(FrameView frame) {
   const columns::Groups groups = tally::distinct_rows(frame);
   return {{groups.of_row.begin(), groups.of_row.end()}, std::max<std::size_t>(groups.count, 2)};
@@ -121,6 +117,10 @@ Result judge(std::span<const Entry> entries, FrameView columns, const Variable& 
 }
 
 }  // namespace
+
+bool is_class(FrameView label) {
+  return label.columns() > 1 || label[0].categorical() || tally::distinct_rows(label).count <= 2;
+}
 
 void Options::declare(Parameters& parameters) {
   parameters.add("learner", learner, "One learner, or the best of the three on validation rows")

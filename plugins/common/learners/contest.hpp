@@ -36,6 +36,9 @@ struct Result {
   Performance blind;
 };
 
+// Whether these columns are guessed as one class, and not as a number.
+bool is_class(FrameView label);
+
 class Contest {
  public:
   // Throws Skipped if there are too few rows to split.

@@ -9,9 +9,6 @@ namespace leaklab::tally {
 
 using columns::Row;
 
-namespace {
-
-// 1 for a row with no gap, and else 0.
 std::vector<double> known_rows(FrameView secret) {
   std::vector<double> known(secret.rows(), 1);
   for (const ColumnView column : secret) {
@@ -24,8 +21,6 @@ std::vector<double> known_rows(FrameView secret) {
   }
   return known;
 }
-
-}  // namespace
 
 Secrets::Secrets(FrameView secret)
     : whole_(secret, secret.columns() == 1 && !secret[0].categorical()) {

@@ -15,6 +15,9 @@ struct Diversity {
   double distance = 0;       // the t of t-closeness (Li, Li and Venkatasubramanian 2007)
 };
 
+// 1 for a row with no gap, and else 0.
+std::vector<double> known_rows(FrameView secret);
+
 // A gap is no secret: a row with one in any column adds nothing to `distinct`, and distances are
 // between the laws of the known secrets.
 class Secrets {

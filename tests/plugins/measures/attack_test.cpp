@@ -107,6 +107,57 @@ TEST(Attack, HandlesAConstantSecretAndSkipsTooFewRows) {
   EXPECT_THROW(attack(lab, categories({0, 1}), numbers({{0, 1}})), Skipped);
 }
 
+void add_with_gaps(Frame& secret, const std::string& name, std::vector<double> bits,
+                   const std::vector<double>& missing) {
+  for (std::size_t row = 0; row < rows; ++row) bits[row] = missing[row] == 1 ? 2 : bits[row];
+  secret.add(name, std::move(bits), ColumnType::categorical, {"no", "yes", LEAKLAB_GAP});
+}
+
+std::vector<double> coins(Lab& lab) {
+  return column([&](std::size_t) { return lab.random().below(2); });
+}
+
+TEST(Attack, GapsNeitherHideAKnownSecretNorCountAsOne) {
+  Lab lab;
+  const auto bits = coins(lab);
+  const auto missing = column([](std::size_t row) { return row % 4 != 0; });
+  Frame secret;
+  add_with_gaps(secret, "ill", bits, missing);
+  attack(lab, secret, categories(bits));
+  EXPECT_EQ(lab.metric("accuracy").value, 1);
+  EXPECT_NEAR(lab.metric("baseline_accuracy").value, 0.5, tolerance_of_share(0.5, scored / 4));
+  EXPECT_EQ(lab.metric("accuracy").evidence.kind, Evidence::Kind::estimate);
+  attack(lab, secret, categories(missing));
+  EXPECT_NEAR(lab.metric("inference_gain").value, 0, 16.0 / (scored / 4.0));
+}
+
+TEST(Attack, GuessesColumnsWithGapsAloneAndTogether) {
+  Lab lab;
+  const auto first = coins(lab);
+  const auto second = coins(lab);
+  Frame secret;
+  add_with_gaps(secret, "ill", first, coins(lab));
+  secret.add("poor", second);
+  attack(lab, secret,
+         categories(column([&](std::size_t row) { return first[row] != second[row]; })));
+  EXPECT_NEAR(lab.metric("accuracy.ill").value, 0.5, tolerance_of_share(0.5, scored / 2));
+  EXPECT_NEAR(lab.metric("accuracy.poor").value, 0.5, tolerance_of_share(0.5, scored));
+  EXPECT_EQ(lab.metric("inference_gain").value, lab.metric("inference_gain.ill+poor").value);
+  EXPECT_NEAR(lab.metric("inference_gain").value, std::log(2), 32.0 / (scored / 2.0));
+}
+
+TEST(Attack, SaysWhenTooFewSecretsAreKnown) {
+  Lab lab;
+  const auto bits = coins(lab);
+  Frame secret;
+  add_with_gaps(secret, "ill", bits, column([](std::size_t row) { return row >= 10; }));
+  EXPECT_THROW(attack(lab, secret, categories(bits)), Skipped);
+  EXPECT_TRUE(lab.warned("ill is known in 10 of 8000 rows"));
+  secret.add("poor", bits);
+  attack(lab, secret, categories(bits));
+  EXPECT_EQ(lab.metric("accuracy").value, 1);
+}
+
 TEST(Attack, DoesNotDependOnThreads) {
   const auto run = [](std::size_t threads) {
     Lab lab(3, threads);
