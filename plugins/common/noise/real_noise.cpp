@@ -94,7 +94,9 @@ Channels real_channels(const Request& request, const std::vector<Column>& column
     if (scale < 1e-300 || scale > 1e300) {
       throw BadInput("the size of the noise must lie between 1e-300 and 1e300");
     }
-    channels[i] = std::make_unique<RealNoise>(request.family, scale, request.mean * columns[i].unit,
+    const double mean = request.mean * columns[i].unit;
+    if (std::abs(mean) > 1e300) throw BadInput("the mean of the noise must lie within 1e300 of 0");
+    channels[i] = std::make_unique<RealNoise>(request.family, scale, mean,
                                               columns[i].bounds.value_or(unbounded));
   }
   return channels;

@@ -117,14 +117,21 @@ Assessment assess(const Alphabet& alphabet, const Channel& channel, double margi
 
 void declare_margin(Parameters& parameters, double& margin) {
   parameters
-      .add("margin", margin, "Standard errors kept below the budget, so that new rows meet it too")
+      .add("margin", margin, "Standard errors kept below the budget, since new rows leak more")
       .at_least(0)
       .at_most(100);
 }
 
+Metric metric_of_fit(std::string name, double value, std::string unit) {
+  return {.name = std::move(name),
+          .value = value,
+          .unit = std::move(unit),
+          .evidence = {.kind = Evidence::Kind::estimate, .law = Evidence::Law::table}};
+}
+
 void report(const Assessment& assessment, const Context& context) {
-  context.metric({"leakage", assessment.leakage, "nats"});
-  context.metric({"utility", assessment.utility, "nats"});
+  context.metric(metric_of_fit("leakage", assessment.leakage, "nats"));
+  context.metric(metric_of_fit("utility", assessment.utility, "nats"));
   if (assessment.utility < 1e-9) {
     context.warn("the release keeps nothing of the data at this budget and number of rows");
   }

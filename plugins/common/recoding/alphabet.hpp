@@ -35,6 +35,9 @@ Assessment assess(const Alphabet& alphabet, const Channel& channel, double margi
 
 void declare_margin(Parameters& parameters, double& margin);
 
+// A number about the rows of the fit. The channel was chosen on them, so it bounds nothing.
+Metric metric_of_fit(std::string name, double value, std::string unit);
+
 // As the metrics `leakage` and `utility`. Warns if nothing is kept.
 void report(const Assessment& assessment, const Context& context);
 

@@ -58,7 +58,14 @@ void Recoder::log_density(FrameView data, FrameView release, std::span<double> o
 
 std::string Recoder::save(Context& /*context*/) const { return to_text(state_); }
 
-void Recoder::load(std::string_view saved, Context& /*context*/) { set(from_text(saved)); }
+void Recoder::load(std::string_view saved, Context& /*context*/) {
+  State state = from_text(saved);
+  const auto is_random = [](const auto& choices) { return choices.size() > 1; };
+  if (draws_ == Draws::never && std::ranges::any_of(state.channel, is_random)) {
+    throw BadInput("the saved fit draws at random, so it is damaged or of another mechanism");
+  }
+  set(std::move(state));
+}
 
 void Recoder::check_fit(FrameView secret, FrameView data) {
   if (data.rows() == 0 || data.columns() == 0 || secret.columns() == 0) {

@@ -18,6 +18,10 @@ class Recoder {
   void load(std::string_view saved, Context& context);
 
  protected:
+  // Whether a box may have several outputs. If not, `load` refuses a fit in which one has.
+  enum class Draws : std::uint8_t { never, at_random };
+  explicit Recoder(Draws draws) : draws_(draws) {}
+
   // Throws BadInput if there is nothing to fit on.
   static void check_fit(FrameView secret, FrameView data);
 
@@ -28,6 +32,7 @@ class Recoder {
   void set(State state);
   void check_columns(FrameView data) const;
 
+  Draws draws_;
   State state_;
   std::map<std::vector<double>, std::size_t> output_of_row_;
 };

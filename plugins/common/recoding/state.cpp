@@ -5,6 +5,7 @@
 #include <leaklab/error.hpp>
 #include <sstream>
 
+#include "columns/well_formed.hpp"
 #include "tally/counts.hpp"
 
 namespace leaklab::recoding {
@@ -60,21 +61,19 @@ class Reader {
 };
 
 Frame read_frame(Reader& in) {
-  const std::size_t columns = in.count();
+  const std::size_t width = in.count();
   const std::size_t rows = in.count();
   Frame frame;
-  while (frame.columns() < columns) {
+  while (frame.columns() < width) {
     std::string name = in.text();
     const auto type = static_cast<ColumnType>(in.below(3));
     std::vector<std::string> levels(in.count());
     for (std::string& level : levels) level = in.text();
     std::vector<double> values(rows);
-    for (double& value : values) {
-      const bool is_code = type == ColumnType::categorical;
-      value = is_code ? static_cast<double>(in.below(levels.size())) : in.number();
-    }
+    for (double& value : values) value = in.number();
     frame.add(std::move(name), std::move(values), type, std::move(levels));
   }
+  require(columns::is_well_formed(frame));
   return frame;
 }
 
@@ -93,16 +92,17 @@ Channel read_channel(Reader& in, std::size_t outputs) {
   return channel;
 }
 
-Tree read_tree(Reader& in, std::size_t columns, std::size_t boxes) {
+Tree read_tree(Reader& in, FrameView shape, std::size_t boxes) {
   Tree tree(in.count());
   require(!tree.empty());
   for (std::size_t i = 0; i < tree.size(); ++i) {
     Node& node = tree[i];
-    node = {in.below(tree.size()), in.below(boxes), in.below(columns), in.number()};
+    node = {in.below(tree.size()), in.below(boxes), in.below(shape.columns()), in.number()};
     node.low_codes.resize(in.count());
     for (double& code : node.low_codes) code = static_cast<double>(in.below(most_codes));
     require(node.low == 0 || (node.low > i && node.low + 1 < tree.size()));
     require(std::ranges::is_sorted(node.low_codes));
+    require(node.low == 0 || node.low_codes.empty() != shape[node.column].categorical());
     node.tabulate();
   }
   return tree;
@@ -140,7 +140,7 @@ State from_text(std::string_view text) {
   state.outputs = read_frame(in);
   require(tally::distinct_rows(state.outputs).count == state.outputs.rows());
   state.channel = read_channel(in, state.outputs.rows());
-  state.tree = read_tree(in, state.shape.columns(), state.channel.size());
+  state.tree = read_tree(in, state.shape, state.channel.size());
   require(in.text() == "end");
   return state;
 }

@@ -21,6 +21,8 @@ class Generalize : public Recoder {
   static constexpr auto name = "generalize";
   static constexpr auto summary = "Mondrian k-anonymity, with optional l-diversity and t-closeness";
 
+  Generalize() : Recoder(Draws::never) {}
+
   void declare(Parameters& parameters) {
     parameters.add("k", k_, "Fewest rows of the fit in a group").at_least(1);
     parameters.add("l", l_, "Fewest different secrets in a group; a gap is none").at_least(1);

@@ -97,8 +97,9 @@ class Merger {
 class MergeFunnel : public Recoder {
  public:
   static constexpr auto name = "merge_funnel";
-  static constexpr auto summary =
-      "Greedily merges values of the data until a leakage budget is met";
+  static constexpr auto summary = "Greedily merges values of the data, aiming at a leakage budget";
+
+  MergeFunnel() : Recoder(Draws::never) {}
 
   void declare(Parameters& parameters) {
     parameters.add("max_leakage", max_leakage_, "The budget for I(S;Y)").at_least(0).information();

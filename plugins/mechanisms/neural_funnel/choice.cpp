@@ -56,7 +56,7 @@ Candidate best_within_budget(std::vector<Candidate> candidates, const Jury& jury
   }
   if (best->scale < 0.5) {
     context.warn(
-        "training did not reach the budget, so the code was scaled down to meet it, at a cost in "
+        "training did not reach the budget, so the code was scaled down, at a cost in "
         "utility: try more rows, more `epochs`, fewer `outputs` or a larger `sigma`");
   }
   return std::move(*best);

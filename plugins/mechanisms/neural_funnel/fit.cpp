@@ -204,8 +204,14 @@ Fit learn(const Settings& chosen, FrameView secret, FrameView data, FrameView ta
   Candidate best =
       best_within_budget(play(settings, lesson, taught, leakage, context),
                          {data_features, leakage, utility, settings.max_leakage}, context);
-  context.metric({.name = "audited_leakage", .value = best.leakage.information, .unit = "nats"});
-  context.metric({.name = "audited_utility", .value = best.utility, .unit = "nats"});
+  // The audits chose this encoder, so they bound nothing about it.
+  const Evidence evidence{.kind = Evidence::Kind::estimate};
+  context.metric({.name = "audited_leakage",
+                  .value = best.leakage.information,
+                  .unit = "nats",
+                  .evidence = evidence});
+  context.metric(
+      {.name = "audited_utility", .value = best.utility, .unit = "nats", .evidence = evidence});
   fit.encoder = std::move(best.encoder);
   if (settings.decode) fit.decoder = train_decoder(settings, fit, data, order, context);
   return fit;

@@ -22,10 +22,18 @@ namespace {
 
 using namespace leaklab;
 
+// Weights that are each finite can still overflow together.
+template <class Numbers>
+void require_finite(const Numbers& numbers) {
+  if (std::ranges::all_of(numbers, [](double number) { return std::isfinite(number); })) return;
+  throw BadInput(
+      "the networks of neural_funnel overflow: the fit is damaged, or is for other data");
+}
+
 class NeuralFunnel {
  public:
   static constexpr auto name = "neural_funnel";
-  static constexpr auto summary = "A learned encoder plus noise, within a leakage budget";
+  static constexpr auto summary = "A learned encoder plus noise, aiming at a leakage budget";
 
   void declare(Parameters& parameters) {
     parameters.add("max_leakage", settings_.max_leakage, "The budget for I(S;Y)")
@@ -39,8 +47,8 @@ class NeuralFunnel {
     parameters
         .add("sigma", settings_.sigma,
              "Standard deviation of the noise; unless set, 0.1 for one output and 0.25 for more")
-        .at_least(1e-3)
-        .at_most(1e3);
+        .at_least(funnel::kLeastSigma)
+        .at_most(funnel::kMostSigma);
     parameters.add("mean", mean_, "Mean of the noise").at_least(-1e6).at_most(1e6);
     parameters
         .add("outputs", settings_.outputs,
@@ -120,6 +128,7 @@ class NeuralFunnel {
     }
     fit.decoder.decode(inputs, fit.encoding, columns);
     for (std::size_t i = 0; i < columns.size(); ++i) {
+      require_finite(columns[i]);
       if (fit.columns[i].type != ColumnType::integer) continue;
       for (double& value : columns[i]) value = std::round(value) + 0.0;  // never -0
     }
@@ -143,10 +152,10 @@ class NeuralFunnel {
   void declare_training(Parameters& parameters) {
     parameters.add("layers", settings_.layers, "Hidden layers of each network")
         .at_least(1)
-        .at_most(16);
+        .at_most(funnel::kMostLayers);
     parameters.add("width", settings_.width, "ReLU units in each hidden layer")
         .at_least(1)
-        .at_most(4096);
+        .at_most(funnel::kMostWidth);
     parameters
         .add("rate", settings_.rate,
              "Adam's rate for the encoder's network; all else learns 3 times as fast")
@@ -177,7 +186,9 @@ class NeuralFunnel {
              data[i].categorical() == (fit.columns[i].type == ColumnType::categorical);
     }
     if (!same) throw BadInput("the data must have the columns and types that the fit had");
-    return fit.encoder.encode(fit.inputs.apply(data));
+    neural::Features code = fit.encoder.encode(fit.inputs.apply(data));
+    require_finite(code.values);
+    return code;
   }
 
   void check_code(FrameView code) const {

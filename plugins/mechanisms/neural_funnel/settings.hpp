@@ -12,6 +12,12 @@
 
 namespace leaklab::funnel {
 
+// Limits of the parameters, which hold for a saved fit too.
+inline constexpr std::size_t kMostLayers = 16;
+inline constexpr std::size_t kMostWidth = 4096;
+inline constexpr double kLeastSigma = 1e-3;
+inline constexpr double kMostSigma = 1e3;
+
 // Centred noise with standard deviation `sigma`. Its density is proportional to
 // exp(-|z / unit()|^power()).
 struct CodeNoise {

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include "columns/well_formed.hpp"
 #include "fit.hpp"
 
 namespace leaklab::funnel {
@@ -81,8 +82,9 @@ void transfer(Archive& archive, T& value) {
 }
 
 void check_network(const neural::Shape& shape, const std::vector<float>& weights) {
-  require(std::max({shape.inputs, shape.hidden_layers, shape.width, shape.outputs}) <=
-          weights.size());
+  require(shape.hidden_layers <= kMostLayers && shape.width <= kMostWidth);
+  require((shape.hidden_layers == 0) == (shape.width == 0) && shape.inputs > 0);
+  require(std::max(shape.inputs, shape.outputs) <= weights.size());
   require(shape.weight_count() == weights.size());
 }
 
@@ -102,8 +104,18 @@ void check_encoding(const Fit& fit, const neural::Encoding& encoding) {
   }
 }
 
-// Everything that is later used as an index or a divisor.
+void check_columns(const std::vector<DataColumn>& described) {
+  Frame constants;
+  for (const DataColumn& column : described) {
+    constants.add(column.name, {column.constant}, column.type, column.levels);
+  }
+  require(columns::is_well_formed(constants));
+}
+
+// Everything that is later published, or used as an index or a divisor.
 void check(const Fit& fit) {
+  check_columns(fit.columns);
+  require(fit.noise.sigma >= kLeastSigma && fit.noise.sigma <= kMostSigma);
   check_encoding(fit, fit.encoding);
   check_encoding(fit, fit.inputs);
   const Encoder& encoder = fit.encoder;

@@ -55,6 +55,8 @@ class OptimalFunnel : public Recoder {
   static constexpr auto name = "optimal_funnel";
   static constexpr auto summary = "The best randomised channel on a small alphabet, under a budget";
 
+  OptimalFunnel() : Recoder(Draws::at_random) {}
+
   void declare(Parameters& parameters) {
     parameters
         .add("max_leakage", max_leakage_, "Keep the most I(X;Y) within it; 0.05 nats unless set")
@@ -138,8 +140,8 @@ class OptimalFunnel : public Recoder {
     Solution solution = least_leakage(alphabet, to.mean, limit, gap_, context);
     const double excess = limit + room(alphabet, solution.channel, to) - budget;
     if (excess > 0) solution = least_leakage(alphabet, to.mean, limit - excess, gap_, context);
-    context.metric({"distortion", expected(alphabet, solution.channel, to.mean)});
-    context.metric({"optimality_gap", solution.gap, "nats"});
+    context.metric(metric_of_fit("distortion", expected(alphabet, solution.channel, to.mean), ""));
+    context.metric(metric_of_fit("optimality_gap", solution.gap, "nats"));
     if (solution.gap > gap_) {
       context.warn("stopped up to " + std::to_string(solution.gap) + " nats from the optimum");
     }

@@ -25,6 +25,8 @@ TEST(MergeFunnel, KeepsAllOrNothingOfABit) {
     const Mechanism merged = fitted(lab, "merge_funnel", {{"max_leakage", budget}}, table);
     EXPECT_NEAR(bracket_of(lab, merged, table, Quantity::utility).value, utility, 1e-9);
     EXPECT_EQ(lab.warned("keeps nothing"), utility == 0);
+    EXPECT_EQ(lab.metric("leakage").evidence.kind, Evidence::Kind::estimate);
+    EXPECT_EQ(lab.metric("leakage").evidence.law, Evidence::Law::table);
   }
 }
 

@@ -130,6 +130,7 @@ TEST(NeuralFunnel, EnforcesTheBudgetHoweverLittleItTrains) {
     EXPECT_LT(leakage, 0.1);
     EXPECT_GT(leakage, 0.02);
     EXPECT_TRUE(lab.warned("scaled down"));
+    EXPECT_EQ(lab.metric("audited_leakage").evidence.kind, Evidence::Kind::estimate);
   }
 }
 
