@@ -1,6 +1,7 @@
 #include "release/saved_fit.hpp"
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "loader/nearest.hpp"
 #include "store/encoding.hpp"
@@ -14,14 +15,24 @@ constexpr std::string_view version_one_line = "leaklab fit 1\n";
 constexpr std::string_view first_line = "leaklab fit 2\n";
 constexpr std::size_t checksum_size = 32;
 
+void require_sound(bool sound) {
+  if (!sound) throw BadInput("this fit is damaged");
+}
+
+// It covers the first line, or one changed byte would make this a fit of version 1, with no record.
+std::string checksum_of(std::string_view body) {
+  return digest(std::string(first_line).append(body));
+}
+
 std::string_view verified_body(std::string_view bytes) {
   if (!bytes.starts_with(format_name)) throw BadInput("this is no fit saved by leaklab");
-  if (!bytes.starts_with(first_line) && !bytes.starts_with(version_one_line)) {
+  const bool version_one = bytes.starts_with(version_one_line);
+  if (!version_one && !bytes.starts_with(first_line)) {
     throw BadInput("this fit needs a newer leaklab");
   }
   bytes.remove_prefix(first_line.size());
   const std::string_view body = bytes.substr(std::min(checksum_size, bytes.size()));
-  if (digest(body) != bytes.substr(0, checksum_size)) throw BadInput("this fit is damaged");
+  require_sound((version_one ? digest(body) : checksum_of(body)) == bytes.substr(0, checksum_size));
   return body;
 }
 
@@ -67,6 +78,16 @@ void read_identity(Decoder& in, const Entry& entry) {
   }
 }
 
+// Of columns or categories. A frame would end one at a zero byte.
+std::vector<std::string> read_names(Decoder& in) {
+  std::vector<std::string> names = in.texts();
+  std::unordered_set<std::string_view> seen;
+  for (const std::string& name : names) {
+    require_sound(name.find('\0') == std::string::npos && seen.insert(name).second);
+  }
+  return names;
+}
+
 // Categories that the fit never saw get codes after those that it did.
 void add_recoded(Frame& frame, const ColumnView& column, std::vector<std::string> levels) {
   std::unordered_map<std::string, std::size_t> codes;
@@ -83,7 +104,8 @@ void add_recoded(Frame& frame, const ColumnView& column, std::vector<std::string
 }
 
 Frame as_at_the_fit(FrameView data, Decoder& in) {
-  const std::vector<std::string> names = in.texts();
+  const std::vector<std::string> names = read_names(in);
+  require_sound(!names.empty());
   Frame frame;
   for (const std::string& name : names) {
     const bool categorical = in.count() != 0;
@@ -97,7 +119,7 @@ Frame as_at_the_fit(FrameView data, Decoder& in) {
                      " at the fit; set that in the source's \"types\"");
     }
     if (categorical) {
-      add_recoded(frame, data[*column], in.texts());
+      add_recoded(frame, data[*column], read_names(in));
     } else {
       frame.borrow(data[*column]);
     }
@@ -125,7 +147,7 @@ std::string encode_fit(const Entry& entry, const Fitted& fitted, Context& contex
   out.text(has_state ? mechanism.save(context) : "");
   out.count(record ? 1 : 0);
   if (record) write_record(out, *record);
-  return std::string(first_line) + digest(out.bytes()) + out.bytes();
+  return std::string(first_line) + checksum_of(out.bytes()) + out.bytes();
 }
 
 void require_fit_of(const std::filesystem::path& file, const Entry& entry) {
@@ -147,7 +169,9 @@ LoadedFit load_fit(const std::filesystem::path& file, const Entry& entry,
     const Sample& all = *source.population();
     LoadedFit loaded;
     Fitted& fitted = loaded.fitted;
-    if (const double tuned = in.real(); !std::isnan(tuned)) fitted.tuned = tuned;
+    const double tuned = in.real();
+    require_sound(entry.tuning ? std::isfinite(tuned) : std::isnan(tuned));
+    if (entry.tuning) fitted.tuned = tuned;
     fitted.judged = {side_by_side(all.secret, {}), as_at_the_fit(all.data, in),
                      side_by_side(all.target, {})};
     fitted.mechanism = assemble(entry, source, all.target, fitted.tuned, context);
