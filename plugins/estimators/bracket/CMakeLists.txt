@@ -1,7 +1,7 @@
 leaklab_add_library(bracket_kernel SOURCES exponentials.cpp PRIVATE hwy::hwy)
 leaklab_bundle_plugin(estimator bracket
-  SOURCES backstop.cpp bracket.cpp conditional.cpp exact.cpp mixture.cpp response.cpp strata.cpp
-    terms.cpp
+  SOURCES backstop.cpp bracket.cpp conditional.cpp exact.cpp margins.cpp mixture.cpp response.cpp
+    strata.cpp terms.cpp
   LIBRARIES leaklab_bracket_kernel leaklab_special leaklab_tally)
 leaklab_add_test(plugins/estimators/bracket
   LIBRARIES leaklab_bracket_kernel

@@ -3,7 +3,8 @@
 // The mechanism gives p(y|x); p(y) and p(y|s) are averages of it over rows. The log of an average
 // that includes the row which made y errs high, and one that leaves it out errs low (Poole, Ozair,
 // van den Oord, Alemi and Tucker 2019). Opposite pairings give the two ends, to which the Monte
-// Carlo error is added. That error is Student's, so the confidence is approximate for few rows.
+// Carlo error is added. That is a finite-sample bound for a table with few different rows, and
+// otherwise asymptotic (margins.hpp).
 // The bracket widens once I(X;Y) nears the log of the number of rows.
 #include <leaklab/plugin.hpp>
 
@@ -24,6 +25,14 @@ constexpr std::size_t most_classes = 1024;
 
 Evidence::Law law_of(const Problem& problem) {
   return problem.finite ? Evidence::Law::table : Evidence::Law::source;
+}
+
+// A subsample, or the half that a fit did not see, has a law of its own.
+void note_of_part(const Cell& cell, Context& context) {
+  const std::size_t all = cell.source.population(context);
+  if (cell.data.rows() >= all) return;
+  context.note("the bracket holds for the law of these " + std::to_string(cell.data.rows()) +
+               " rows, of the table's " + std::to_string(all));
 }
 
 void report_tail(std::vector<Outcome> outcomes, const Evidence& evidence, const Context& context) {
@@ -134,15 +143,18 @@ Terms terms_of_classes(const Problem& problem, const Groups& classes, Context& c
 
 Ends leakage_of_classes(const Problem& problem, const Groups& classes, Context& context) {
   const FrameView secret = problem.cell.secret;
-  const Terms terms = terms_of_classes(problem, classes, context);
+  Terms terms = terms_of_classes(problem, classes, context);
   report_tail(problem, terms, context);
+  if (problem.finite) return ends_of(terms, problem.confidence);
+  const auto rows = static_cast<double>(secret.rows());
+  const auto seen = static_cast<double>(classes.count);
+  // Whole numbers declare no alphabet, so one more is always possible.
+  const double possible = tally::all_categorical(secret) ? tally::possible_rows(secret) : seen + 1;
+  // Secrets that no row has are about as likely as one row, all together, and may be given away.
+  if (possible > seen) terms.ceiling = std::log(rows * (possible - seen));
   Ends ends = ends_of(terms, problem.confidence);
-  if (!problem.finite) {
-    // The entropy of a sample falls short of its law's by at most this (Paninski 2003).
-    const double possible = tally::all_categorical(secret) ? tally::possible_rows(secret)
-                                                           : static_cast<double>(classes.count);
-    ends.upper.margin += std::log1p((possible - 1) / static_cast<double>(secret.rows()));
-  }
+  // The entropy of a sample falls short of its law's by at most this (Paninski 2003).
+  ends.upper.slack += std::log1p((possible - 1) / rows);
   return ends;
 }
 
@@ -151,11 +163,7 @@ Ends leakage_by_redrawing(const Problem& problem, Context& context) {
   const Terms terms = utility_terms(problem, draws, context);
   const Levels levels = conditional_terms(problem, draws, terms, context);
   report_tail(problem, levels.rough, context);
-  Ends ends =
-      ends_of(levels.rough, problem.confidence) + ends_of(levels.correction, problem.confidence);
-  const End cap = ends_of(terms, problem.confidence).upper;
-  if (cap.mean + cap.margin < ends.upper.mean + ends.upper.margin) ends.upper = cap;
-  return ends;
+  return ends_of(levels.rough, problem.confidence) + ends_of(levels.correction, problem.confidence);
 }
 
 // Bins of the secret leak no more than the secret, and the secret no more than the data.
@@ -186,8 +194,8 @@ Estimate within_limit(const Ends& ends, double limit, const Context& context) {
   const auto clamped = [&](double nats) { return std::clamp(nats, 0.0, limit); };
   const double lower = clamped(ends.lower.mean);
   const double upper = clamped(ends.upper.mean);
-  Estimate estimate{(lower + upper) / 2, clamped(ends.lower.mean - ends.lower.margin - rounding),
-                    clamped(ends.upper.mean + ends.upper.margin + rounding), Interval::bound};
+  Estimate estimate{(lower + upper) / 2, clamped(ends.lower.mean - ends.lower.margin() - rounding),
+                    clamped(ends.upper.mean + ends.upper.margin() + rounding), Interval::bound};
   if (std::isinf(upper)) {
     context.warn(
         "no finite upper bound: some releases could have come from no other row, so the "
@@ -222,6 +230,7 @@ class Bracket {
     }
     if (cell.data.rows() == 0) throw Skipped("there are no rows");
     const Problem problem{cell, cell.source.has(LEAKLAB_ABILITY_POPULATION), confidence_, effort_};
+    if (problem.finite) note_of_part(cell, context);
     if (const auto exact = summed(problem, quantity, context)) return *exact;
     if (!problem.finite && cell.data.rows() < fewest_sampled_rows) {
       throw Skipped("a bracket needs at least " + std::to_string(fewest_sampled_rows) + " rows");
@@ -231,7 +240,7 @@ class Bracket {
     Estimate estimate = within_limit(ends, known_limit(problem, quantity, context), context);
     estimate.evidence = {
         std::isinf(estimate.high) ? Evidence::Kind::lower_bound : Evidence::Kind::upper_bound,
-        confidence_, Evidence::Basis::asymptotic, law_of(problem)};
+        confidence_, std::min(ends.lower.basis, ends.upper.basis), law_of(problem)};
     return estimate;
   }
 

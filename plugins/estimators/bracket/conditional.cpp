@@ -19,12 +19,12 @@ double log_sum(std::span<const double> logs) {
   return top + std::log(sum_of(terms));
 }
 
-// `copies` consecutive rows of X for the secret of each origin.
-Frame draw_alike(const Cell& cell, std::span<const std::size_t> origins, std::size_t copies,
-                 Context& context) {
+// `copies` consecutive rows of X for each of those rows of `secret`.
+Frame draw_alike(const Source& source, FrameView secret, std::span<const std::size_t> origins,
+                 std::size_t copies, Context& context) {
   std::vector<std::size_t> repeated;
   for (const std::size_t origin : origins) repeated.insert(repeated.end(), copies, origin);
-  return cell.source.draw_given(take_rows(cell.secret, repeated), context);
+  return source.draw_given(take_rows(secret, repeated), context);
 }
 
 // The rough ln p(y|s) of each draw.
@@ -34,8 +34,8 @@ std::vector<double> rough_averages(const Cell& cell, const Draws& draws, Context
   std::vector<double> rough(draws.origins.size());
   for (std::size_t first = 0; first < rough.size(); first += task_size * tasks_a_round) {
     const std::size_t count = std::min(task_size * tasks_a_round, rough.size() - first);
-    const Frame alike =
-        draw_alike(cell, std::span(draws.origins).subspan(first, count), others, context);
+    const Frame alike = draw_alike(cell.source, cell.secret,
+                                   std::span(draws.origins).subspan(first, count), others, context);
     for_each_task((count - 1) / task_size + 1, context, [&](std::size_t task, Context& part) {
       std::array<double, rough_rows> logs{};
       for (std::size_t i = task * task_size; i < std::min(count, (task + 1) * task_size); ++i) {
@@ -71,6 +71,8 @@ Terms corrections(const Cell& cell, const Draws& draws, Context& context) {
   const std::size_t releases = std::max<std::size_t>(1, total / secrets / rough_rows) * rough_rows;
   const std::size_t pool_rows = std::clamp<std::size_t>(total / 8, 256, 4096);
   const Backstop backstop(cell, draws.release, draws.sums, context);
+  // The cell's own secrets would tie these terms to the rough ones.
+  const Frame fresh = cell.source.draw(secrets, context).secret;
   const columns::Groups one_class = columns::one_group(pool_rows);
   std::vector<std::size_t> origins(releases);
   std::iota(origins.begin(), origins.end(), std::size_t{0});
@@ -81,7 +83,7 @@ Terms corrections(const Cell& cell, const Draws& draws, Context& context) {
     std::vector<Frame> pools;
     std::vector<Frame> outputs;
     for (std::size_t i = first; i < std::min(secrets, first + tasks_a_round); ++i) {
-      pools.push_back(draw_alike(cell, {&draws.origins[i], 1}, pool_rows, context));
+      pools.push_back(draw_alike(cell.source, fresh, {&i, 1}, pool_rows, context));
       outputs.push_back(apply_quietly(cell.mechanism, pools.back().view().head(releases), context));
     }
     for_each_task(pools.size(), context, [&](std::size_t task, Context& part) {

@@ -55,6 +55,15 @@ Mixture::Mixture(Mechanism mechanism, FrameView data, const columns::Groups& cla
   }
 }
 
+bool Mixture::exact() const {
+  for (const ColumnView column : data_) {
+    for (std::size_t row = 0; row < data_.rows(); ++row) {
+      if (column[row] != column[members_[strata_.of_row[row]].front()]) return false;
+    }
+  }
+  return true;
+}
+
 std::vector<Sums> Mixture::sums(const Batch& batch, Context& context) const {
   std::vector<std::size_t> stand_ins(strata_.count);
   for (std::size_t stratum = 0; stratum < strata_.count; ++stratum) {

@@ -37,6 +37,9 @@ class Mixture {
 
   std::size_t strata() const { return strata_.count; }
 
+  // Whether each stratum holds equal rows, so that the sums do not depend on which stands for it.
+  bool exact() const;
+
   // Threads may call it at once, each with its own context.
   std::vector<Sums> sums(const Batch& batch, Context& context) const;
 

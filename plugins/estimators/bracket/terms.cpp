@@ -2,7 +2,6 @@
 
 #include "backstop.hpp"
 #include "logs.hpp"
-#include "special/special.hpp"
 #include "tally/counts.hpp"
 #include "tally/means.hpp"
 
@@ -81,34 +80,17 @@ double best_doubt(std::span<const double> odds, double least) {
   return best;
 }
 
-End end_of(std::span<const double> terms, std::size_t batch, double extreme, double risk) {
-  const double mean = tally::mean(terms);
-  if (std::isinf(mean)) return {mean, 0};
-  double squares = 0;
-  double batches = 0;
-  for (std::size_t first = 0; first < terms.size(); first += batch, ++batches) {
-    const auto part = terms.subspan(first, std::min(batch, terms.size() - first));
-    const double excess = (tally::mean(part) - mean) * static_cast<double>(part.size());
-    squares += excess * excess;
-  }
-  const auto count = static_cast<double>(terms.size());
-  const double error = std::sqrt(squares * batches / (batches - 1)) / count;
-  // An event of probability -ln(risk) / count is missed with probability `risk`.
-  const double unseen = -std::log(risk) / count * (extreme - mean);
-  return {mean, std::hypot(special::student_quantile(risk, batches - 1) * error, unseen)};
-}
-
-End operator+(const End& first, const End& second) {
-  return {first.mean + second.mean, std::hypot(first.margin, second.margin)};
-}
-
 }  // namespace
 
 Ends ends_of(const Terms& terms, double confidence) {
   const double risk = (1 - confidence) / 2;
-  const double highest = std::max(terms.ceiling, std::ranges::max(terms.upper));
-  return {end_of(terms.lower, terms.batch, std::ranges::min(terms.lower), risk),
-          end_of(terms.upper, terms.batch, highest, risk)};
+  const Flank below{-1, terms.floor, risk};
+  const Flank above{1, terms.ceiling, risk};
+  if (terms.pilot) {
+    return {betting_end(terms.lower, *terms.pilot, below),
+            betting_end(terms.upper, *terms.pilot, above)};
+  }
+  return {score_end(terms.lower, terms.batch, below), score_end(terms.upper, terms.batch, above)};
 }
 
 Ends operator+(const Ends& first, const Ends& second) {
@@ -120,9 +102,18 @@ Draws draw_enough(const Problem& problem, const columns::Groups& classes, const 
   for (std::size_t strata = std::max(first_strata, 2 * classes.count);; strata *= 4) {
     const Mixture mixture(problem.cell.mechanism, problem.cell.data, classes, strata);
     const std::size_t count = affordable_draws(problem, mixture.strata());
-    if (mixture.strata() == strata && strata < problem.cell.data.rows()) {
-      const Terms pilot = pair(draw(problem, mixture, std::min(count, pilot_draws), context));
-      if (more_strata_would_help(problem, pilot, strata)) continue;
+    const auto pilot_terms = [&] {
+      return pair(draw(problem, mixture, std::min(count, pilot_draws), context));
+    };
+    if (problem.finite && mixture.exact()) {
+      const Terms pilot = pilot_terms();
+      Draws draws = draw(problem, mixture, count, context);
+      draws.pilot = Pilot{tally::mean(pilot.upper), tally::variance(pilot.upper)};
+      return draws;
+    }
+    if (mixture.strata() == strata && strata < problem.cell.data.rows() &&
+        more_strata_would_help(problem, pilot_terms(), strata)) {
+      continue;
     }
     return draw(problem, mixture, count, context);
   }
@@ -132,7 +123,12 @@ Terms utility_terms(const Problem& problem, const Draws& draws, Context& context
   const std::size_t rows = problem.cell.data.rows();
   std::optional<Backstop> backstop;
   if (!problem.finite) backstop.emplace(problem.cell, draws.release, draws.sums, context);
-  Terms terms{.batch = draws.batch, .ceiling = log_of(rows)};
+  // A lower term falls below -t with probability at most e^-t, since e^-term has a mean of at
+  // most 1.
+  Terms terms{.batch = draws.batch,
+              .floor = -log_of(draws.sums.size()),
+              .ceiling = log_of(rows),
+              .pilot = draws.pilot};
   for (std::size_t i = 0; i < draws.sums.size(); ++i) {
     const Sums& sums = draws.sums[i];
     // A table's law holds the origin itself, which keeps the sum above 0.
@@ -142,12 +138,19 @@ Terms utility_terms(const Problem& problem, const Draws& draws, Context& context
     terms.lower.push_back(sums.own - sums.with_origin + log_of(rows));
     terms.upper.push_back(sums.own - too_low);
   }
+  if (draws.pilot) {
+    // So raising the terms to the floor adds at most e^floor to their expectation.
+    const double added = std::exp(terms.floor);
+    for (double& term : terms.lower) term = std::max(term, terms.floor) - added;
+    terms.floor -= added;
+  }
   return terms;
 }
 
 Terms class_terms(const Problem& problem, const Draws& draws, const columns::Groups& classes) {
   const std::vector<double> prior = tally::shares(classes);
-  Terms terms{.batch = draws.batch, .ceiling = -std::log(std::ranges::min(prior))};
+  Terms terms{
+      .batch = draws.batch, .ceiling = -std::log(std::ranges::min(prior)), .pilot = draws.pilot};
   std::vector<double> odds;  // posterior over prior
   for (std::size_t i = 0; i < draws.sums.size(); ++i) {
     const Sums& sums = draws.sums[i];
@@ -158,12 +161,13 @@ Terms class_terms(const Problem& problem, const Draws& draws, const columns::Gro
     terms.personal.push_back(sums.class_with_origin - sums.with_origin - std::log(share));
   }
   const double doubt = best_doubt(odds, 1 / static_cast<double>(odds.size()));
+  if (!draws.pilot) terms.floor = std::log(doubt);
   for (std::size_t i = 0; i < odds.size(); ++i) {
     // In a table the origin's class is known to follow the posterior, so it is averaged out: same
     // expectation, far less variance. In a sample that would hide the error of the rows' own law.
     const double upper = problem.finite ? draws.sums[i].divergence : terms.personal[i];
     terms.upper.push_back(upper);
-    terms.lower.push_back(upper - terms.personal[i] + hedged(odds[i], doubt));
+    terms.lower.push_back(draws.pilot ? upper : upper - terms.personal[i] + hedged(odds[i], doubt));
   }
   return terms;
 }

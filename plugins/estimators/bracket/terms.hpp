@@ -4,7 +4,9 @@
 
 #include <functional>
 #include <leaklab/handles.hpp>
+#include <optional>
 
+#include "margins.hpp"
 #include "mixture.hpp"
 
 namespace leaklab::bracket {
@@ -16,14 +18,10 @@ struct Terms {
   std::vector<double> lower{};
   std::vector<double> upper{};
   std::size_t batch = 1;
-  double ceiling = 0;              // an upper term may be this large, even if none that was seen is
+  double floor = 0;                // a lower term may be this small, even if none that was seen is
+  double ceiling = 0;              // and an upper term this large
+  std::optional<Pilot> pilot{};    // that of the draws; with one, no term passes those two limits
   std::vector<double> personal{};  // ln p(y|s) - ln p(y), where it is known
-};
-
-// A mean, and how far it may be from its expectation on the side that matters.
-struct End {
-  double mean = 0;
-  double margin = 0;
 };
 
 struct Ends {
@@ -31,8 +29,7 @@ struct Ends {
   End upper;
 };
 
-// Each end may fail with probability (1 - confidence) / 2. The margin is Student's, on the means of
-// the batches, joined with room for terms so rare that none was drawn.
+// Each end may fail with probability (1 - confidence) / 2.
 Ends ends_of(const Terms& terms, double confidence);
 
 // The ends of a sum of two independent parts.
@@ -51,6 +48,8 @@ struct Draws {
   std::vector<Sums> sums;
   std::size_t batch = 1;
   std::size_t strata = 0;
+  // Only for a table whose sums are exact. Then no two terms share a random row, and none errs.
+  std::optional<Pilot> pilot;
 };
 
 using Pairing = std::function<Terms(const Draws&)>;
