@@ -29,7 +29,7 @@ def children_cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def execute(*command: object, one_core: bool = False) -> Finished:
+def execute(*command: object, one_core: bool = False, worst_status: int = 0) -> Finished:
     """Runs a command to its end, and raises with its messages if it fails."""
     cores = os.sched_getaffinity(0)
     if one_core:
@@ -40,7 +40,7 @@ def execute(*command: object, one_core: bool = False) -> Finished:
         finished = Finished(done.stdout, time.perf_counter() - wall, children_cpu_seconds() - cpu)
     finally:
         os.sched_setaffinity(0, cores)
-    if done.returncode != 0:
+    if not 0 <= done.returncode <= worst_status:
         raise RuntimeError(f"{done.args} gave status {done.returncode}:\n{done.stderr}")
     return finished
 
@@ -78,10 +78,10 @@ class Bench:
         sides = ("--a", ",".join(a), "--b", ",".join(b))
         return dict(json.loads(self.leaklab("mi", table, *sides, "--json", *options)))
 
-    def run_spec(self, spec: str, *options: str) -> list[dict[str, str]]:
+    def run_spec(self, spec: str, *options: str, worst_status: int = 0) -> list[dict[str, str]]:
         """Runs the text of a spec from scratch, and gives the rows of `leaklab export`."""
         path, results = self.scratch / "spec.toml", self.scratch / "results.h5"
         path.write_text(spec)
         results.unlink(missing_ok=True)
-        self.leaklab("run", path, "--out", results, *options)
+        execute(PROGRAM, "run", path, "--out", results, *options, worst_status=worst_status)
         return list(csv.DictReader(io.StringIO(self.leaklab("export", results, "--format", "csv"))))

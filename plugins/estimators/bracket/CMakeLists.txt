@@ -9,3 +9,6 @@ leaklab_add_test(plugins/estimators/bracket
     mechanism-laplace mechanism-uniform mechanism-randomized_response)
 leaklab_add_test(plugins/estimators/many_categories
   NEEDS estimator-bracket mechanism-generalize mechanism-randomized_response)
+leaklab_add_test(plugins/estimators/bracket_errors
+  NEEDS estimator-bracket source-discrete source-gaussian mechanism-gaussian mechanism-laplace
+    mechanism-uniform)
