@@ -1,9 +1,7 @@
 #include "audit/trial.hpp"
 
-#include <map>
-
 #include "audit/inputs.hpp"
-#include "loader/schema.hpp"
+#include "audit/samples.hpp"
 
 namespace leaklab::audit {
 namespace {
@@ -24,7 +22,10 @@ Finding judge(const Cell& cell, const std::string& inputs, const Test& test, Con
   create<Measure>(test.measure, settings, part).measure(cell, part);
   Finding finding{inputs, test};
   for (const Metric& metric : reports.metrics) {
-    if (metric.name == "epsilon_lower") finding.lower = metric.value;
+    if (metric.name == "epsilon_lower") {
+      finding.lower = metric.value;
+      finding.evidence = metric.evidence;
+    }
     if (metric.name == "epsilon_exact") finding.exact = metric.value;
   }
   constexpr std::string_view prefix = "event: ";
@@ -32,31 +33,6 @@ Finding judge(const Cell& cell, const std::string& inputs, const Test& test, Con
     if (note.starts_with(prefix)) finding.event = note.substr(prefix.size());
   }
   return finding;
-}
-
-// One column after the other. Each file has its own codes, so categories are matched by name.
-void add_stacked(Frame& both, const ColumnView& first, const ColumnView& second) {
-  const bool named = first.categorical() || second.categorical();
-  std::vector<double> values;
-  std::vector<std::string> levels;
-  std::map<std::string, std::size_t> codes;
-  for (const ColumnView& column : {first, second}) {
-    for (std::size_t row = 0; row < column.values().size(); ++row) {
-      if (!named) {
-        values.push_back(column[row]);
-        continue;
-      }
-      const std::string level =
-          column.categorical() ? column.level(column.code(row)) : host::to_display(column[row]);
-      const auto [entry, added] = codes.emplace(level, levels.size());
-      if (added) levels.push_back(level);
-      values.push_back(static_cast<double>(entry->second));
-    }
-  }
-  // A file with no header has columns named 1, 2, ..., which would read as numbers in an event.
-  const bool numbered = first.name().find_first_not_of("0123456789") == std::string::npos;
-  both.add((numbered ? "column " : "") + first.name(), std::move(values),
-           named ? ColumnType::categorical : ColumnType::continuous, levels);
 }
 
 void check_outputs(FrameView outputs, std::size_t rows) {
@@ -86,12 +62,7 @@ Finding try_pair(const Mechanism& mechanism, FrameView pair, std::size_t draws, 
 }
 
 Finding try_samples(FrameView first, FrameView second, const Test& test, Context& context) {
-  if (first.columns() != second.columns()) {
-    throw BadInput("the samples have " + std::to_string(first.columns()) + " and " +
-                   std::to_string(second.columns()) + " columns; they must have the same");
-  }
-  Frame outputs;
-  for (std::size_t i = 0; i < first.columns(); ++i) add_stacked(outputs, first[i], second[i]);
+  const Frame outputs = stacked(first, second);
   const Frame secret = sides(first.rows(), second.rows());
   return judge({secret, {}, outputs}, "the samples", test, context);
 }

@@ -11,6 +11,7 @@ struct Test {
   double delta = 0;
   double confidence = 0.99;
   bool bits = false;
+  double steps = 1;  // between the inputs; the claim is that for all of them together
 };
 
 struct Finding {
@@ -19,6 +20,7 @@ struct Finding {
   double lower = 0;
   double exact = unknown;
   std::string event{};
+  Evidence evidence{};  // of `lower`
 
   bool violated() const { return lower > test.epsilon; }
 };
@@ -27,7 +29,7 @@ struct Finding {
 Finding try_pair(const Mechanism& mechanism, FrameView pair, std::size_t draws, const Test& test,
                  Context& context);
 
-// Columns are matched by position. Throws BadInput if their numbers differ.
+// The samples may hold NaN for a missing number, and infinities. Throws BadInput as `stacked` does.
 Finding try_samples(FrameView first, FrameView second, const Test& test, Context& context);
 
 }  // namespace leaklab::audit

@@ -39,6 +39,8 @@ Evidence completed(Evidence stated, Interval interval, double high, const Subjec
         kind == EvidenceKind::estimate ? Evidence::Law::population : Evidence::Law::table;
     stated.law = subject.table ? of_rows : Evidence::Law::source;
   }
+  // A plugin that sees only rows cannot tell that a source's law is the population behind them.
+  if (stated.law == Evidence::Law::population && !subject.table) stated.law = Evidence::Law::source;
   stated.about = subject.about;
   stated.unit = Evidence::Unit::row;
   return stated;

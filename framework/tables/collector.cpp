@@ -93,7 +93,8 @@ Collector::Collector(const Header& header, const TableOptions& options, ColumnRu
       memory_(options.memory_limit ? *options.memory_limit : table_memory()),
       selected_(select_columns(header, options)) {
   rules_.format = options.format;
-  rules_.keep_missing = options.missing == Missing::keep;
+  rules_.keep_missing = options.missing != Missing::drop;
+  rules_.keep_outcomes = options.missing == Missing::outcome;
   std::map<std::size_t, Wanted> types;
   for (const auto& [name, type] : options.types) types[header.find(name)] = wanted_type(name, type);
   readers_.reserve(selected_.size());
@@ -135,6 +136,7 @@ std::vector<Column> Collector::finish() {
     context_->stop_if_cancelled();
     columns.push_back(ColumnReader(std::move(reader)).finish(*context_));
   }
+  if (rules_.keep_outcomes) return columns;
   drop_incomplete_rows(columns, rules_.label, *context_);
   for (const Column& column : columns) warn_of_oddities(column, rules_.label, *context_);
   return columns;

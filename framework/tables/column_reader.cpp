@@ -94,7 +94,7 @@ void ColumnReader::add_number(double value, bool is_date, std::size_t line) {
     add_text("", line);
   } else if (wanted_ == Wanted::categorical) {
     add_text(fmt::format("{}", value + 0.0), line);
-  } else if (std::isinf(value)) {
+  } else if (std::isinf(value) && !rules_->keep_outcomes) {
     throw BadInput(fmt::format("{}: {} is not a finite number", where(line), value));
   } else {
     if (values_stored_ == 0) notations_ = {is_date ? Notation::day_first : Notation::point};
@@ -210,7 +210,7 @@ Column ColumnReader::as_quantities(Notation notation, const Context& context) {
     const double value = parse_as(texts_.text(code), notation).value_or(unknown);
     values[code] = value;
     if (std::isnan(value)) continue;
-    if (std::isinf(value)) {
+    if (std::isinf(value) && !rules_->keep_outcomes) {
       throw BadInput(where_is(code) + " is not a finite number; an empty cell or NA is missing");
     }
     if (wanted_ == Wanted::integer && !is_whole(value)) {

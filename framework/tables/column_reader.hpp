@@ -28,6 +28,7 @@ struct ColumnRules {
   char delimiter = ',';
   std::optional<char> evident_decimal;
   bool keep_missing = false;
+  bool keep_outcomes = false;  // see Missing::outcome
 };
 
 class ColumnReader {

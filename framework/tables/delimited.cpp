@@ -27,24 +27,25 @@ bool is_total(const Record& record) {
 
 class RowLoader {
  public:
-  RowLoader(ByteInput& bytes, const Layout& layout, Collector& collector, const Format& format,
-            const Context& context)
+  RowLoader(ByteInput& bytes, const Layout& layout, Collector& collector,
+            const TableOptions& options, const Context& context)
       : bytes_(&bytes),
         layout_(&layout),
         collector_(&collector),
         context_(&context),
-        has_estimate_(format.last_line.has_value()),
-        totals_are_data_(format.last_line.has_value()) {}
+        keeps_blanks_(options.missing == Missing::outcome),
+        has_estimate_(options.format.last_line.has_value()),
+        totals_are_data_(options.format.last_line.has_value()) {}
 
   void take(const Record& record, std::size_t line) {
     if (record.flaw != Flaw::none) refuse_flaw(record, bytes_->label(), line);
-    if (record.blank() || is_wrapping(record)) return;
+    if ((record.blank() && !is_outcome(record)) || is_wrapping(record)) return;
     if (!held_total_.empty()) release_total();
     if (repeats_header(record)) {
       if (repeated_headers_++ == 0) first_repeat_ = line;
       return;
     }
-    check_width(record, line);
+    if (!record.blank()) check_width(record, line);
     if (!totals_are_data_ && rows_ > 1 && layout_->least_width > 1 && is_total(record)) {
       held_total_.assign(record.cells.begin(), record.cells.end());
       held_line_ = line;
@@ -71,6 +72,11 @@ class RowLoader {
   }
 
  private:
+  // In a table of one column, an empty line is how a missing value is written.
+  bool is_outcome(const Record& blank) const {
+    return keeps_blanks_ && (blank.cells.size() > 1 || layout_->header.names.size() == 1);
+  }
+
   template <class Cells>
   void add(const Cells& cells, std::size_t line) {
     const auto& selected = collector_->selected();
@@ -123,6 +129,7 @@ class RowLoader {
   std::size_t rows_ = 0;
   std::size_t bytes_read_ = 0;
   std::size_t next_check_ = mebibyte;
+  bool keeps_blanks_;
   bool has_estimate_;
   std::vector<std::string> held_total_;
   std::size_t held_line_ = 0;
@@ -145,7 +152,7 @@ std::vector<Column> load_delimited(ByteInput& bytes, const TableOptions& options
   Collector collector(layout.header, options, std::move(rules), context);
   for (const std::string& warning : layout.warnings) context.warn(warning);
 
-  RowLoader loader(bytes, layout, collector, format, context);
+  RowLoader loader(bytes, layout, collector, options, context);
   RecordReader reader(input, Splitter(layout.delimiter, true), layout.lines_read);
   while (const Record* record = reader.next()) {
     if (reader.line() > format.last_line.value_or(SIZE_MAX)) break;

@@ -14,8 +14,9 @@
 
 namespace leaklab::tables {
 
-// `keep` makes missing a category, named "?". A row that misses a number is dropped either way.
-enum class Missing : std::uint8_t { drop, keep };
+// `keep` makes missing a category, named "?", and still drops a row that misses a number.
+// `outcome` drops no row: a number may be NaN or infinite, and a row may have no filled cell.
+enum class Missing : std::uint8_t { drop, keep, outcome };
 
 struct TableOptions {
   // Those to load, in any letter case; they come back in this order and spelling. None: all.
@@ -32,7 +33,7 @@ struct TableOptions {
 // From a table with any of those members and the format keys. Throws BadInput.
 TableOptions table_options_from(const Value& settings);
 
-// All values are finite, and levels are sorted. Throws BadInput.
+// Values are finite but for `Missing::outcome`, and levels are sorted. Throws BadInput.
 Frame read_table(const std::string& path, const TableOptions& options, Context& context);
 
 // The same into a builder, one column at a time, so that the table is never held twice.

@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+#include <leaklab/group_privacy.hpp>
+
 #include "audit/inputs.hpp"
 #include "cli/supervised.hpp"
 #include "cli/table_flags.hpp"
@@ -81,19 +84,32 @@ class AuditCommand : public Command {
     }
   }
 
-  audit::Test test_of(const Claim& claim, std::size_t trials) const {
-    return {.epsilon = epsilon_.value_or(claim.epsilon),
-            .delta = delta_.value_or(claim.delta),
+  audit::Test test_of(Claim claim, double steps, std::size_t trials) const {
+    claim.epsilon = epsilon_.value_or(claim.epsilon);
+    claim.delta = delta_.value_or(claim.delta);
+    claim = over_steps(claim, steps);
+    if (steps > 1 && promises_nothing(claim)) {
+      throw BadInput(fmt::format(
+          "the inputs are {:g} steps apart, over which the claim promises nothing: its epsilon "
+          "grows to {:g} and its delta to {:g}. Give closer --inputs",
+          steps, claim.epsilon, claim.delta));
+    }
+    return {.epsilon = claim.epsilon,
+            .delta = claim.delta,
             .confidence = 1 - ((1 - confidence_) / static_cast<double>(trials)),
-            .bits = bits_};
+            .bits = bits_,
+            .steps = steps};
   }
 
   std::vector<Finding> try_samples(Context& context) const {
     tables::TableOptions options = tables::table_options_from(table_settings_);
-    if (table_settings_.find("missing") == nullptr) options.missing = tables::Missing::keep;
+    if (table_settings_.find("missing") != nullptr && options.missing == tables::Missing::drop) {
+      context.warn("--missing drop has no effect: a missing value is an outcome like any other");
+    }
+    options.missing = tables::Missing::outcome;
     const Frame first = tables::read_table(samples_[0], options, context);
     const Frame second = tables::read_table(samples_[1], options, context);
-    return {audit::try_samples(first, second, test_of({}, 1), context)};
+    return {audit::try_samples(first, second, test_of({}, 1, 1), context)};
   }
 
   // It stops at the first violation.
@@ -105,8 +121,9 @@ class AuditCommand : public Command {
     if (trials.empty()) throw BadInput(refusal_);
     std::vector<Finding> findings;
     for (const Trial& trial : trials) {
-      findings.push_back(audit::try_pair(trial.mechanism, trial.pair, draws_,
-                                         test_of(trial.claim, trials.size()), context));
+      const audit::Test test =
+          test_of(trial.claim, steps_within(trial.pair, trial.claim), trials.size());
+      findings.push_back(audit::try_pair(trial.mechanism, trial.pair, draws_, test, context));
       if (findings.back().violated()) break;
     }
     return findings;

@@ -2,7 +2,8 @@
 // gives epsilon >= ln((P(E | one) - delta) / P(E | other)). The event is chosen on some of the
 // draws and its probabilities are bounded on the rest, so the search needs no correction (after
 // Bichsel and others 2021). It can refute a claim and never prove one: it sees one pair of inputs,
-// and no event rarer than about ten in the number of draws.
+// and no event rarer than about ten in the number of draws. NaN, a missing number, is an outcome.
+#include <leaklab/group_privacy.hpp>
 #include <leaklab/plugin.hpp>
 
 #include "clopper_pearson.hpp"
@@ -71,15 +72,23 @@ std::optional<Frame> fixed_inputs(FrameView data, const Sides& sides) {
   return take_rows(data, std::array{sides[0].front(), sides[1].front()});
 }
 
-double distance(FrameView inputs, Claim::Neighbours norm) {
-  double result = 0;
-  for (const ColumnView column : inputs) {
-    const double gap = std::abs(column[0] - column[1]);
-    if (norm == Claim::Neighbours::l1) result += gap;
-    if (norm == Claim::Neighbours::l2) result = std::hypot(result, gap);
-    if (norm == Claim::Neighbours::max) result = std::max(result, gap);
+// A mechanism's own claim is about neighbours, which the two inputs need not be.
+Claim claim_between(FrameView inputs, Claim claim, const Context& context) {
+  const double steps = steps_within(inputs, claim);
+  if (steps == 1 || std::isnan(claim.epsilon)) return claim;
+  const std::string apart =
+      "the two answers are " + number_text(distance_within(inputs, claim.neighbours)) +
+      " apart, but the mechanism's sensitivity is " + number_text(claim.sensitivity) +
+      ": over those " + number_text(steps) + " steps ";
+  const Claim whole = over_steps(claim, steps);
+  if (promises_nothing(whole)) {
+    context.warn(apart + "its claim promises nothing, and is not tested");
+    claim.epsilon = unknown;
+    return claim;
   }
-  return result;
+  context.warn(apart + "it claims an epsilon of " + number_text(whole.epsilon) + ", not " +
+               number_text(claim.epsilon) + ", and is judged against that");
+  return whole;
 }
 
 class DpAudit {
@@ -108,8 +117,15 @@ class DpAudit {
       exact =
           exact_epsilon(cell.mechanism, *inputs, cell.release, claim.delta, claim.grid, context);
     }
-    context.metric({.name = "epsilon_lower", .value = lower});
-    if (!std::isnan(exact)) context.metric({.name = "epsilon_exact", .value = exact});
+    context.metric({.name = "epsilon_lower",
+                    .value = lower,
+                    .evidence = {Evidence::Kind::lower_bound, confidence_,
+                                 Evidence::Basis::finite_sample, Evidence::Law::population}});
+    if (!std::isnan(exact)) {
+      // It is found on draws or on a mesh, which may miss where the loss is largest.
+      context.metric(
+          {.name = "epsilon_exact", .value = exact, .evidence = {Evidence::Kind::estimate}});
+    }
     if (!std::isnan(claim.epsilon)) {
       context.metric({.name = "epsilon_claimed", .value = claim.epsilon});
       context.metric({.name = "violated", .value = lower > claim.epsilon ? 1.0 : 0.0});
@@ -126,18 +142,12 @@ class DpAudit {
     } catch (const Skipped& reason) {
       if (!claimed_) context.note(std::string("no claim: ") + reason.what());
     }
-    if (!claimed_ && claim.neighbours != Claim::Neighbours::any) {
-      if (!inputs) {
-        context.note("X varies under each secret, so the claim on neighbouring rows is not tested");
-        claim.epsilon = unknown;
-      } else if (const double gap = distance(*inputs, claim.neighbours);
-                 gap > claim.sensitivity * (1 + 1e-9)) {
-        context.warn("the two answers are " + number_text(gap) + " apart, but the mechanism's " +
-                     "sensitivity is " + number_text(claim.sensitivity));
-      }
-    }
     claim.epsilon = claimed_.value_or(claim.epsilon);
     claim.delta = delta_.value_or(claim.delta);
+    if (claimed_ || claim.neighbours == Claim::Neighbours::any) return claim;
+    if (inputs) return claim_between(*inputs, claim, context);
+    context.note("X varies under each secret, so the claim on neighbouring rows is not tested");
+    claim.epsilon = unknown;
     return claim;
   }
 
@@ -150,7 +160,7 @@ class DpAudit {
       events[i] = best_event(statistics[i], parts.selection, delta);
     });
     const auto best = std::ranges::max_element(events, {}, &Event::promise);
-    if (best == events.end() || (std::isinf(best->low) && std::isinf(best->high))) {
+    if (best == events.end() || best->is_certain()) {
       context.note("event: none tells the inputs apart");
       return 0;
     }

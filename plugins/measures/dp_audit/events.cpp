@@ -15,9 +15,10 @@ std::vector<Cut> cuts_of(const Statistic& statistic, const Sides& rows) {
   std::array<std::vector<double>, 2> values;
   for (const std::size_t side : {0, 1}) {
     for (const std::size_t row : rows[side]) values[side].push_back(statistic.of(row));
+    std::erase_if(values[side], [](double value) { return std::isnan(value); });
     std::sort(values[side].begin(), values[side].end());
   }
-  const std::size_t total = rows[0].size() + rows[1].size();
+  const std::size_t total = values[0].size() + values[1].size();
   std::array<std::size_t, 2> passed{};
   const auto smallest_left = [&] {
     const auto head = [&](int side) {
@@ -54,13 +55,14 @@ double wilson(double hits, double trials, double z) {
 
 Event best_event(const Statistic& statistic, const Sides& rows, double delta) {
   const std::vector<Cut> cuts = cuts_of(statistic, rows);
-  const std::array<double, 2> trials = cuts.back().below;
+  const std::array trials{static_cast<double>(rows[0].size()), static_cast<double>(rows[1].size())};
   Event best;
   const auto consider = [&](const Cut& from, const Cut& to, bool outside) {
     // Some events look good by luck, the more so among the far more numerous ones with two ends.
     const double caution = &from == &cuts.front() || &to == &cuts.back() ? 3.5 : 5;
+    const bool certain = &from == &cuts.front() && &to == &cuts.back();
     const auto limit = [&](std::size_t side, double z) {
-      const double inside = to.below[side] - from.below[side];
+      const double inside = certain ? trials[side] : to.below[side] - from.below[side];
       return wilson(outside ? trials[side] - inside : inside, trials[side], z);
     };
     for (const std::size_t side : {0, 1}) {

@@ -14,6 +14,8 @@ struct Event {
   std::size_t likelier = 0;  // the side
   double promise = 0;        // a cautious guess at the ratio that fresh rows will prove
 
+  bool is_certain() const { return low == -HUGE_VAL && high == HUGE_VAL; }
+  // NaN is between no limits.
   bool holds(double value) const { return (low <= value && value <= high) != outside; }
 };
 

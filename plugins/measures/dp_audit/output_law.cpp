@@ -6,7 +6,10 @@ namespace leaklab::dp_audit {
 
 std::array<Curve, 2> output_laws(const ColumnView& output, const Sides& rows) {
   constexpr double most_bins = 200;
-  std::vector<double> values(output.values().begin(), output.values().end());
+  std::vector<double> values;
+  std::ranges::copy_if(output.values(), std::back_inserter(values),
+                       [](double value) { return std::isfinite(value); });
+  if (values.empty()) values.push_back(0);
   const auto ranked = [&](std::size_t rank) {
     const auto place = values.begin() + static_cast<std::ptrdiff_t>(rank);
     std::nth_element(values.begin(), place, values.end());
@@ -29,7 +32,7 @@ std::array<Curve, 2> output_laws(const ColumnView& output, const Sides& rows) {
     }
     for (const std::size_t row : rows[side]) {
       const double bin = std::floor(((output[row] - low) / width) + 0.5);
-      if (bin < 0 || bin >= static_cast<double>(bins)) continue;
+      if (std::isnan(bin) || bin < 0 || bin >= static_cast<double>(bins)) continue;
       curve.y[static_cast<std::size_t>(bin)] += 1 / static_cast<double>(rows[side].size());
     }
   }

@@ -15,14 +15,15 @@ using RowText = std::function<std::string(std::size_t)>;
 Statistic ordered(const std::string& name, RowNumber of) {
   return {std::move(of), [name](double low, double high) {
             if (low == high) return name + " = " + number_text(low);
-            if (std::isinf(low)) return name + " <= " + number_text(high);
+            if (low == -HUGE_VAL) return name + " <= " + number_text(high);
             if (std::isinf(high)) return name + " >= " + number_text(low);
             return number_text(low) + " <= " + name + " <= " + number_text(high);
           }};
 }
 
 std::string cell_text(const ColumnView& column, std::size_t row) {
-  return column.categorical() ? column.level(column.code(row)) : number_text(column[row]);
+  if (column.categorical()) return column.level(column.code(row));
+  return std::isnan(column[row]) ? LEAKLAB_GAP : number_text(column[row]);
 }
 
 // The pseudo-counts keep rare values from looking decisive.
@@ -90,27 +91,29 @@ void add_ranking(const std::string& name, const RowKey& key, const RowText& text
                         }});
 }
 
-// The log likelihood ratio of one column, from a coarse histogram.
+// The log likelihood ratio of one column, from a coarse histogram with a last bin for NaN.
 RowNumber binned_ratio(const ColumnView& column, const Sides& training) {
   constexpr std::size_t bins = 24;
   std::vector<double> values;
   for (const auto& rows : training) {
     for (const std::size_t row : rows) values.push_back(column[row]);
   }
+  std::erase_if(values, [](double value) { return std::isnan(value); });
   std::sort(values.begin(), values.end());
   std::vector<double> edges;
   for (std::size_t i = 1; i < bins && !values.empty(); ++i) {
     edges.push_back(values[i * values.size() / bins]);
   }
-  const auto bin_of = [edges, column](std::size_t row) {
+  const auto bin_of = [edges, column](std::size_t row) -> std::size_t {
+    if (std::isnan(column[row])) return bins;
     return std::upper_bound(edges.begin(), edges.end(), column[row]) - edges.begin();
   };
-  std::array<std::array<double, 2>, bins> counts{};
+  std::array<std::array<double, 2>, bins + 1> counts{};
   for (const std::size_t side : {0, 1}) {
     for (const std::size_t row : training[side]) ++counts[bin_of(row)][side];
   }
-  std::array<double, bins> scores{};
-  for (std::size_t bin = 0; bin < bins; ++bin) scores[bin] = log_ratio(counts[bin], training);
+  std::array<double, bins + 1> scores{};
+  for (std::size_t bin = 0; bin <= bins; ++bin) scores[bin] = log_ratio(counts[bin], training);
   return [bin_of, scores](std::size_t row) { return scores[bin_of(row)]; };
 }
 
@@ -153,8 +156,8 @@ void add_combinations(const std::vector<ColumnView>& numeric, std::vector<Statis
   for (const ColumnView& column : numeric) {
     values.emplace_back([column](std::size_t row) { return column[row]; });
   }
-  const auto least = [](double a, double b) { return std::min(a, b); };
-  const auto most = [](double a, double b) { return std::max(a, b); };
+  const auto least = [](double a, double b) { return std::fmin(a, b); };
+  const auto most = [](double a, double b) { return std::fmax(a, b); };
   statistics.push_back(ordered("the sum of the columns", folded(values, std::plus())));
   statistics.push_back(ordered("the smallest column", folded(values, least)));
   statistics.push_back(ordered("the largest column", folded(values, most)));
@@ -168,6 +171,7 @@ void add_combinations(const std::vector<ColumnView>& numeric, std::vector<Statis
 // The k of the smallest 2^k in a number. Adding an answer to floating-point noise wipes out the
 // places below the answer's own (Mironov 2012).
 double lowest_place(double number) {
+  if (!std::isfinite(number)) return std::nan("");
   if (number == 0) return 1024;
   int exponent = 0;
   const auto digits = static_cast<std::uint64_t>(std::abs(std::frexp(number, &exponent)) * 0x1p53);

@@ -84,6 +84,20 @@ TEST_F(DpAudit, RepeatedAnswersAddUp) {
   EXPECT_NEAR(metric("epsilon_exact"), 2, 1e-9);
   EXPECT_GT(metric("epsilon_lower"), 1.7);
   EXPECT_TRUE(lab.warned("4 apart"));
+  EXPECT_EQ(metric("epsilon_claimed"), 2);
+  EXPECT_EQ(metric("violated"), 0);
+  // A claim that the spec makes is about the two inputs as they are.
+  audit("geometric", {{"epsilon", 0.5}}, 5000, {{"claim", 0.5}}, {{"answers", 4}});
+  EXPECT_EQ(metric("violated"), 1);
+}
+
+TEST_F(DpAudit, OnlyTheLowerBoundIsCalledABound) {
+  audit("geometric", {}, 1000, {{"confidence", 0.9}});
+  const Evidence evidence = lab.metric("epsilon_lower").evidence;
+  EXPECT_EQ(evidence.kind, Evidence::Kind::lower_bound);
+  EXPECT_EQ(evidence.confidence, 0.9);
+  EXPECT_EQ(evidence.basis, Evidence::Basis::finite_sample);
+  EXPECT_EQ(lab.metric("epsilon_exact").evidence.kind, Evidence::Kind::estimate);
 }
 
 TEST_F(DpAudit, SkipsASecretThatIsNoChoiceOfTwo) {
