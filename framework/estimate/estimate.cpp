@@ -6,7 +6,9 @@
 
 #include "digest/digest.hpp"
 #include "estimate/shuffle.hpp"
+#include "evidence/evidence.hpp"
 #include "stages/checks.hpp"
+#include "stages/judge.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -19,9 +21,12 @@ Estimate by_subtraction(const Estimator& estimator, FrameView a, FrameView b, Fr
   const Estimate without = checked_estimate(estimator.estimate(given, b, context));
   context.note("the difference of two estimates, with and without A");
   const double value = with.value - without.value;
-  return {value, value - std::hypot(with.value - with.low, without.high - without.value),
+  return {value,
+          value - std::hypot(with.value - with.low, without.high - without.value),
           value + std::hypot(with.high - with.value, without.value - without.low),
-          Interval::sampling};
+          Interval::sampling,
+          Side::none,
+          {.kind = Evidence::Kind::estimate, .confidence = with.evidence.confidence}};
 }
 
 Estimate estimate_once(const std::string& name, const Settings& settings, FrameView a, FrameView b,
@@ -43,10 +48,15 @@ Answer answer(const Question& question, FrameView a, FrameView b, FrameView give
   Context context = host.context(reports, seeded_stream(key), threads);
   Answer found{estimate_once(question.estimator, question.settings, a, b, given, context), unknown,
                reports.warnings, reports.notes};
+  Estimate& estimate = found.estimate;
+  const Plugin& plugin = *host.find(Kind::estimator, question.estimator);
+  const auto asked = confidence_setting(plugin, Value::table(question.settings));
+  estimate.evidence = completed(estimate.evidence, estimate.interval, estimate.high, {"", true},
+                                asked.value_or(usual_confidence));
   if (question.permutations == 0) return found;
 
   Settings quick = question.settings;
-  const Parameter* interval = host.find(Kind::estimator, question.estimator)->parameter("interval");
+  const Parameter* interval = plugin.parameter("interval");
   if (interval != nullptr && interval->type == Value::Type::boolean) {
     quick.emplace_back("interval", false);
   }

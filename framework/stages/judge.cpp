@@ -71,7 +71,11 @@ Estimate worst_of(std::span<const Check> checks) {
 }
 
 std::optional<double> confidence_setting(const Use& method, Kind kind, Catalog& catalog) {
-  const Value settings = resolve(catalog.get(kind, method.name), method.settings);
+  return confidence_setting(catalog.get(kind, method.name), method.settings);
+}
+
+std::optional<double> confidence_setting(const Plugin& plugin, const Value& written) {
+  const Value settings = resolve(plugin, written);
   const Value* value = settings.find("confidence");
   if (value == nullptr || !value->is(Value::Type::real)) return std::nullopt;
   return value->real() > 0 && value->real() < 1 ? std::optional(value->real()) : std::nullopt;

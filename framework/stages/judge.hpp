@@ -24,6 +24,7 @@ Estimate worst_of(std::span<const Check> checks);
 
 // The value of a method's parameter `confidence`, if it has one and that is a share.
 std::optional<double> confidence_setting(const Use& method, Kind kind, Catalog& catalog);
+std::optional<double> confidence_setting(const Plugin& plugin, const Value& written);
 
 // What a mechanism publishes for the output of its `apply`.
 Frame published(const Mechanism& mechanism, FrameView release, Context& context);

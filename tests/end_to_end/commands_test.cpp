@@ -53,6 +53,25 @@ TEST_F(Mi, GivesJsonWithTheFieldsOfTheContract) {
   EXPECT_NEAR(number_after(outcome.out, "\"value\": "), truth, tolerance(error));
 }
 
+TEST_F(Mi, CallsAnEstimateNoBound) {
+  EXPECT_TRUE(ended(
+      mi({"--a", "group", "--b", "height", "--estimator", "ksg", "--json"}), 0,
+      {R"("evidence": "estimate", "confidence": 0.95, "basis": null)", R"("law": "population")"}));
+  const Outcome outcome = mi({"--a", "group", "--b", "height", "--estimator", "ksg"});
+  EXPECT_TRUE(ended(outcome, 0, {"95% interval"}));
+  EXPECT_FALSE(contains(outcome.out, "bound"));
+}
+
+TEST_F(Mi, NamesTheEndThatIsABound) {
+  if (!contains(folder_.leaklab({"plugins", "list"}).out, "infonce")) GTEST_SKIP() << "no LibTorch";
+  std::vector<std::string> words{"--a",         "group",   "--b",   "height",
+                                 "--estimator", "infonce", "--set", "epochs=2"};
+  EXPECT_TRUE(ended(mi(words), 0, {"the low end: lower bound, at 95% confidence (asymptotic)"}));
+  // A difference of two lower bounds is none.
+  words.insert(words.end(), {"--given", "job", "--json"});
+  EXPECT_TRUE(ended(mi(words), 0, {R"("evidence": "estimate")"}));
+}
+
 TEST_F(Mi, DoesNotLoadLibTorchForOtherEstimators) {
   const Outcome outcome = folder_.run({"env", "LD_DEBUG=files", leaklab_program(), "mi", table_,
                                        "--a", "group", "--b", "height", "--estimator", "ksg"});

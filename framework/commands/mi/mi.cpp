@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <leaklab/parallel.hpp>
 
 #include <iostream>
@@ -5,6 +6,7 @@
 #include "cli/supervised.hpp"
 #include "cli/table_flags.hpp"
 #include "estimate/estimate.hpp"
+#include "evidence/words.hpp"
 #include "loader/nearest.hpp"
 #include "spec/spec.hpp"
 #include "store/results.hpp"
@@ -35,6 +37,8 @@ std::string json_list(const Names& texts) {
   for (const std::string& text : texts) quoted.push_back(json_text(text));
   return "[" + joined(quoted) + "]";
 }
+
+std::string json_name(std::string_view name) { return name.empty() ? "null" : json_text(name); }
 
 bool consistent_with_zero(const Estimate& estimate) {
   return estimate.value <= 0 || estimate.low <= 0;
@@ -129,14 +133,17 @@ class MiCommand : public Command {
     Names warnings = table_warnings_;
     warnings.insert(warnings.end(), finding.answer.warnings.begin(), finding.answer.warnings.end());
     if (!finding.refusal.empty()) warnings.push_back(finding.refusal);
-    const std::string interval = interval_name(estimate.interval);
     const Fields members{{"a", json_list(finding.a)},
                          {"b", json_list(b_)},
                          {"given", json_list(given_)},
                          {"value", json_number(shown(estimate.value))},
                          {"low", json_number(shown(estimate.low))},
                          {"high", json_number(shown(estimate.high))},
-                         {"interval", interval.empty() ? "null" : json_text(interval)},
+                         {"interval", json_name(interval_name(estimate.interval))},
+                         {"evidence", json_name(name_of(estimate.evidence.kind))},
+                         {"confidence", json_number(estimate.evidence.confidence)},
+                         {"basis", json_name(name_of(estimate.evidence.basis))},
+                         {"law", json_name(name_of(estimate.evidence.law))},
                          {"p_value", json_number(finding.answer.p_value)},
                          {"unit", json_text(unit_)},
                          {"estimator", json_text(question_.estimator)},
@@ -156,14 +163,26 @@ class MiCommand : public Command {
     return question_.estimator + " on " + std::to_string(rows_) + " rows";
   }
 
+  // What a figure shows beyond an estimate, if anything.
+  static std::string worth_of(const Estimate& figure) {
+    Evidence evidence = figure.evidence;
+    if (evidence.kind <= Evidence::Kind::estimate) return "";
+    evidence.unit = Evidence::Unit::unstated;  // nothing is released
+    const bool lower = evidence.kind == Evidence::Kind::lower_bound;
+    const bool by_value =
+        evidence.kind == Evidence::Kind::exact || std::isnan(lower ? figure.low : figure.high);
+    const char* end = lower ? "the low end" : "the high end";
+    return fmt::format("{}: {}", by_value ? "the value" : end, evidence_text(evidence));
+  }
+
   void print_one(const Answer& found) const {
     const Estimate& estimate = found.estimate;
     std::cout << terminal_text(quantity(joined(a_))) << " = " << short_text(shown(estimate.value))
               << ' ' << unit_ << (consistent_with_zero(estimate) ? ", consistent with 0" : "")
               << '\n';
     if (estimate.interval != Interval::none) {
-      std::cout << "  95% interval " << short_text(shown(estimate.low)) << " to "
-                << short_text(shown(estimate.high))
+      std::cout << fmt::format("  {:.10g}% interval ", 100 * estimate.evidence.confidence)
+                << short_text(shown(estimate.low)) << " to " << short_text(shown(estimate.high))
                 << (estimate.interval == Interval::sampling ? " (spread only, blind to bias)\n"
                                                             : "\n");
     }
@@ -173,6 +192,8 @@ class MiCommand : public Command {
     }
     std::cout << "  estimated by " << method()
               << (estimate.side == Side::lower ? ", which errs low" : "") << '\n';
+    if (const std::string worth = worth_of(estimate); !worth.empty())
+      std::cout << "  " << worth << '\n';
     for (const std::string& note : found.notes) std::cout << "  " << terminal_text(note) << '\n';
   }
 
@@ -186,6 +207,12 @@ class MiCommand : public Command {
                             short_text(shown(estimate.low)), short_text(shown(estimate.high)),
                             short_text(finding.answer.p_value),
                             consistent_with_zero(estimate) ? "consistent with 0" : ""});
+      if (const std::string worth = worth_of(estimate); !worth.empty()) {
+        const bool alike = std::ranges::all_of(findings, [&](const Finding& other) {
+          return worth_of(other.answer.estimate) == worth;
+        });
+        table.note(alike ? worth : finding.a.front() + ", " + worth);
+      }
       if (!finding.refusal.empty())
         table.notes.push_back(finding.a.front() + ": " + finding.refusal);
     }

@@ -55,12 +55,27 @@ void warn_of_scale(const Features& features, const Context& context) {
   }
 }
 
-void warn_of_ceiling(double value, const Training& training, std::size_t rows, const Folds& folds,
-                     const Context& context) {
+// How many pairs a true one is held against.
+std::size_t contrast_of(const Training& training, std::size_t rows, const Folds& folds) {
   const bool infonce = training.objective.bound == Bound::infonce;
-  const std::size_t contrast =
-      infonce ? folds.front().shifts + 1 : std::min(training.batch, rows / folds.size());
-  if (value > std::max(std::log(static_cast<double>(contrast)) - kCeilingReach, 0.5)) {
+  return infonce ? folds.front().shifts + 1 : std::min(training.batch, rows / folds.size());
+}
+
+bool near_ceiling(double value, std::size_t contrast) {
+  return value > std::max(std::log(static_cast<double>(contrast)) - kCeilingReach, 0.5);
+}
+
+// A critic never saw the rows that score it, so the low end bounds the truth as they grow many. But
+// near the ceiling, mine and nwj rest on shuffled pairs too rare to show in their spread.
+Evidence evidence_of(Bound bound, bool strained) {
+  const bool bounds = bound == Bound::infonce || (bound != Bound::smile && !strained);
+  return {bounds ? Evidence::Kind::lower_bound : Evidence::Kind::estimate, 0.95,
+          Evidence::Basis::asymptotic, Evidence::Law::population};
+}
+
+void warn_of_ceiling(double value, const Training& training, std::size_t contrast,
+                     const Context& context) {
+  if (near_ceiling(value, contrast)) {
     context.warn(
         "the estimate is near its ceiling of ln " + std::to_string(contrast) +
         ", set by `batch` or the rows in a fold: the truth may be far higher, or infinite");
@@ -143,13 +158,15 @@ Estimate VariationalEstimator::estimate(FrameView a, FrameView b, Context& conte
   }
   report_curves(folds.front().checks, context);
   warn_of_training(folds, rows, first.width + second.width, context);
-  warn_of_ceiling(value, training_, rows, folds, context);
+  const std::size_t contrast = contrast_of(training_, rows, folds);
+  warn_of_ceiling(value, training_, contrast, context);
 
   // Clipping makes SMILE no bound.
   const Side side = training_.objective.bound == Bound::smile ? Side::none : Side::lower;
   if (!options_.interval) return {.value = value, .side = side};
   const double reach = kNormalQuantile * std::sqrt(variance);
-  return {value, value - reach, value + reach, Interval::sampling, side};
+  const Evidence evidence = evidence_of(training_.objective.bound, near_ceiling(value, contrast));
+  return {value, value - reach, value + reach, Interval::sampling, side, evidence};
 }
 
 }  // namespace leaklab::neural

@@ -24,6 +24,7 @@ Metric mean_metric(std::string name, std::span<const double> values, std::string
   metric.low = metric.value - margin;
   metric.high = metric.value + margin;
   metric.interval = Interval::sampling;
+  metric.evidence = {.kind = Evidence::Kind::estimate, .basis = Evidence::Basis::asymptotic};
   return metric;
 }
 
@@ -37,7 +38,8 @@ Metric share_metric(std::string name, std::span<const double> values, double z) 
           .value = share,
           .low = std::clamp(centre - margin, 0.0, share),
           .high = std::clamp(centre + margin, share, 1.0),
-          .interval = Interval::sampling};
+          .interval = Interval::sampling,
+          .evidence = {.kind = Evidence::Kind::estimate, .basis = Evidence::Basis::asymptotic}};
 }
 
 }  // namespace leaklab::tally

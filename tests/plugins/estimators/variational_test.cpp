@@ -32,6 +32,8 @@ TEST_P(Variational, FindsTheInformationOfANormalPairWithAFittingInterval) {
   const double error = standard_error(0.8, 10'000);
   EXPECT_NEAR(estimate.value, truth(0.8), tolerance(error));
   EXPECT_EQ(estimate.interval, Interval::sampling);
+  EXPECT_EQ(estimate.evidence.kind == Evidence::Kind::lower_bound,
+            GetParam() != std::string("smile"));
   EXPECT_NEAR((estimate.high - estimate.low) / (2 * 1.96 * error), 1, 0.15);
   EXPECT_EQ(lab.recorder().warnings, std::vector<std::string>{});
 }
@@ -62,6 +64,8 @@ TEST_P(Variational, WarnsOfItsCeilingWhenTheInformationIsInfinite) {
   const Estimate estimate = lab.estimate(GetParam(), sample.data, sample.data, {{"width", 32}});
   EXPECT_TRUE(std::isfinite(estimate.value));
   EXPECT_TRUE(lab.warned("ceiling")) << estimate.value;
+  EXPECT_EQ(estimate.evidence.kind == Evidence::Kind::lower_bound,
+            GetParam() == std::string("infonce"));
 }
 
 TEST(InfoNce, NeverPassesTheLogOfTheBatch) {
