@@ -91,6 +91,10 @@ Frame stacked(FrameView first, FrameView second) {
     throw BadInput("the samples have " + std::to_string(first.columns()) + " and " +
                    std::to_string(second.columns()) + " columns; they must have the same");
   }
+  if (first.rows() == 0 || second.rows() == 0) {
+    throw BadInput("the samples have " + std::to_string(first.rows()) + " and " +
+                   std::to_string(second.rows()) + " rows; each needs the outputs under one input");
+  }
   Frame both;
   for (std::size_t i = 0; i < first.columns(); ++i) add_stacked(both, {first[i], second[i]});
   return both;

@@ -6,7 +6,7 @@
 namespace leaklab::audit {
 
 // The rows of `first` and then of `second`. Columns are matched by position, and a missing number
-// is NaN. Throws BadInput if the numbers of columns differ.
+// is NaN. Throws BadInput if the numbers of columns differ, or either has no rows.
 Frame stacked(FrameView first, FrameView second);
 
 }  // namespace leaklab::audit

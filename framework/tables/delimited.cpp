@@ -45,7 +45,11 @@ class RowLoader {
       if (repeated_headers_++ == 0) first_repeat_ = line;
       return;
     }
-    if (!record.blank()) check_width(record, line);
+    if (!record.blank()) {
+      check_width(record, line);
+    } else if (blank_rows_++ == 0) {
+      first_blank_ = line;
+    }
     if (!totals_are_data_ && rows_ > 1 && layout_->least_width > 1 && is_total(record)) {
       held_total_.assign(record.cells.begin(), record.cells.end());
       held_line_ = line;
@@ -67,6 +71,10 @@ class RowLoader {
       context_->warn(fmt::format("{}:{}: the header comes again {}, and is left out",
                                  bytes_->label(), first_repeat_,
                                  counted(repeated_headers_, "time")));
+    }
+    if (blank_rows_ > 0) {
+      context_->warn(fmt::format("{}:{}: an empty row counts as a missing outcome; the file has {}",
+                                 bytes_->label(), first_blank_, blank_rows_));
     }
     collector_->check(rows_);
   }
@@ -136,6 +144,8 @@ class RowLoader {
   bool totals_are_data_;
   std::size_t repeated_headers_ = 0;
   std::size_t first_repeat_ = 0;
+  std::size_t blank_rows_ = 0;
+  std::size_t first_blank_ = 0;
 };
 
 }  // namespace

@@ -128,6 +128,16 @@ TEST_F(AuditCommand, AnOutputThatIsNoFiniteNumberIsAnOutcome) {
   }
 }
 
+TEST_F(AuditCommand, NamesEmptyRowsAndEmptySamples) {
+  const Words words =
+      samples("y", [](int side, Random&) { return std::string(side == 0 ? "" : "1"); });
+  EXPECT_TRUE(contains(audit(words).err,
+                       "0.csv:2: an empty row counts as a missing outcome; the file has 4000"));
+  const Outcome none = audit({"--samples", folder.write("none.csv", "y\n"), words.back()});
+  EXPECT_EQ(none.status, 2);
+  EXPECT_TRUE(contains(none.err, "have 0 and 4000 rows"));
+}
+
 TEST_F(AuditCommand, AFileMayMissEveryValue) {
   const auto row = [](int side, Random& random) {
     return side == 0 ? "NaN" : std::to_string(random.laplace(1));
