@@ -49,7 +49,8 @@ struct Scan {
 };
 
 void find_records(std::string_view bytes, Scan& found) {
-  std::size_t heads = 0;  // since `found.end`; the first is counted even if it is unreadable
+  std::size_t heads = 0;     // since `found.end`; the first is counted even if it is unreadable
+  std::size_t body_end = 0;  // of the last of these; damage inside it can look like a head
   found.end = first_line.size();
   for (std::size_t at = found.end; at < bytes.size();) {
     const std::string_view rest = bytes.substr(at);
@@ -58,11 +59,14 @@ void find_records(std::string_view bytes, Scan& found) {
     if (const auto record = fits ? checked_record(rest, *length) : std::nullopt) {
       found.records.push_back(*record);
       found.damaged += std::exchange(heads, 0);
-      found.end = at += head_size + *length;
-    } else {
-      if (length || at == found.end) ++heads;
-      ++at;
+      body_end = found.end = at += head_size + *length;
+      continue;
     }
+    if (at == found.end || (length && at >= body_end)) {
+      ++heads;
+      if (fits) body_end = at + head_size + *length;
+    }
+    ++at;
   }
   const std::string_view tail = bytes.substr(found.end);
   if (tail.size() < head_size) return;

@@ -195,13 +195,27 @@ TEST_F(Provenance, ARebuiltProgramOfTheSameVersionReusesNoCell) {
   EXPECT_TRUE(ended(folder_.run(copy), 0, {"1 to run"}));
 }
 
+// Version 1 recorded no hash of the program, so nothing vouches for its cells.
+TEST_F(Provenance, CellsOfVersionOneAreComputedAgainAndTheOthersAreKept) {
+  fs::copy(source_dir() / "tests/fixtures/version-1.h5", folder_.path("out.h5"));
+  const host::Results before = host::load_results(folder_.path("out.h5"));
+  folder_.write("spec.toml",
+                "samples = 100\n[source]\nuse = 'gaussian'\n"
+                "[mechanism]\nuse = 'laplace'\nscale = [0.5, 1]\n" +
+                    distortion);
+  EXPECT_TRUE(ended(rerun(), 0, {"0 already done, 2 to run"}));
+  EXPECT_TRUE(ended(rerun(), 0, {"2 already done"}));
+  const host::Results after = host::load_results(folder_.path("out.h5"));
+  EXPECT_EQ(after.retired.size(), before.cells.size() + before.retired.size() - 2);
+}
+
 TEST(Samples, ThatNoMemoryHoldsAreRefusedBeforeAnyCell) {
   const Workspace folder;
   const std::string spec =
-      "samples = [10, 1e9]\n[source]\nuse = 'gaussian'\ndim = 900\n" + moody + "log = 'log'\n";
+      "samples = [10, 1e9]\n[source]\nuse = 'gaussian'\ndim = 100\n" + moody + "log = 'log'\n";
   for (const Words& more : {Words{}, Words{"--dry-run"}}) {
     EXPECT_TRUE(ended(run_spec(folder, spec, more), 2,
-                      {"spec.toml:2", "1000000000 samples of 1800 columns need 13732910 MiB"}));
+                      {"spec.toml:2", "1000000000 samples of 200 columns need 1525879 MiB"}));
   }
   EXPECT_FALSE(fs::exists(folder.path("log")));
   // A node may have more memory than the machine that submits.
