@@ -24,7 +24,8 @@ function describeAudit(audit) {
     rows,
     mechanism,
     method,
-    "audited ε, at least": numberText(audit.mean),
+    "audited ε": numberText(audit.mean),
+    evidence: audit.evidence,
     "claimed ε": numberText(audit.claimed),
     "exact ε": numberText(audit.exact),
   };
@@ -82,7 +83,7 @@ function plotLaws(laws, notes, audits) {
     const exact = Number.isNaN(audit.exact)
       ? ""
       : ` Its exact value here is ${numberText(audit.exact)}.`;
-    notes.push(`The audit's lower bound on ε is ${numberText(audit.mean)}.${exact}`);
+    notes.push(`The audited ε is ${numberText(audit.mean)} (${audit.evidence}).${exact}`);
   }
   const x = (field) => axis(field, "released answer", { padding: 0 });
   const y = axis("y", "probability per unit of the answer", { zero: true, padding: 0, nice: true });
