@@ -9,7 +9,7 @@ namespace leaklab::host {
 struct Reading {
   Catalog& catalog;
   std::filesystem::path folder;  // of the spec
-  double per_nat;
+  std::string unit;              // of information
   bool allow_commands;
   const Node* include_target;  // the default for all sources
   double* points = nullptr;    // if set, sweeps are only counted, as factors of this

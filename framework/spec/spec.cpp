@@ -128,7 +128,7 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, Cata
   spec.overrides = options.overrides;
   read_head(root, spec);
 
-  const Reading reading{catalog, file.parent_path(), per_nat(spec.unit), options.allow_commands,
+  const Reading reading{catalog, file.parent_path(), spec.unit, options.allow_commands,
                         root.find("include_target")};
   check_size(root, spec, reading);
   spec.samples = read_samples(root);

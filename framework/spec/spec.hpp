@@ -25,8 +25,9 @@ struct Tuning {
   std::vector<std::size_t> steps;  // the steps that take the value
   std::string column;              // the parameter's name in the results
   Budget budget;
-  Use by;              // an estimator of leakage, or a measure of distortion
-  std::string metric;  // of that measure; none means its first
+  Use by;                     // an estimator of leakage, or a measure of distortion
+  std::string metric;         // of that measure; none means its first
+  std::string unit = "nats";  // in which messages give a leakage
 };
 
 // One point of the sweep of one [[source]], [[mechanism]], [[estimator]] or [[measure]].

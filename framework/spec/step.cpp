@@ -23,7 +23,7 @@ Value received(const Value& value, const Parameter& parameter, const Reading& re
     return Value::list(items);
   }
   if (value.is(Type::real) && parameter.has(LEAKLAB_PARAMETER_INFORMATION)) {
-    return value.real() / reading.per_nat;
+    return value.real() / per_nat(reading.unit);
   }
   const bool program = parameter.has(LEAKLAB_PARAMETER_PROGRAM);
   if (!value.is(Type::text) || !(program || parameter.has(LEAKLAB_PARAMETER_PATH))) return value;
@@ -61,8 +61,9 @@ void finish_step(Entry& entry, const Plugin& plugin, const Node& node, const std
     // A default is in nats already, and is shown in the spec's unit.
     const bool scaled =
         written == nullptr && value->is(Type::real) && parameter.has(LEAKLAB_PARAMETER_INFORMATION);
-    entry.parameters.emplace_back(prefix + parameter.name,
-                                  to_display(scaled ? value->real() * reading.per_nat : *value));
+    entry.parameters.emplace_back(
+        prefix + parameter.name,
+        to_display(scaled ? value->real() * per_nat(reading.unit) : *value));
     if (written == nullptr) {
       add_default_file(*value, parameter, entry.inputs);
       continue;

@@ -86,6 +86,7 @@ void sweep_budgets(std::vector<Entry>& entries, const Node& tune, Tuning tuning,
   if (judge_points > 1) by.refuse("\"by\" cannot sweep");
   const Entry& judge = judges.front();
   tuning.by = judge.steps.front();
+  tuning.unit = reading.unit;
 
   // A mechanism's own parameter may have the budget's name.
   if (tuning.column == budget->key) tuning.column = "1." + tuning.column;
@@ -93,7 +94,7 @@ void sweep_budgets(std::vector<Entry>& entries, const Node& tune, Tuning tuning,
   const auto limits =
       reading.values(*budget, key_of_type(budget->key, Type::real).positive(), "\"tune\"");
   multiply(entries, limits.size(), [&](Entry& entry, std::size_t i) {
-    tuning.budget.limit = limits[i].real() / (leakage != nullptr ? reading.per_nat : 1);
+    tuning.budget.limit = limits[i].real() / (leakage != nullptr ? per_nat(reading.unit) : 1);
     entry.tuning = std::make_shared<Tuning>(tuning);
     const auto replaced = [&](const auto& shown) {
       return shown.first == tuning.column || shown.first == budget->key ||

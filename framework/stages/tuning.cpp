@@ -83,11 +83,12 @@ class Tuner {
     }
     const bool leakage = tuning_.budget.on == Budget::On::leakage;
     const std::string about = rows_.source().subject(training_.front().secret).about;
+    const double scale = leakage ? per_nat(tuning_.unit) : 1;
     fitted.refusal = fmt::format(
         "the budget of {:.4g}{} cannot be met by tuning \"{}\": by \"{}\", the upper end stays at "
         "{:.4g} or more",
-        limit, leakage ? " nats about " + about : "", tuning_.column, tuning_.by.name,
-        std::isnan(worst) ? search.least_cost() : worst);
+        limit * scale, leakage ? " " + tuning_.unit + " about " + about : "", tuning_.column,
+        tuning_.by.name, (std::isnan(worst) ? search.least_cost() : worst) * scale);
   }
 
  private:

@@ -69,6 +69,15 @@ TEST(Frontier, ShowsTheSettingAndTheBoundOfTheCellThatItNames) {
   EXPECT_EQ(cell.at("tuning.confidence"), "0.95");
 }
 
+TEST(Frontier, ABudgetThatCannotBeMetIsNamedInTheUnitOfTheSpec) {
+  const Workspace folder;
+  run_spec(folder, "unit = 'bits'\n" + normal_source +
+                       "[mechanism]\nuse = 'gaussian'\n"
+                       "tune = { parameter = 'sigma', max_leakage = 0.01, from = 0.1, to = 1 }\n"
+                       "[estimator]\nuse = 'gaussian'\n");
+  EXPECT_TRUE(contains(timeless(folder).at(0).at("message"), "the budget of 0.01 bits about s1"));
+}
+
 TEST(Comparing, ShowsFilesInBitsAndNatsInOneUnit) {
   const Workspace folder;
   const std::string bracket = "[estimator]\nuse = 'bracket'\n";
