@@ -110,9 +110,10 @@ std::string verdict_text(Verdict verdict, const Evidence& evidence) {
 
 std::string tuning_text(const Tuned& tuned) {
   const Evidence& evidence = tuned.confirmed.evidence;
+  const bool of_secret = tuned.budget.on == Budget::On::leakage && !evidence.about.empty();
   const std::string subject =
       fmt::format("{}: the {}{}", name_of(tuned.verdict), name_of(tuned.budget.on),
-                  evidence.about.empty() ? "" : " about " + evidence.about);
+                  of_secret ? " about " + evidence.about : "");
   if (tuned.verdict != Verdict::met) return subject + " has only an estimate, which may be too low";
   return fmt::format("{} is within its budget {}{}", subject, conditions_text(evidence),
                      evidence.confidence < 1 ? "; that confidence is over all tries" : "");

@@ -5,8 +5,8 @@
 namespace leaklab::host {
 namespace {
 
-// Version 1 confirmed up to four settings, each at the usual confidence.
-constexpr double confidence_over_tries = 1 - (4 * (1 - usual_confidence));
+// Version 1 confirmed up to four settings, each with an error of 5%.
+constexpr double confidence_over_tries = 0.8;
 
 Subject subject_from(const Fields& source) {
   Subject subject{field(source, "secret"), field(source, "use") == "table"};

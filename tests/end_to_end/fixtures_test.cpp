@@ -1,5 +1,5 @@
-// Files that users stored with format version 1. Every later build must open them: never write them
-// again, but add files of new versions beside them.
+// Files that users stored, in each format version. Every later build must open them: never write
+// them again, but add files of new versions beside them.
 #include "end_to_end/examples.hpp"
 #include "store/store.hpp"
 
@@ -21,6 +21,38 @@ TEST(Fixtures, VersionOneResultsOpenWhole) {
   EXPECT_EQ(results.retired.size(), 4);
   EXPECT_EQ(results.cells.at(0).curves.at(0).x.size(), 3);
   EXPECT_TRUE(contains(host::field(results.provenance, "spec"), "scale = [0.5, 1]"));
+}
+
+// Three of its cells are in the file, and four in the journal of a run that was killed.
+TEST(Fixtures, VersionOneTuningKeepsOnlyTheConfidenceThatItEarned) {
+  const Workspace folder;
+  const auto then = parse_csv(host::read_file(fixture("version-1-stopped-export.csv")));
+  std::vector<Row> now = folder.exported(fixture("version-1-stopped.h5"));
+  for (const Row& row : where(now, "mechanism", "bounded")) {
+    EXPECT_EQ(row.at("tuning.verdict"), "met");
+    EXPECT_EQ(row.at("tuning.high"), "0.1");
+    EXPECT_EQ(row.at("tuning.confidence"), "0.8");
+    EXPECT_EQ(row.at("tuning.about"), "group");
+  }
+  for (const Row& row : where(now, "mechanism", "estimated")) {
+    EXPECT_EQ(row.at("tuning.verdict"), row.at("status") == "ok" ? "unverified" : "not met");
+  }
+  for (Row& row : now) {
+    std::erase_if(row, [&](const auto& column) { return !then.front().contains(column.first); });
+  }
+  EXPECT_EQ(now, then);
+}
+
+TEST(Fixtures, AVersionOneFitWarnsOfWhatItsUnseenRowsWouldShow) {
+  const Workspace folder;
+  const auto release = [&](const std::string& budget) {
+    return folder.leaklab({"release", fixture("version-1-optimal_funnel.toml"), "--out", "out.csv",
+                           "--load-fit", fixture("version-1-optimal_funnel.fit"), "--max-leakage",
+                           budget});
+  };
+  // It leaks 0.1481 on the table, and 0.1505 on the half that it did not see.
+  EXPECT_TRUE(ended(release("0.149"), 0, {"of format 1, does not know its table"}));
+  EXPECT_FALSE(contains(release("0.6").err, "format 1"));
 }
 
 TEST(Fixtures, VersionOneFitsLeakWhatTheyDidWhenSaved) {
