@@ -12,3 +12,4 @@ leaklab_add_library(tables
 leaklab_add_test(framework/tables/read_table LIBRARIES leaklab_tables ZLIB::ZLIB)
 leaklab_add_test(framework/tables/columns LIBRARIES leaklab_tables)
 leaklab_add_test(framework/tables/stream_rows LIBRARIES leaklab_tables)
+leaklab_add_test(framework/tables/stream_arrays LIBRARIES leaklab_tables HDF5::HDF5)

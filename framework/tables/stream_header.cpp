@@ -7,6 +7,7 @@
 #include <cmath>
 #include <set>
 #include <span>
+#include <tuple>
 #include <unordered_map>
 
 #include "tables/messages.hpp"
@@ -58,6 +59,21 @@ std::string lacks_columns(const std::string& label, const StreamOptions& options
                      names.size() == 1 ? "the column" : "one of the columns", listed(names));
 }
 
+// From 0, for a name like 1, 2, ...
+std::optional<std::size_t> position_named(const std::string& name) {
+  const auto number = parse_plain_number(name, '.');
+  if (!number || *number < 1 || *number > max_columns || *number != std::floor(*number)) {
+    return std::nullopt;
+  }
+  return static_cast<std::size_t>(*number) - 1;
+}
+
+// A space follows each delimiter, as in a sentence.
+bool is_spaced(std::string_view line, char delimiter) {
+  const auto tight = [&](char letter, char next) { return letter == delimiter && next != ' '; };
+  return std::ranges::adjacent_find(line, tight) == line.end();
+}
+
 class HeaderSearch {
  public:
   HeaderSearch(TextInput& input, const StreamOptions& options)
@@ -68,22 +84,33 @@ class HeaderSearch {
       pass_title();
     }
     if (format_.header == false) return numbered();
+    if (format_.header == true) table_shapes_.clear();
+    if (options_.every_row && !format_.header &&
+        std::ranges::all_of(options_.columns,
+                            [](const auto& name) { return position_named(name).has_value(); })) {
+      throw Skipped(R"(the rows decided whether the first line is a header; set "header")");
+    }
     format_.skip.reset();
     lines_ += pass_preamble(input_, format_);
     pass_blank_lines();
-    if (options_.columns.empty()) return unread();
+    if (options_.columns.empty()) {
+      const auto vouched = format_.header == true ? named() : std::nullopt;
+      return vouched ? *vouched : unread();
+    }
     const std::size_t titles = options_.every_row ? most_title_lines : 0;
     for (std::size_t line = 0; line <= titles && !at_end(input_); ++line) {
-      if (auto header = named()) return *header;
+      if (auto header = continues_table() ? std::nullopt : named()) return *header;
       pass_title();
     }
     throw BadInput(fmt::format(
         "{}. The file's own text is not shown, since it may be a person's row. Check the spelling, "
-        "{} and {}; set {} for a title above the header, or {} to name the columns 1, 2, ...{}",
+        "{} and {}; set {} for a title above the header, or {} to name the columns 1, 2 and so "
+        "on{}",
         lacks_columns(input_.label(), options_), setting("delimiter", "NAME"),
         setting("encoding", "NAME"), setting("skip", "N"), setting("header", "false"),
         options_.format.skip.value_or(0) > 0
-            ? " A line below a full one of its own width is taken for a row, never for the header"
+            ? ". A line below a full one of its own width is taken for a row, unless you set " +
+                  setting("header", "true")
             : ""));
   }
 
@@ -93,6 +120,10 @@ class HeaderSearch {
   std::string delimiters() const {
     if (format_.delimiter) return {*format_.delimiter};
     return std::string(usual_delimiters) + no_delimiter + ' ';
+  }
+
+  std::string table_delimiters() const {
+    return std::string(usual_delimiters) + format_.delimiter.value_or(no_delimiter);
   }
 
   void pass_blank_lines() {
@@ -107,15 +138,29 @@ class HeaderSearch {
   // A full line starts a table, so no line of its width below it is taken for the header. Otherwise
   // `skip` could point at any row, and the exit status tell whether it holds a given text.
   void pass_title() {
-    for (const char delimiter : options_.columns.empty() ? "" : delimiters()) {
+    for (const char delimiter : options_.columns.empty() ? "" : table_delimiters()) {
       peek_record(input_, Splitter(delimiter, false), record_);
       const std::size_t width = record_.filled_width();
       if (width < 2 || record_.text.starts_with("# ")) continue;
       const auto cells = std::span(record_.cells).subspan(1, width - 1);
-      if (std::ranges::count(cells, "") == 0) table_shapes_.emplace(delimiter, width);
+      if (std::ranges::count(cells, "") > 0) continue;
+      table_shapes_.emplace(delimiter, width, is_spaced(record_.text, delimiter));
     }
     skip_lines(input_, 1);
     ++lines_;
+  }
+
+  // A title such as "Patients, 2024" does not make a row of the header "name,age".
+  bool continues_table() {
+    return std::ranges::any_of(table_delimiters(), [&](char delimiter) {
+      peek_record(input_, Splitter(delimiter, false), record_);
+      const bool spaced = is_spaced(record_.text, delimiter);
+      const auto known = [&](std::size_t width) {
+        return table_shapes_.contains({delimiter, width, false}) ||
+               table_shapes_.contains({delimiter, width, spaced});
+      };
+      return known(record_.cells.size()) || known(record_.filled_width());
+    });
   }
 
   std::optional<Selected> select_in_record() const {
@@ -138,8 +183,7 @@ class HeaderSearch {
       const bool guessed = !format_.delimiter;
       if (record_.flaw != Flaw::none || (best && width <= best->most_width) ||
           (guessed && delimiter != no_delimiter && width < 2) ||
-          (guessed && delimiter == ' ' && (best || !record_.starts_quoted)) ||
-          table_shapes_.contains({delimiter, record_.filled_width()})) {
+          (guessed && delimiter == ' ' && (best || !record_.starts_quoted))) {
         continue;
       }
       if (auto selected = select_in_record()) {
@@ -176,14 +220,13 @@ class HeaderSearch {
     header.delimiter = format_.delimiter.value_or(',');
     header.lines_read = lines_;
     for (const std::string& name : options_.columns) {
-      const auto position = parse_plain_number(name, '.');
-      if (!position || *position < 1 || *position > max_columns ||
-          *position != std::floor(*position)) {
+      const auto position = position_named(name);
+      if (!position) {
         throw BadInput(fmt::format("{}: with no header, the columns are named 1, 2, ..., not {}",
                                    input_.label(), shown(name)));
       }
-      header.selected.positions.push_back(static_cast<std::size_t>(*position) - 1);
-      header.least_width = std::max(header.least_width, static_cast<std::size_t>(*position));
+      header.selected.positions.push_back(*position);
+      header.least_width = std::max(header.least_width, *position + 1);
     }
     return header;
   }
@@ -193,7 +236,7 @@ class HeaderSearch {
   Format format_;
   Record record_;
   std::size_t lines_ = 0;
-  std::set<std::pair<char, std::size_t>> table_shapes_;  // delimiter and width
+  std::set<std::tuple<char, std::size_t, bool>> table_shapes_;  // delimiter, width, `is_spaced`
 };
 
 }  // namespace

@@ -59,7 +59,7 @@ class TextRows {
       return record_.flaw != Flaw::none || has_content(text) ||
              (header_.delimiter != ' ' && text.find(header_.delimiter) != std::string_view::npos);
     }
-    if (!options_.columns.empty()) return fits(record_) && !record_.blank();
+    if (header_.least_width > 0) return fits(record_) && !record_.blank();
     return record_.flaw == Flaw::none && has_content(record_.text) && !leaves_quote_open();
   }
 
@@ -75,13 +75,16 @@ class TextRows {
     });
   }
 
-  // A line that is a row by itself is never joined to another, so a stray quote cannot swallow it.
+  // A stray quote must not swallow a row. So a line that is one by itself is joined only if it
+  // holds the quote that closes a cell, and the first line lacks cells without it.
   std::size_t peek_joined_lines() {
+    const auto marks = std::ranges::count(record_.text, header_.delimiter);
+    const bool short_start = static_cast<std::size_t>(marks) + 1 < header_.least_width;
     const std::size_t used = peek_record(input_, Splitter(header_.delimiter, true), record_);
     bool joined = fits(record_);
     for (std::string_view rest = record_.text; joined && !rest.empty();) {
       rest.remove_prefix(splitter_.split(rest, true, line_));
-      joined = !fits(line_) || std::ranges::count(line_.text, '"') % 2 == 1;
+      joined = !fits(line_) || (short_start && std::ranges::count(line_.text, '"') % 2 == 1);
     }
     return joined ? used : peek_record(input_, splitter_, record_);
   }

@@ -105,6 +105,29 @@ TEST_F(Stream, SkipCannotMakeARowTheHeader) {
   }
 }
 
+TEST_F(Stream, NorARowWithAGapOrUnderAnotherDelimiter) {
+  const std::string file = "name,illness\nAnn,\nBob,gout\n";
+  const auto refused = [&](const tables::StreamOptions& options) {
+    return error(file, options) == error("", options);
+  };
+  EXPECT_TRUE(refused({{"Ann"}, {.skip = 1}}));
+  EXPECT_TRUE(refused({{"Bob,gout"}, {.skip = 2}}));
+  EXPECT_TRUE(refused({{"Bob,gout"}, {.delimiter = '\t', .skip = 2}}));
+}
+
+TEST_F(Stream, SkipPassesASentenceOrAHeaderThatTheUserVouchesFor) {
+  EXPECT_EQ(stream("Patients, 2024\na,b\nx,1\n", {{"a", "b"}, {.skip = 1}}), Rows{"x=1"});
+  EXPECT_EQ(stream("Q1,Q2\na,b\nx,1\n", {{"a", "b"}, {.header = true, .skip = 1}}), Rows{"x=1"});
+  EXPECT_TRUE(contains(error("Q1,Q2\na,b\nx,1\n", {{"a", "b"}, {.skip = 1}}), "--header true"));
+}
+
+TEST_F(Stream, ABareCountTakesItsWidthOnlyFromAHeaderThatTheUserVouchesFor) {
+  const std::string file = "a;b\n1;2\n3;4;5\nSource: a survey\n";
+  EXPECT_EQ(count(file), 3U);
+  EXPECT_EQ(count(file, {.header = true}), 1U);
+  EXPECT_EQ(count(file, {.header = true, .skip = 9}), 0U);
+}
+
 TEST_F(Stream, ABareCountTakesNothingFromTheFirstLine) {
   for (const std::string first : {"a,b", "a;b;c", "a,b,c,d", "\"open", "a"}) {
     EXPECT_EQ(count(first + "\n1,2\n,\n\n3,4\n\"5\n6\",7\n"), 3U) << first;
@@ -123,6 +146,8 @@ TEST_F(Stream, AReleaseKeepsEveryRow) {
   EXPECT_EQ(every_row("a,b\nx,1\n,\n\nshort\nlong,4,5\n\"open,2\ny,3\nclose\",6\n"),
             (Rows{"x=1", "=", "=", "=", "=", "y=3", "close\"=6"}));
   EXPECT_EQ(every_row("a,b\n\"x\ny\",1\nz,2\n"), (Rows{"x\ny=1", "z=2"}));
+  EXPECT_EQ(every_row("a,b\nx,\"1\n\"\nz,2\n").size(), 2U);
+  EXPECT_EQ(every_row("a,b\n\"open,1\nclose\",2\n"), (Rows{"=", "close\"=2"}));
   EXPECT_EQ(every_row("a,b\ncm,kg\nx,1\nTotal,1\n", {.first_line = 3, .last_line = 3}),
             Rows{"x=1"});
 }

@@ -32,3 +32,15 @@ with h5py.File(HERE / "several.h5", "w") as file:
     file["records"] = np.array([(1.5, b"ab", "x"), (1.75, b"c", "y")], dtype=kinds)
     file["linked"] = h5py.ExternalLink("one.h5", "deep/matrix")
     file.create_dataset("outside", (1,), "u1", external=[("vector.npy", 0, 1)])
+
+# One table in both containers, with values that a double or a decimal key does not hold.
+KEYS = np.zeros(5, dtype=[("id", "i8"), ("big", ">u8"), ("w", "f4"), ("h", "f2"), ("flag", "?")])
+KEYS["id"] = -(2**60) - np.arange(5)
+KEYS["big"] = [2**64 - 1 - row for row in range(5)]
+KEYS["w"] = KEYS["h"] = [0.1, 0.1, 0.3, 7, np.nan]
+KEYS["flag"] = [True, True, True, False, False]
+np.save(HERE / "keys.npy", KEYS)
+with h5py.File(HERE / "keys.h5", "w", userblock_size=1024) as file:
+    file["keys"] = KEYS
+with (HERE / "keys.h5").open("r+b") as block:
+    block.write(b"id,w\n1,2\n")
