@@ -28,6 +28,10 @@ Condition::Condition(const std::string& text) {
   if (column_.empty() || (if_less_ != if_greater_ && !ordered)) throw refusal();
 }
 
+bool Condition::names_date() const {
+  return !tables::parse_plain_number(typed_, '.') && tables::parse_time(typed_, std::nullopt);
+}
+
 void Condition::adopt(const tables::Format& format) {
   threshold_ = tables::Key::typed(typed_, format);
   wanted_ = tables::Keys({typed_}, format);

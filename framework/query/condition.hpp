@@ -11,6 +11,7 @@ class Condition {
   explicit Condition(const std::string& text);
 
   const std::string& column() const { return column_; }
+  bool names_date() const;
 
   // Reads the typed value as the cells of such a file are read. Call it before `holds`.
   void adopt(const tables::Format& format);

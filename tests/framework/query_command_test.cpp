@@ -22,7 +22,7 @@ Numbers member(const std::string& json, const std::string& key) {
 
 struct QueryCommand : testing::Test {
   Outcome query(Words flags, const std::string& epsilon = "1") {
-    flags.insert(flags.begin(), {"query", "t.csv", "--epsilon", epsilon, "--json"});
+    flags.insert(flags.begin(), {"query", file, "--epsilon", epsilon, "--json"});
     return folder.leaklab(flags);
   }
 
@@ -36,6 +36,7 @@ struct QueryCommand : testing::Test {
   }
 
   Workspace folder;
+  std::string file = "t.csv";
   std::string table =
       folder.write("t.csv", "age,team,who\n10,a,p\n20,a,p\n30,b,p\n40,b,q\n500,c,r\n");
 };
@@ -82,6 +83,54 @@ TEST_F(QueryCommand, NoRowChangesTheStatusOrTheMessages) {
       EXPECT_EQ(member(outcome.out, "value").size(), 1);
     }
   }
+}
+
+TEST_F(QueryCommand, ARowInPlaceOfTheHeaderIsNotShown) {
+  folder.write("t.csv", "Ann,4141,gout\nBob,5252,gout\n");
+  for (const char* skip : {"0", "1", "2"}) {
+    const Outcome outcome = query({"--mean", "age", "--bounds", "0:100", "--skip", skip});
+    EXPECT_EQ(outcome.status, 2);
+    for (const char* cell : {"Ann", "Bob", "4141", "5252", "gout"}) {
+      EXPECT_FALSE(contains(outcome.out + outcome.err, cell)) << outcome.err;
+    }
+  }
+}
+
+TEST_F(QueryCommand, PastTheEndThereAreNoRows) {
+  expect_exact({"--count", "--skip", "4"}, {1});
+  expect_exact({"--count", "--skip", "5"}, {0});
+  for (const char* skip : {"6", "7", "1000"}) {
+    expect_exact({"--count", "--skip", skip}, {0});
+    expect_exact({"--sum", "1", "--bounds", "0:9", "--header", "false", "--skip", skip}, {0});
+  }
+}
+
+TEST_F(QueryCommand, OneRuleSaysWhoIsTheSamePersonAndWhatMatches) {
+  folder.write("t.csv", "id\n7\n7.0\n9007199254740992\n9007199254740993\n");
+  expect_exact({"--count", "--user", "id", "--max-rows", "1"}, {3});
+  expect_exact({"--count", "--where", "id=7"}, {2});
+  expect_exact({"--count", "--by", "id", "--groups", "07,9007199254740993"}, {2, 1});
+}
+
+// The HDF5 file starts with a user block that reads as a table of one row.
+TEST_F(QueryCommand, ArraysKeepTheirIdsBooleansAndNarrowFloats) {
+  for (const char* name : {"keys.npy", "keys.h5"}) {
+    file = source_dir() / "tests/framework/tables/arrays" / name;
+    expect_exact({"--count"}, {5});
+    expect_exact({"--count", "--user", "id", "--max-rows", "1"}, {5});
+    expect_exact({"--mean", "flag", "--bounds", "0:1"}, {0.6});
+    expect_exact({"--count", "--where", "w=0.1"}, {2});
+  }
+}
+
+TEST_F(QueryCommand, ATestOnADateSaysWhichCellsNeedTheirOrder) {
+  folder.write("t.csv", "day\n01/02/2024\n");
+  const auto said = [&](const std::string& test) {
+    return folder.leaklab({"query", file, "--count", "--where", test, "--epsilon", "1"}).out;
+  };
+  EXPECT_TRUE(contains(said("day>2024-01-15"), "--dates"));
+  EXPECT_FALSE(contains(said("day>2024"), "--dates"));
+  expect_exact({"--count", "--where", "day>2024-01-15", "--dates", "dmy"}, {1});
 }
 
 TEST_F(QueryCommand, TwoRunsGetDifferentNoise) {

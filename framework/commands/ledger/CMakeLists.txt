@@ -1,1 +1,1 @@
-leaklab_add_command(ledger SOURCES ledger.cpp LIBRARIES leaklab_ledger leaklab_view)
+leaklab_add_command(ledger SOURCES ledger.cpp LIBRARIES leaklab_evidence leaklab_ledger leaklab_view)

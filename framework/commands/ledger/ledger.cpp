@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "cli/command.hpp"
+#include "evidence/words.hpp"
 #include "loader/nearest.hpp"
 #include "view/table.hpp"
 #include "view/text.hpp"
@@ -32,6 +33,10 @@ void print_text(const ledger::Ledger& book) {
   for (const ledger::Entry& entry : book.entries) {
     table.rows.push_back({entry.time, entry.query, entry.epsilon.text()});
   }
+  table.notes.push_back(
+      "These answers together: " +
+      epsilon_text(book.spent().text(), "", proof_for(Evidence::Unit::unstated, "")) +
+      ", if all had the same --user or none had one.");
   print_tables({table}, std::cout);
 }
 

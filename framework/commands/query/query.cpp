@@ -193,11 +193,20 @@ class QueryCommand : public Command {
   }
 
   std::vector<std::string> notes() const {
-    if (count_) return {};
-    if (!selection_.unreadable) return {"Any cell that is no number is left out."};
+    std::vector<std::string> lines;
+    if (!count_) lines.push_back(unreadable_note());
+    if (!selection_.format.dates &&
+        std::ranges::any_of(selection_.conditions, &query::Condition::names_date)) {
+      lines.emplace_back("A cell like 01/02/2024 is no date without --dates dmy or mdy.");
+    }
+    return lines;
+  }
+
+  std::string unreadable_note() const {
+    if (!selection_.unreadable) return "Any cell that is no number is left out.";
     const double value = bounds_ ? bounds_->clamp(*selection_.unreadable) : *selection_.unreadable;
-    return {"Any cell that is no number counts as " + host::exact_text(value) +
-            "; see --unreadable."};
+    return "Any cell that is no number counts as " + host::exact_text(value) +
+           "; see --unreadable.";
   }
 
   std::string file_;
