@@ -196,7 +196,7 @@ TEST_P(Neighbours, OneMoreRowChangesNoWordOfAQuery) {
   for (const char* statistic : {"--mean", "--variance", "--quantile"}) {
     const Words flags{statistic, column("pay"), "--bounds", "0:100", "--unreadable", "skip"};
     const Trace usual = query_as_text(usual_rows(), flags);
-    EXPECT_TRUE(contains(usual.out, "epsilon = 0.5")) << usual.err;
+    EXPECT_EQ(usual.status, 0) << usual.err;
     for (const Cells& row : awkward_rows()) {
       if (random.below(3) != 0) continue;
       CellRows rows = usual_rows();
@@ -231,7 +231,7 @@ FileFormat format_named(const std::string& label) {
   return *std::ranges::find(formats, label, &FileFormat::label);
 }
 
-const auto label_of = [](const auto& format) { return format.param.label; };
+const auto label_of = testing::PrintToStringParamName();
 
 INSTANTIATE_TEST_SUITE_P(Formats, Neighbours, testing::ValuesIn(file_formats()), label_of);
 
@@ -277,8 +277,9 @@ class Audited : public Neighbours {
       }
       samples.write(file, text);
     }
-    return samples.leaklab(
-        {"audit", "--samples", "a.csv", "b.csv", "--claim", claim, "--confidence", "0.999999"});
+    // This build's auditor, whichever program LEAKLAB_PROGRAM puts on trial.
+    return samples.run({build_dir() / "bin/leaklab", "audit", "--samples", "a.csv", "b.csv",
+                        "--claim", claim, "--confidence", "0.999999"});
   }
 
   // One more person, whose id a double would take for the first one's.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ostream>
 
 #include "support/workspace.hpp"
 
@@ -23,6 +24,10 @@ struct FileFormat {
   std::size_t user_block = 0;
 
   bool names_columns() const { return header && container != Container::npy_matrix; }
+
+  friend std::ostream& operator<<(std::ostream& out, const FileFormat& format) {
+    return out << format.label;
+  }
 };
 
 std::vector<FileFormat> file_formats();
