@@ -63,6 +63,15 @@ double value_in(const tables::Cell& cell, const DeclaredColumn& column, const ta
 
 }  // namespace
 
+std::string why_undeclared(const std::string& column, const Entry& mechanism) {
+  if (steps_on_the_table(mechanism).size() < mechanism.steps.size()) {
+    return R"(the steps do not each have "columns" of their own)";
+  }
+  const bool none = columns_named_by(mechanism).empty();
+  return (none ? "the mechanism" : "column \"" + column + "\"") +
+         R"( has no "bounds" or "categories", so what it can release came from the data)";
+}
+
 std::vector<std::string> columns_named_by(const Entry& mechanism) {
   const std::span<const Use> steps = steps_on_the_table(mechanism);
   std::vector<std::string> names;

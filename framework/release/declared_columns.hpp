@@ -19,6 +19,9 @@ struct DeclaredColumn {
 // The columns that a mechanism's settings speak of.
 std::vector<std::string> columns_named_by(const Entry& mechanism);
 
+// The reason to give for a column that is not `declared`.
+std::string why_undeclared(const std::string& column, const Entry& mechanism);
+
 // By the mechanism's "bounds" and "categories" and the source's "types"; else a column is numeric.
 std::vector<DeclaredColumn> declare_columns(const std::vector<std::string>& names,
                                             const Entry& source, const Entry& mechanism);

@@ -45,7 +45,11 @@ class PrivateReleaser {
     ColumnNames names = listed ? names_under(source_, "data") : columns_named_by(plan_.mechanism);
     if (listed && names.empty()) throw BadInput("data must name at least one column");
     // Before the file is opened: a table that is released with no claim needs no fixed layout.
-    earn_claim(names.empty() ? ColumnNames{"data"} : names);
+    try {
+      earn_claim(names.empty() ? ColumnNames{"data"} : names);
+    } catch (const BadInput&) {
+      if (listed) throw;  // otherwise a step may lack a column that only the header names
+    }
 
     const tables::StreamOptions options = stream_options(names, !listed);
     tables::RowStream rows(source_.find("path")->text(), options);
@@ -105,10 +109,8 @@ class PrivateReleaser {
   void earn_claim(const ColumnNames& names) {
     columns_ = declare_columns(names, plan_.source, plan_.mechanism);
     const auto open = std::ranges::find(columns_, false, &DeclaredColumn::declared);
-    const auto from_data = [](const DeclaredColumn& column) {
-      return Skipped(fmt::format(
-          R"(column "{}" has no "bounds" or "categories", so what it can hold came from the data)",
-          column.name));
+    const auto from_data = [&](const DeclaredColumn& column) {
+      return Skipped(why_undeclared(column.name, plan_.mechanism));
     };
     reports_.warnings.clear();
     fitted_.mechanism = assembled();

@@ -104,6 +104,15 @@ TEST_F(ClaimedRelease, NothingIsClaimedWhereTheDataDecide) {
   EXPECT_TRUE(unclaimed(release(many_rows(), {}, "", "use = 'geometric'\n"), "not clamped"));
 }
 
+TEST_F(ClaimedRelease, StepsThatShareTheTableReleaseItWithNoClaim) {
+  const std::string steps =
+      "steps = [{ use = 'laplace', epsilon = 1, bounds = { x = [0, 9] } }, "
+      "{ use = 'randomized_response', categories = { job = ['cook', 'clerk'] } }]";
+  for (const char* data : {"", "data = ['x', 'job']"}) {
+    EXPECT_TRUE(unclaimed(release(many_rows("s,x,job", ",cook"), {}, data, steps), "their own"));
+  }
+}
+
 TEST_F(ClaimedRelease, ColumnsByNumberNeedTheSpecToSayWhetherThereIsAHeader) {
   std::string table;
   for (int row = 1; row <= 60; ++row) table += std::to_string(row % 2) + ",2\n";
