@@ -8,7 +8,7 @@ leaklab_add_test(plugins/estimators/bracket
   NEEDS estimator-bracket source-gaussian source-sign source-discrete mechanism-gaussian
     mechanism-laplace mechanism-uniform mechanism-randomized_response)
 leaklab_add_test(plugins/estimators/many_categories
-  NEEDS estimator-bracket mechanism-generalize mechanism-randomized_response)
+  NEEDS estimator-bracket mechanism-exponential mechanism-generalize mechanism-randomized_response)
 leaklab_add_test(plugins/estimators/bracket_errors
   NEEDS estimator-bracket source-discrete source-gaussian mechanism-gaussian mechanism-laplace
     mechanism-uniform)

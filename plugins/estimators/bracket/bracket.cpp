@@ -69,6 +69,7 @@ std::optional<Estimate> summed(const Problem& problem, Quantity quantity, Contex
     law = {quantity == Quantity::leakage ? atoms.secret : atoms.data, atoms.data,
            atoms.probability};
   }
+  law.mean_only = quantity != Quantity::leakage;  // only leakage has a tail to report
   const auto listing = list_outcomes(law, cell.mechanism, context);
   if (!listing) return std::nullopt;
   double sum = 0;

@@ -132,8 +132,20 @@ class Cause {
   std::vector<Link> links_;
 };
 
+// Replaces the outcomes from `first` on by one, with their probability and mean information.
+void pool(Outcomes& outcomes, std::size_t first) {
+  Outcome pooled;
+  for (const Outcome& outcome : std::span(outcomes).subspan(first)) {
+    pooled.information += outcome.probability * outcome.information;
+    pooled.probability += outcome.probability;
+  }
+  outcomes.resize(first);
+  if (pooled.probability == 0) return;
+  outcomes.push_back({pooled.information / pooled.probability, pooled.probability});
+}
+
 Outcomes summed(Cause cause, FrameView inputs, const Mechanism& mechanism, FrameView releases,
-                Context& context) {
+                bool mean_only, Context& context) {
   // A mechanism may read all of the inputs at each call, so a block is never smaller than they are.
   const std::size_t rows = inputs.rows();
   const std::size_t step =
@@ -147,7 +159,9 @@ Outcomes summed(Cause cause, FrameView inputs, const Mechanism& mechanism, Frame
     for (std::size_t i = 0; i < count; ++i) {
       const auto densities = std::span(block).subspan(i * rows, rows);
       exponentiate(densities);
+      const std::size_t earlier = outcomes.size();
       cause.add_outcomes(densities, outcomes);
+      if (mean_only) pool(outcomes, earlier);
     }
   }
   return outcomes;
@@ -171,8 +185,9 @@ std::optional<Listing> list_outcomes(const FiniteLaw& law, const Mechanism& mech
   }
   const Groups inputs = tally::distinct_rows(law.data);
   const Groups pairs = columns::crossed(subjects, inputs);
+  const double outcomes_a_release = law.mean_only ? 1 : static_cast<double>(subjects.count);
   const double most = std::min(most_products / static_cast<double>(pairs.count),
-                               most_outcomes / static_cast<double>(subjects.count));
+                               most_outcomes / outcomes_a_release);
   const double possible = tally::possible_rows(probed);
   const std::optional<Frame> releases =
       possible <= most ? all_rows_like(probed, static_cast<std::size_t>(possible))
@@ -181,7 +196,7 @@ std::optional<Listing> list_outcomes(const FiniteLaw& law, const Mechanism& mech
 
   Listing listing{summed({law, subjects, inputs, pairs},
                          take_rows(law.data, tally::first_rows(inputs)), mechanism, *releases,
-                         context)};
+                         law.mean_only, context)};
   double missing = 1;
   for (const Outcome& outcome : listing.outcomes) missing -= outcome.probability;
   if (possible <= most && !(std::abs(missing) < 1e-6)) {

@@ -18,6 +18,7 @@ struct FiniteLaw {
   FrameView subject;
   FrameView data;
   std::span<const double> weights{};
+  bool mean_only = false;  // so outcomes may be pooled, and need no memory each
 };
 
 struct Listing {

@@ -12,6 +12,8 @@ using namespace leaklab;
 
 constexpr int resolution_bits = 20;  // the grid has about 2^20 steps to one sensitivity
 
+using Losses = std::vector<std::int64_t>;  // of one row, by candidate
+
 class Exponential {
  public:
   static constexpr auto name = "exponential";
@@ -56,25 +58,34 @@ class Exponential {
 
   void apply(FrameView data, const FrameBuilder& release, Context& context) const {
     const auto choices = release.add_categorical("choice", data.rows(), data.names());
-    std::vector<std::int64_t> losses;
-    for (std::size_t row = 0; row < data.rows(); ++row) {
-      read_losses(data, row, losses);
-      choices[row] = static_cast<double>(exact::choose(losses, rate_, context.random()));
+    std::vector<Losses> block;
+    for (std::size_t first = 0; first < data.rows(); first += block.size()) {
+      read_block(data, first, block);
+      for (std::size_t j = 0; j < block.size(); ++j) {
+        choices[first + j] = static_cast<double>(exact::choose(block[j], rate_, context.random()));
+      }
     }
   }
 
   void log_density(FrameView data, FrameView release, std::span<double> out,
                    Context& /*context*/) const {
-    std::vector<std::int64_t> losses;
-    for (std::size_t j = 0; j < data.rows(); ++j) {
-      read_losses(data, j, losses);
-      const std::int64_t least = *std::min_element(losses.begin(), losses.end());
-      const auto log_weight = [&](auto loss) { return -rate_ * static_cast<double>(loss - least); };
-      double total = 0;
-      for (const std::int64_t loss : losses) total += std::exp(log_weight(loss));
-      const double log_total = std::log(total);
+    const auto log_weight = [&](std::int64_t loss) { return -rate_ * static_cast<double>(loss); };
+    std::vector<Losses> block;
+    std::vector<double> log_totals;
+    for (std::size_t first = 0; first < data.rows(); first += block.size()) {
+      read_block(data, first, block);
+      log_totals.clear();
+      for (Losses& losses : block) {
+        const std::int64_t least = std::ranges::min(losses);
+        double total = 0;
+        for (std::int64_t& loss : losses) total += std::exp(log_weight(loss -= least));
+        log_totals.push_back(std::log(total));
+      }
       for (std::size_t i = 0; i < release.rows(); ++i) {
-        out[(i * data.rows()) + j] = log_weight(losses.at(release[0].code(i))) - log_total;
+        const std::size_t chosen = release[0].code(i);
+        for (std::size_t j = 0; j < block.size(); ++j) {
+          out[(i * data.rows()) + first + j] = log_weight(block[j].at(chosen)) - log_totals[j];
+        }
       }
     }
   }
@@ -93,12 +104,17 @@ class Exponential {
     return grid_.step_of(clamped);
   }
 
-  void read_losses(FrameView data, std::size_t row, std::vector<std::int64_t>& losses) const {
+  // The losses of some rows from `first` on. One row alone would miss the cache at each column.
+  void read_block(FrameView data, std::size_t first, std::vector<Losses>& block) const {
+    constexpr std::size_t block_rows = 32;
     if (columns_.empty() || data.columns() != columns_.size()) {
       throw std::invalid_argument("the mechanism was not prepared for these columns");
     }
-    losses.resize(columns_.size());
-    for (std::size_t i = 0; i < losses.size(); ++i) losses[i] = -step_of(data[i][row], columns_[i]);
+    block.resize(std::min(block_rows, data.rows() - first), Losses(columns_.size()));
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      const auto scores = data[i].values().subspan(first);
+      for (std::size_t j = 0; j < block.size(); ++j) block[j][i] = -step_of(scores[j], columns_[i]);
+    }
   }
 
   double epsilon_ = 1;

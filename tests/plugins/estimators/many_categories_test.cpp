@@ -63,6 +63,21 @@ TEST(ManyCategories, BracketOfRandomizedResponseMatchesTheSumOverAllPairs) {
   }
 }
 
+TEST(ManyCategories, UtilityIsSummedWhereItsOutcomesAreTooManyToKeep) {
+  constexpr std::size_t count = 2100;
+  std::vector scores(count, std::vector<double>(count));
+  for (std::size_t i = 0; i < count; ++i) scores[i][i] = 12;
+  const Sample table{categories(std::vector<double>(count)), numbers(scores), {}};
+  Lab lab;
+  const Mechanism choice = lab.mechanism("exponential");
+  choice.prepare(table.data, lab.context());
+  const Estimate found = bracket_of(lab, choice, table, Quantity::utility);
+  // H(Y) - H(Y|X), where a row's own column weighs e^6 and each other 1.
+  const double total = std::exp(6) + count - 1;
+  EXPECT_NEAR(found.value, std::log(count / total) + (6 * std::exp(6) / total), 1e-8);
+  EXPECT_EQ(found.evidence.kind, Evidence::Kind::exact);
+}
+
 TEST(ManyCategories, BracketOfRandomizedResponseIsExactWhereNoPlainSumIsAfforded) {
   constexpr double levels = 20000;
   Lab lab;
