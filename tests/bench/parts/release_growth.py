@@ -58,7 +58,7 @@ def table_of(bench: Bench, what: str, size: int) -> Path:
 
 
 def release_seconds(bench: Bench, case: Case, size: int, *options: str) -> float:
-    """The least of three runs, or of as many as start within a second."""
+    """The least of three runs, or of as many as start within five seconds."""
     spec, out = bench.scratch / "growth.toml", bench.scratch / "released.csv"
     table = table_of(bench, case.what, size)
     spec.write_text(
@@ -66,7 +66,7 @@ def release_seconds(bench: Bench, case: Case, size: int, *options: str) -> float
         f'[mechanism]\nuse = "{case.mechanism}"\n{case.settings(size)}\n'
     )
     times: list[float] = []
-    while len(times) < 3 and sum(times) < 1:
+    while len(times) < 3 and sum(times) < 5:
         out.unlink(missing_ok=True)
         command = (PROGRAM, "release", spec, "--out", out, *options)
         times.append(execute(*command, one_core=True).cpu_seconds)
