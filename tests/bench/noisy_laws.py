@@ -3,12 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import signal, special, stats
 
-Array = NDArray[np.float64]
+Array: TypeAlias = NDArray[np.float64]
 PARAMETERS = {"gaussian": "sigma", "laplace": "scale", "uniform": "half_width"}
 
 
