@@ -76,6 +76,7 @@ class PrivateReleaser {
  private:
   Mechanism assembled() {
     std::vector<Step> steps;
+    steps.reserve(plan_.mechanism.steps.size());
     for (const Use& use : plan_.mechanism.steps) {
       steps.push_back({make<Mechanism>(use, context_), use.columns});
     }

@@ -170,6 +170,7 @@ void save_table(const Workspace& folder, const FileFormat& format, const Cells& 
   const std::string path = folder.path(format.file);
   std::filesystem::remove(path);
   std::vector<Field> fields;
+  fields.reserve(names.size());
   for (std::size_t i = 0; i < names.size(); ++i) fields.push_back(field_of(rows, i));
   std::string bytes;
   switch (format.container) {
