@@ -115,7 +115,7 @@ class Cause {
     for (std::size_t a = 0; a < given_.size();) {
       const double density = given_[a];
       double share = prior_[a];
-      while (++a < given_.size() && given_[a] == density) share += prior_[a];
+      for (++a; a < given_.size() && given_[a] == density; ++a) share += prior_[a];
       if (share * density != 0) outcomes.push_back({std::log(density / marginal), share * density});
     }
   }
