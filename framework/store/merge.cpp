@@ -3,8 +3,12 @@
 #include <leaklab/error.hpp>
 
 #include <algorithm>
+#include <map>
+#include <set>
+#include <sstream>
 
 #include "store/store.hpp"
+#include "store/units.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -25,6 +29,40 @@ std::vector<CellResult*> dealt_back(std::vector<Results>& parts) {
   cells.reserve(turns.size());
   for (const auto& [turn, cell] : turns) cells.push_back(cell);
   return cells;
+}
+
+// Shards share no cell, so no two results show that they came from different experiments.
+void require_one_experiment(const std::vector<Results>& parts,
+                            const std::vector<std::string>& names) {
+  const std::string remedy = "; nothing was merged. `compare` takes such files side by side";
+  if (const auto other = other_data(parts)) {
+    throw BadInput(names[other->first] + " and " + names[other->second] +
+                   " were run on different " + "contents of " + other->file + remedy);
+  }
+  std::map<std::string, std::string> units;
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    units.try_emplace(information_unit(parts[i]), names[i]);
+  if (units.contains("bits") && units.contains("nats")) {
+    throw BadInput(units["bits"] + " is in bits and " + units["nats"] + " in nats" + remedy);
+  }
+}
+
+// Machines may each have a build of their own, so this is no conflict.
+void warn_of_other_builds(const std::vector<CellResult*>& cells) {
+  std::unordered_map<std::string, std::string> hashes;
+  std::set<std::string> differing;
+  for (const CellResult* cell : cells) {
+    if (cell->failed()) continue;
+    std::istringstream parts(cell->plugins);
+    for (std::string part; parts >> part;) {
+      const std::string name = part.substr(0, part.rfind('='));
+      if (hashes.try_emplace(name, part).first->second != part) differing.insert(name);
+    }
+  }
+  if (differing.empty()) return;
+  std::string names;
+  for (const std::string& name : differing) names += (names.empty() ? "" : ", ") + name;
+  warn_on_stderr("the cells come from different builds of " + names);
 }
 
 }  // namespace
@@ -53,8 +91,10 @@ std::size_t merge_files(const std::vector<std::string>& files, const std::filesy
       if (best == nullptr || best->failed()) std::tie(best, origin) = std::pair(&cell, &name);
     }
   }
+  require_one_experiment(parts, names);
   std::vector<CellResult*> cells = dealt_back(parts);
   std::erase_if(cells, [&](const CellResult* cell) { return chosen[cell->id].first != cell; });
+  warn_of_other_builds(cells);
   std::erase_if(provenance, [](const auto& fact) { return fact.first.starts_with("cells"); });
   provenance.emplace_back("cells", std::to_string(cells.size() + absent_cells(parts)));
   std::vector<std::string> order;

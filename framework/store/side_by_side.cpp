@@ -36,20 +36,30 @@ bool cells_differ(const std::vector<Results>& parts) {
   return false;
 }
 
-// A frontier would otherwise take the leakage of one table and the utility of another.
-bool data_differ(const std::vector<Results>& parts) {
-  std::map<std::filesystem::path, std::set<std::string>> hashes_of_first;
-  for (const Results& part : parts) {
-    std::map<std::filesystem::path, std::set<std::string>> hashes;
-    std::istringstream lines(field(part.provenance, "inputs"));
+using Hashes = std::map<std::filesystem::path, std::set<std::string>>;
+
+// By the names of the files, whose folders differ between machines.
+Hashes input_hashes(const Results& part) {
+  Hashes hashes;
+  for (const auto& [key, text] : part.provenance) {
+    if (!key.starts_with("inputs")) continue;
+    std::istringstream lines(text);
     for (std::string hash, path; lines >> hash && std::getline(lines >> std::ws, path);) {
       hashes[std::filesystem::path(path).filename()].insert(hash);
     }
-    for (const auto& [name, own] : hashes) {
-      if (hashes_of_first.try_emplace(name, own).first->second != own) return true;
+  }
+  return hashes;
+}
+
+std::set<std::pair<std::string, Fields>> sources_of(const Results& part) {
+  std::set<const Setup*> seen;
+  std::set<std::pair<std::string, Fields>> sources;
+  for (const CellResult& cell : part.cells) {
+    if (!cell.failed() && seen.insert(cell.source.get()).second) {
+      sources.emplace(cell.source->label, cell.source->parameters);
     }
   }
-  return false;
+  return sources;
 }
 
 void add_to_label(std::shared_ptr<const Setup>& setup, const std::string& file) {
@@ -79,6 +89,24 @@ bool agree(const CellResult& left, const CellResult& right) {
   };
   return left.inputs == right.inputs && left.plugins == right.plugins &&
          std::ranges::equal(left.rows, right.rows, same_row);
+}
+
+std::optional<OtherData> other_data(std::span<const Results> parts) {
+  std::vector<Hashes> hashes;
+  std::map<std::pair<std::string, Fields>, std::size_t> first_with;
+  for (std::size_t later = 0; later < parts.size(); ++later) {
+    hashes.push_back(input_hashes(parts[later]));
+    for (const auto& source : sources_of(parts[later])) {
+      const std::size_t first = first_with.try_emplace(source, later).first->second;
+      for (const auto& [name, own] : hashes[later]) {
+        const std::set<std::string>& others = hashes[first].try_emplace(name).first->second;
+        if (!std::ranges::includes(own, others) && !std::ranges::includes(others, own)) {
+          return OtherData{first, later, name};
+        }
+      }
+    }
+  }
+  return std::nullopt;
 }
 
 void join_provenance(Fields& joined, const Fields& more, std::size_t number) {
@@ -125,19 +153,17 @@ Results load_side_by_side(const std::vector<std::string>& files) {
   parts.reserve(files.size());
   for (const std::string& file : files) parts.push_back(load_results(file));
   const std::size_t absent = absent_cells(parts);
-  const bool other_cells = parts.size() > 1 && cells_differ(parts);
+  const bool data_differ = other_data(parts).has_value();
+  const bool differ = data_differ || (parts.size() > 1 && cells_differ(parts));
   Results all;
   all.caveats = to_one_unit(parts, files);
-  const bool converted = !all.caveats.empty();
-  const bool other_data = (other_cells || converted) && data_differ(parts);
-  const bool differ = other_cells || other_data;
   std::set<std::string> seen;
   for (std::size_t i = 0; i < parts.size(); ++i) {
     join_provenance(all.provenance, parts[i].provenance, i + 1);
     for (const std::string& caveat : parts[i].caveats) all.caveats.push_back(caveat);
     for (CellResult& cell : parts[i].cells) {
       if (differ) add_to_label(cell.method, files[i]);
-      if (other_data) add_to_label(cell.source, files[i]);
+      if (data_differ) add_to_label(cell.source, files[i]);
       if (differ || seen.insert(cell.id).second) all.cells.push_back(std::move(cell));
     }
   }

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "cli/command.hpp"
+#include "store/side_by_side.hpp"
 #include "store/store.hpp"
 
 namespace leaklab::cli {
@@ -19,6 +20,9 @@ class ExportCommand : public Command {
 
   int run(Session& /*session*/) override {
     const host::Results results = host::load_results(file_);
+    const std::size_t absent = host::absent_cells({&results, 1});
+    for (const std::string& caveat : host::absence_caveats(absent, results.cells.size()))
+      warn(caveat);
     const auto write = format_ == "csv" ? &host::export_csv : &host::export_json;
     write(host::pointers_to(results.cells), std::cout);
     return exit_done;
