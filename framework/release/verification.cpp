@@ -8,6 +8,7 @@
 #include "stages/chain_columns.hpp"
 #include "stages/checks.hpp"
 #include "stages/subject.hpp"
+#include "tables/unicode.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -41,11 +42,14 @@ Findings leakage_on(const Verifier& at, const Sample* unseen) {
   return found;
 }
 
-TableSketch sketch_of(const Verifier& at) {
-  // The edges of bins move with every row, and the exact values do not.
-  const FrameView exact = at.rows.source().exact_secret();
-  return TableSketch(
-      side_by_side(exact.columns() > 0 ? exact : at.table.secret.view(), at.table.data));
+// Of the data alone, since the secret's name, labels and bins can change with the people the same.
+TableSketch sketch_of(const Verifier& at) { return TableSketch(at.table.data); }
+
+// By its name, or under another name by what it leaks on all rows.
+bool of_one_secret(const Estimate& then, const Estimate& now) {
+  constexpr double rounding = 1e-9;
+  return tables::folded(then.evidence.about) == tables::folded(now.evidence.about) ||
+         (then.low <= now.high + rounding && now.low <= then.high + rounding);
 }
 
 // Equal only if neither the table, nor what the mechanism does, nor its judges have changed.
@@ -137,10 +141,11 @@ Findings Verifier::check_saved_fit(const std::optional<FitRecord>& record) const
   }
   const auto& earlier = record->findings.checks;
   const auto unseen = std::ranges::find(earlier, Check::On::unseen_rows, &Check::on);
-  if (unseen != earlier.end() &&
-      unseen->figure.evidence.about == found.checks.back().figure.evidence.about &&
+  const Estimate now = found.checks.back().figure;
+  if (unseen != earlier.end() && of_one_secret(earlier.back().figure, now) &&
       record->table.resembles(sketch_of(*this))) {
     found.checks.insert(found.checks.begin(), *unseen);
+    found.checks.front().figure.evidence.about = now.evidence.about;
     found.unseen_at_the_fit = true;
   }
   return found;

@@ -31,11 +31,14 @@ struct Try {
 std::vector<Try> tries_of(const Tuning& tuning, Catalog& catalog) {
   std::vector<Try> tries(error_shares.size(), {tuning, 1.0 / error_shares.size()});
   const Kind kind = tuning.budget.on == Budget::On::leakage ? Kind::estimator : Kind::measure;
-  const auto overall = confidence_setting(tuning.by, kind, catalog);
+  const Plugin& judge = catalog.get(kind, tuning.by.name);
+  const auto setting = std::ranges::find(judge.parameters, "confidence", &Parameter::name);
+  if (setting == judge.parameters.end() || setting->type != Value::Type::real) return tries;
+  const bool unset = resolve(judge, tuning.by.settings).find("confidence") == nullptr;
+  const auto overall = unset ? usual_confidence : confidence_setting(tuning.by, kind, catalog);
   if (!overall) return tries;
   const auto stricter = [&](double share) { return 1 - ((1 - *overall) * share); };
-  const double most = parameter_of(catalog.get(kind, tuning.by.name), "confidence").maximum;
-  if (stricter(error_shares.back()) >= most) return tries;
+  if (stricter(error_shares.back()) >= setting->maximum) return tries;
   for (std::size_t i = 0; i < tries.size(); ++i) {
     tries[i].share = error_shares.at(i);
     tries[i].by.by.settings.set("confidence", stricter(tries[i].share));

@@ -128,6 +128,13 @@ TEST_F(Assurance, ASavedFitGetsTheVerdictThatItGotOnItsOwnTable) {
   folder_.write("people.csv", text_of(lines));
   EXPECT_TRUE(ended(release(spec, loading), 1, {"did not see when it was made"}));
 
+  lines = lines_of(people_csv(rows));
+  lines.front().replace(lines.front().find("group"), 5, "caste");
+  folder_.write("people.csv", text_of(lines));
+  std::vector<std::string> renamed = loading;
+  renamed.insert(renamed.end(), {"--set", "source.secret=['caste']"});
+  EXPECT_TRUE(ended(release(spec, renamed), 1, {"about caste", "did not see when it was made"}));
+
   folder_.write("people.csv", people_csv(10 * rows, 2));
   const Outcome other = release(spec, loading);
   EXPECT_TRUE(ended(other, 0, {": met"}));
@@ -157,7 +164,7 @@ TEST_F(Assurance, MeasuresAreOfTheFileThatIsWritten) {
                                     "[mechanism]\nuse = 'laplace'\n"
                                     "tune = { parameter = 'scale', max_distortion = 0.5 }\n",
                                 {"--keep-order"});
-  ASSERT_TRUE(ended(noise, 0, {"distortion budget of 0.5000: met, at"}));
+  ASSERT_TRUE(ended(noise, 0, {"distortion budget of 0.5000: met, at 95% confidence"}));
   const auto before = column_of(parse_csv(people_csv(rows)), "height");
   std::vector<double> squares = column_of(parse_csv(folder_.read("out.csv")), "height");
   for (std::size_t row = 0; row < rows; ++row)
