@@ -90,6 +90,21 @@ std::string evidence_text(const Evidence& evidence) {
   return text;
 }
 
+std::string judged_rows_text(const Evidence& evidence) {
+  if (evidence.law != Evidence::Law::table || evidence.kind <= Evidence::Kind::estimate) return "";
+  return "the table is here the rows judged: the sample, or the half that a fit or tuning did not "
+         "see. `release` checks all rows too, and may find more";
+}
+
+std::string mean_text(const Evidence& evidence) {
+  if (evidence.kind <= Evidence::Kind::estimate) return evidence_text(evidence);
+  return "means over the repeats, which bound no one cell; in each cell " + evidence_text(evidence);
+}
+
+std::string binned_text(std::string_view about, std::string_view bins) {
+  return fmt::format("{}, any number in at most {} bins", about, bins);
+}
+
 std::string_view standing_of(const Estimate& figure) {
   return std::isnan(upper_bound_of(figure)) ? name_of(Verdict::unverified)
                                             : name_of(Evidence::Kind::upper_bound);

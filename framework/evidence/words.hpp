@@ -30,6 +30,15 @@ std::string conditions_text(const Evidence& evidence);
 // "upper bound, at 95% confidence (asymptotic), under the table's own law, for one row".
 std::string evidence_text(const Evidence& evidence);
 
+// Which rows a stored bound on a table speaks of; "" for other evidence.
+std::string judged_rows_text(const Evidence& evidence);
+
+// What a mean over several repeats is worth, whose cells each have this evidence.
+std::string mean_text(const Evidence& evidence);
+
+// A secret of which only its source's setting shows that it may be in bins.
+std::string binned_text(std::string_view about, std::string_view bins);
+
 // What a figure is worth beside a budget: "upper bound" or "unverified".
 std::string_view standing_of(const Estimate& figure);
 

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "evidence/words.hpp"
+#include "view/assurance.hpp"
 #include "view/comparison.hpp"
 #include "view/text.hpp"
 
@@ -118,7 +119,7 @@ std::string summary_json(const Summary& one, Setups& setups, Words& words) {
                 number(one.seconds),
                 json_text(one.tuned()),
                 words.place_of(verdict_of(one)),
-                words.place_of(evidence_text(one.evidence)),
+                words.place_of(evidence_of(one)),
                 words.place_of(standing_text(one.figure())),
                 words.place_of(of_table ? one.evidence.about : ""),
                 std::isnan(upper_bound_of(one.figure())) ? "false" : "true",

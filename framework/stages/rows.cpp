@@ -1,5 +1,7 @@
 #include "stages/rows.hpp"
 
+#include "evidence/words.hpp"
+#include "loader/schema.hpp"
 #include "stages/checks.hpp"
 #include "stages/subject.hpp"
 
@@ -21,6 +23,12 @@ LoadedSource::LoadedSource(const Entry& entry, const Bench& bench)
     check_frame(exact_secret_, all.secret.rows(), "the source's exact secret");
   }
   subject_ = subject_of_table(all.secret, exact_secret_);
+  const Value* bins = entry.steps.front().settings.find("secret_bins");
+  if (bins != nullptr && !source_.has(LEAKLAB_ABILITY_EXACT_SECRET)) {
+    subject_.about = binned_text(subject_.about, to_display(*bins));
+    context.warn("leakage is judged about " + subject_.about +
+                 ", and no budget covers the exact values, which this source does not give");
+  }
   if (const auto name = constant_column(all.secret)) {
     context.warn("the secret \"" + *name +
                  "\" does not vary in these rows, so they cannot show what leaks about it");

@@ -13,7 +13,7 @@ Subject subject_from(const Fields& source) {
   // The names are kept as a TOML list.
   std::erase_if(subject.about, [](char c) { return c == '[' || c == ']' || c == '"'; });
   if (const std::string& bins = field(source, "secret_bins"); !bins.empty()) {
-    subject.about += ", any number in at most " + bins + " bins";
+    subject.about = binned_text(subject.about, bins);
   }
   return subject;
 }

@@ -27,12 +27,20 @@ std::map<std::pair<std::size_t, std::string>, const CellResult*> tunings_of(
 
 }  // namespace
 
+std::string evidence_of(const Summary& summary) {
+  return summary.ok > 1 ? mean_text(summary.evidence) : evidence_text(summary.evidence);
+}
+
 void note_secrets(Table& table, const Summaries& summaries) {
   std::map<std::string, std::set<std::string>> sources_by_secret;
   for (const Summary* one : summaries) {
     const Evidence& evidence = one->evidence;
     if (evidence.law == Evidence::Law::source || evidence.about.empty()) continue;
     sources_by_secret[evidence.about].insert(one->source);
+  }
+  for (const Summary* one : summaries) {
+    const std::string rows = one->is_information() ? judged_rows_text(one->evidence) : "";
+    if (!rows.empty()) table.note(rows);
   }
   for (const auto& [secret, sources] : sources_by_secret) {
     const std::string whose = fmt::format(" of {}", fmt::join(sources, "; "));
@@ -45,7 +53,7 @@ void note_evidence(Table& table, const Summaries& summaries) {
     if (!one->is_information() || one->ok == 0) continue;
     if (one->interval != Interval::bound && one->evidence.kind <= Evidence::Kind::estimate)
       continue;
-    table.note(one->first_cell().method->label + ": " + evidence_text(one->evidence));
+    table.note(one->first_cell().method->label + ": " + evidence_of(*one));
   }
   note_secrets(table, summaries);
 }

@@ -6,7 +6,9 @@
 
 namespace leaklab::host {
 
-// Notes what each bound is worth, and of a table the secret as it was judged.
+std::string evidence_of(const Summary& summary);
+
+// Notes what each bound is worth, and of a table the rows and the secret as they were judged.
 void note_evidence(Table& table, const Summaries& summaries);
 void note_secrets(Table& table, const Summaries& summaries);
 

@@ -1,5 +1,6 @@
 #include "view/candidate.hpp"
 
+#include <array>
 #include <cmath>
 
 namespace leaklab::host {
@@ -79,6 +80,12 @@ Candidate candidate_of(const Summaries& mechanism, const std::string& metric,
   }
   const std::optional<Tuned>& tuned = candidate.cell->tuned;
   if (tuned && tuned->budget.on == Budget::On::leakage) {
+    // Version 1 kept no figure but the limit, so a method may have a tighter bound.
+    if (std::isnan(tuned->confirmed.value)) find_leakage(candidate, mechanism);
+    if (upper_bound_of(candidate.figure) < upper_bound_of(tuned->confirmed)) {
+      candidate.figure = tightest_of(std::array{candidate.figure, tuned->confirmed});
+      return candidate;
+    }
     if (tuned->verdict == Verdict::met) {
       candidate.figure = tuned->confirmed;
       candidate.leakage = upper_bound_of(tuned->confirmed);

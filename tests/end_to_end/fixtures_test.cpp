@@ -41,6 +41,9 @@ TEST(Fixtures, VersionOneTuningKeepsOnlyTheConfidenceThatItEarned) {
     std::erase_if(row, [&](const auto& column) { return !then.front().contains(column.first); });
   }
   EXPECT_EQ(now, then);
+  // The frontier has the cell's own bracket, and not its budget of 0.1.
+  EXPECT_TRUE(ended(folder.leaklab({"compare", fixture("version-1-stopped.h5")}), 0,
+                    {"0.0872  upper bound", "at 75% confidence"}));
 }
 
 TEST(Fixtures, AVersionOneFitWarnsOfWhatItsUnseenRowsWouldShow) {

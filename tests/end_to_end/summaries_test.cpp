@@ -135,8 +135,45 @@ TEST(Comparing, SaysThatARunIsIncomplete) {
   const std::string caution = "2 of 4 cells are missing";
   EXPECT_TRUE(ended(folder.leaklab({"compare", "out.h5"}), 0, {caution}));
   EXPECT_TRUE(ended(folder.leaklab({"compare", "out.h5", "--format", "csv"}), 0, {caution}));
+  EXPECT_TRUE(ended(folder.leaklab({"export", "out.h5"}), 0, {caution}));
   ASSERT_TRUE(ended(run_spec(folder, spec), 0));
   EXPECT_FALSE(contains(folder.leaklab({"compare", "out.h5"}).out, "missing"));
+}
+
+TEST(Comparing, SaysOfWhichRowsABoundSpeaksAndThatAMeanIsNone) {
+  const Workspace folder;
+  folder.write("people.csv", people_csv(300));
+  const std::string spec =
+      people_source("['height']") +
+      "[mechanism]\nuse = 'generalize'\nk = 60\n[estimator]\nuse = 'bracket'\n";
+  const Outcome once = run_spec(folder, spec);
+  EXPECT_TRUE(ended(once, 0, {"bracket: exact", "the half that a fit or tuning did not see"}));
+  EXPECT_TRUE(ended(run_spec(folder, "repeats = 2\n" + spec), 0, {"which bound no one cell"}));
+}
+
+TEST(Merging, RefusesShardsOfOtherDataOrInAnotherUnit) {
+  const Workspace folder;
+  folder.write("spec.toml", people_source("['height']") +
+                                "[mechanism]\nuse = 'laplace'\nscale = [1, 2]\n"
+                                "[estimator]\nuse = 'gaussian'\n");
+  const auto shard = [&](const std::string& part, const std::string& out, const std::string& unit) {
+    return folder.leaklab(
+        {"run", "spec.toml", "--shard", part, "--out", out, "--set", "unit=" + unit});
+  };
+  const auto merged = [&](const std::string& second) {
+    return folder.leaklab({"merge", "first.h5", second, "--out", "all.h5"});
+  };
+  folder.write("people.csv", people_csv(300));
+  ASSERT_TRUE(ended(shard("1/2", "first.h5", "nats"), 0));
+  ASSERT_TRUE(ended(shard("2/2", "second.h5", "nats"), 0));
+  ASSERT_TRUE(ended(shard("2/2", "bits.h5", "bits"), 0));
+  folder.write("people.csv", people_csv(300, 2));
+  ASSERT_TRUE(ended(shard("2/2", "stale.h5", "nats"), 0));
+  EXPECT_TRUE(ended(merged("stale.h5"), 2, {"different contents of people.csv"}));
+  EXPECT_TRUE(ended(merged("bits.h5"), 2, {"bits.h5 is in bits and first.h5 in nats"}));
+  EXPECT_FALSE(std::filesystem::exists(folder.path("all.h5")));
+  EXPECT_TRUE(ended(folder.leaklab({"compare", "first.h5", "stale.h5"}), 0, {"table (stale.h5)"}));
+  EXPECT_TRUE(ended(merged("second.h5"), 0, {"2 cells"}));
 }
 
 }  // namespace
