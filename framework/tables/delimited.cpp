@@ -39,7 +39,7 @@ class RowLoader {
 
   void take(const Record& record, std::size_t line) {
     if (record.flaw != Flaw::none) refuse_flaw(record, bytes_->label(), line);
-    if ((record.blank() && !is_outcome(record)) || is_wrapping(record)) return;
+    if ((record.blank() && !keeps_blanks_) || is_wrapping(record)) return;
     if (!held_total_.empty()) release_total();
     if (repeats_header(record)) {
       if (repeated_headers_++ == 0) first_repeat_ = line;
@@ -80,11 +80,6 @@ class RowLoader {
   }
 
  private:
-  // In a table of one column, an empty line is how a missing value is written.
-  bool is_outcome(const Record& blank) const {
-    return keeps_blanks_ && (blank.cells.size() > 1 || layout_->header.names.size() == 1);
-  }
-
   template <class Cells>
   void add(const Cells& cells, std::size_t line) {
     const auto& selected = collector_->selected();

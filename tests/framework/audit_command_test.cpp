@@ -128,6 +128,14 @@ TEST_F(AuditCommand, AnOutputThatIsNoFiniteNumberIsAnOutcome) {
   }
 }
 
+TEST_F(AuditCommand, AnEmptyLineIsAnOutcomeAmongSeveralColumns) {
+  const auto row = [](int side, Random& random) -> std::string {
+    if (side == 0 && random.below(4) == 0) return "";
+    return std::to_string(random.laplace(1)) + "," + std::to_string(random.laplace(1));
+  };
+  expect_violation(with(samples("y,z", row), {"--claim", "2"}));
+}
+
 TEST_F(AuditCommand, NamesEmptyRowsAndEmptySamples) {
   const Words words =
       samples("y", [](int side, Random&) { return std::string(side == 0 ? "" : "1"); });
