@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <iostream>
 
@@ -61,13 +62,15 @@ std::unique_ptr<Command> supervised(std::unique_ptr<Command> command) {
   return std::make_unique<SupervisedCommand>(std::move(command));
 }
 
-LoadRehearsal::LoadRehearsal(std::filesystem::path trusted, double seconds) {
-  host::load_guard() = [this, trusted = std::move(trusted), seconds,
+LoadRehearsal::LoadRehearsal(std::filesystem::path bundled, double seconds) {
+  host::load_guard() = [this, bundled = std::move(bundled), seconds,
                         process = getpid()](const std::filesystem::path& file) {
     // Every process that this one forks is watched already.
-    if (getpid() != process || file.parent_path() == trusted) return;
-    needed_ = true;
-    rehearse_loading(file, seconds);
+    if (getpid() != process) return;
+    const bool foreign = file.parent_path() != bundled;
+    needed_ = needed_ || foreign;
+    // A short limit that is meant for cells must leave LibTorch the time to load.
+    rehearse_loading(file, foreign || seconds == 0 ? seconds : std::max(seconds, 60.0));
   };
 }
 

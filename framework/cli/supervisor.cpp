@@ -1,12 +1,14 @@
 #include "cli/supervisor.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <chrono>
 #include <csignal>
 #include <iostream>
@@ -96,6 +98,13 @@ std::shared_ptr<std::optional<int>> shared_status() {
   return {new (memory) Status(), [](Status* status) { munmap(status, sizeof(Status)); }};
 }
 
+// As after `| head`.
+bool our_reader_has_gone() {
+  std::array streams{pollfd{STDOUT_FILENO, 0, 0}, pollfd{STDERR_FILENO, 0, 0}};
+  poll(streams.data(), streams.size(), 0);
+  return ((streams[0].revents | streams[1].revents) & (POLLERR | POLLHUP)) != 0;
+}
+
 }  // namespace
 
 Ending supervise(const std::function<int()>& work, double seconds) {
@@ -120,8 +129,9 @@ Ending supervise(const std::function<int()>& work, double seconds) {
   host::remove_leftovers(child);
   if (const std::optional<int> status = *given) return {*status, ending.signal, ""};
   if (ending.signal != 0 || !ending.failure.empty()) return ending;
-  if (WIFSIGNALED(death) && WTERMSIG(death) == SIGPIPE) return {0, SIGPIPE, ""};
-  return {0, 0, host::death_text(death)};
+  if (!WIFSIGNALED(death) || WTERMSIG(death) != SIGPIPE) return {0, 0, host::death_text(death)};
+  if (our_reader_has_gone()) return {0, SIGPIPE, ""};
+  return {0, 0, "a plugin or an output wrote to a pipe that nobody reads"};
 }
 
 }  // namespace leaklab::cli

@@ -95,7 +95,10 @@ std::string Plugin::title() const { return kind_name(kind) + " \"" + name + "\""
 Plugin open_plugin(const std::filesystem::path& file) {
   if (load_guard()) load_guard()(file);
   const FileStamp before(file);
+  std::error_code no_folder;
+  const auto folder = std::filesystem::current_path(no_folder);
   const leaklab_plugin* raw = entry_of(file);
+  std::filesystem::current_path(folder, no_folder);  // its constructors may have left it
   check_header(raw);
   record_loaded(file, before);
   Plugin plugin{static_cast<Kind>(raw->kind),

@@ -5,6 +5,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 
 namespace {
@@ -25,6 +26,10 @@ void act(const char* named) {
   if (mood == "exit") std::exit(0);
   if (mood == "vanish") _exit(0);
   if (mood == "crash") std::raise(SIGSEGV);
+  if (mood == "pipe") std::raise(SIGPIPE);
+  if (mood == "wander" && std::filesystem::exists("elsewhere")) {
+    std::filesystem::current_path("elsewhere");
+  }
   if (mood == "hang") hang();
 }
 
@@ -37,7 +42,8 @@ class Unruly {
   static constexpr auto summary = "Misbehaves on request";
 
   void declare(Parameters& parameters) {
-    parameters.add("mood", mood_, "What to do").one_of({"fine", "exit", "vanish", "crash", "hang"});
+    parameters.add("mood", mood_, "What to do")
+        .one_of({"fine", "exit", "vanish", "crash", "pipe", "wander", "hang"});
     parameters.add("early", early_, "Whether to do so on starting, not on applying");
     parameters.add("shift", shift_, "A file with a number to add").path();
   }
