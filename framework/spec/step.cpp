@@ -1,6 +1,10 @@
 #include "spec/step.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstdlib>
+#include <sstream>
 
 #include "loader/nearest.hpp"
 #include "loader/schema.hpp"
@@ -47,6 +51,27 @@ void add_default_file(const Value& value, const Parameter& parameter,
   if (fs::is_regular_file(value.text(), error)) inputs.push_back(fs::absolute(value.text()));
 }
 
+// Adds the file that execvp() would run. The system's programs are left out, as its libraries are:
+// they may differ between the nodes of a cluster.
+void add_program_file(const Value& command, std::vector<fs::path>& inputs) {
+  const Value& word =
+      command.is(Type::list) && !command.items().empty() ? command.items().front() : command;
+  if (!word.is(Type::text) || fs::path(word.text()).is_absolute()) return;
+  const char* path = std::getenv("PATH");
+  const bool searched = word.text().find('/') == std::string::npos;
+  if (searched && path == nullptr) return;
+  std::istringstream folders(std::string(searched ? path : "") + ":");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    std::error_code error;
+    const fs::path file = fs::absolute(fs::path(folder) / word.text(), error);
+    if (!fs::is_regular_file(file, error) || access(file.c_str(), X_OK) != 0) continue;
+    const bool of_system =
+        fs::equivalent(folder, "/usr/bin", error) || fs::equivalent(folder, "/bin", error);
+    if (!of_system && access(file.c_str(), R_OK) == 0) inputs.push_back(file);
+    return;
+  }
+}
+
 // Completes the last step of `entry`, whose settings are still as written.
 void finish_step(Entry& entry, const Plugin& plugin, const Node& node, const std::string& prefix,
                  const Reading& reading) {
@@ -70,6 +95,7 @@ void finish_step(Entry& entry, const Plugin& plugin, const Node& node, const std
     }
     const Value given =
         written->locate([&] { return received(*value, parameter, reading, entry.inputs); });
+    if (parameter.has(LEAKLAB_PARAMETER_PROGRAM)) add_program_file(given, entry.inputs);
     const Value& telling = given.is_number() ? given : *value;
     if (parameter.default_value != telling)
       changed.push_back(parameter.name + "=" + to_toml(telling));
