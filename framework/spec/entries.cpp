@@ -69,7 +69,9 @@ void read_include_target(std::vector<Entry>& sources, const Node& node, const Re
 
 std::vector<Value> Reading::values(const Node& node, const Parameter& parameter,
                                    const std::string& owner) const {
-  if (points == nullptr) return sweep(node, parameter, owner);
+  if (points == nullptr) {
+    return only_ends ? sweep_ends(node, parameter, owner) : sweep(node, parameter, owner);
+  }
   const auto [count, first] = count_sweep(node, parameter, owner);
   *points *= static_cast<double>(count);
   if (*points > most_cells) {

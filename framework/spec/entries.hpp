@@ -13,6 +13,7 @@ struct Reading {
   bool allow_commands;
   const Node* include_target;  // the default for all sources
   double* points = nullptr;    // if set, sweeps are only counted, as factors of this
+  bool only_ends = false;      // of each sweep
 
   // The values of a sweep; when counting, only the first.
   std::vector<Value> values(const Node& node, const Parameter& parameter,

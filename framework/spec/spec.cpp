@@ -8,6 +8,7 @@
 #include "loader/schema.hpp"
 #include "spec/entries.hpp"
 #include "spec/overrides.hpp"
+#include "spec/preview.hpp"
 #include "spec/sweep.hpp"
 #include "tables/text.hpp"
 
@@ -17,6 +18,7 @@ namespace {
 using Type = Value::Type;
 const std::string whole_spec = "the spec";
 constexpr double most_samples = 1e9;
+constexpr double most_cells_without_preview = 10'000;
 
 // [source] means [[source]] with one entry.
 void make_lists(Node& root) {
@@ -56,11 +58,11 @@ Parameter samples_key() {
   return key_of_type("samples", Type::integer).at_least(1).at_most(most_samples);
 }
 
-std::vector<std::size_t> read_samples(const Node& root) {
+std::vector<std::size_t> read_samples(const Node& root, const Reading& reading) {
   const Node* node = root.find("samples");
   if (node == nullptr) return {0};
   std::vector<std::size_t> samples;
-  for (const Value& rows : sweep(*node, samples_key(), whole_spec))
+  for (const Value& rows : reading.values(*node, samples_key(), whole_spec))
     samples.push_back(rows.integer());
   return samples;
 }
@@ -83,7 +85,7 @@ void read_entries(const Node& root, Kind kind, const Reading& reading,
 }
 
 // Counts the cells, and expands nothing. It stops as soon as they are too many.
-void check_size(const Node& root, const Spec& spec, Reading reading) {
+double count_cells(const Node& root, const Spec& spec, Reading reading) {
   auto cells = static_cast<double>(spec.repeats);
   const auto check = [&](double factor, const Node& node) {
     if (cells * factor <= most_cells) return;
@@ -108,6 +110,20 @@ void check_size(const Node& root, const Spec& spec, Reading reading) {
       check(axis += points, node);
     }
   }
+  return cells * std::max(axis, 1.0);
+}
+
+Spec expanded(Spec spec, const Node& root, const Reading& reading) {
+  spec.samples = read_samples(root, reading);
+  read_entries(root, Kind::source, reading, spec.sources);
+  read_entries(root, Kind::mechanism, reading, spec.mechanisms);
+  read_entries(root, Kind::estimator, reading, spec.methods);
+  read_entries(root, Kind::measure, reading, spec.methods);
+  if (spec.sources.empty()) root.refuse("the spec needs a [[source]]");
+  if (spec.mechanisms.empty()) {
+    spec.mechanisms.push_back({Kind::mechanism, "none", root.where, {}, {}, {}, "none", {}});
+  }
+  return spec;
 }
 
 }  // namespace
@@ -115,7 +131,7 @@ void check_size(const Node& root, const Spec& spec, Reading reading) {
 double per_nat(const std::string& unit) { return unit == "bits" ? std::numbers::log2e : 1; }
 
 Spec parse_spec(const std::string& text, const std::filesystem::path& file, Catalog& catalog,
-                const SpecOptions& options) {
+                const SpecOptions& options, const Preview& preview) {
   Node root = parse_document(text, file.string());
   make_lists(root);
   for (const std::string& assignment : options.overrides) apply_override(root, assignment, catalog);
@@ -130,21 +146,28 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, Cata
 
   const Reading reading{catalog, file.parent_path(), spec.unit, options.allow_commands,
                         root.find("include_target")};
-  check_size(root, spec, reading);
-  spec.samples = read_samples(root);
-  read_entries(root, Kind::source, reading, spec.sources);
-  read_entries(root, Kind::mechanism, reading, spec.mechanisms);
-  read_entries(root, Kind::estimator, reading, spec.methods);
-  read_entries(root, Kind::measure, reading, spec.methods);
-  if (spec.sources.empty()) root.refuse("the spec needs a [[source]]");
-  if (spec.mechanisms.empty()) {
-    spec.mechanisms.push_back({Kind::mechanism, "none", root.where, {}, {}, {}, "none", {}});
+  if (count_cells(root, spec, reading) > most_cells_without_preview) {
+    Reading of_ends = reading;
+    of_ends.only_ends = true;
+    Spec ends = expanded(spec, root, of_ends);
+    ends.repeats = 1;
+    if (preview) preview(ends);
   }
-  return spec;
+  return expanded(std::move(spec), root, reading);
+}
+
+Spec parse_spec(const std::string& text, const std::filesystem::path& file, Catalog& catalog,
+                const SpecOptions& options) {
+  return parse_spec(text, file, catalog, options, nullptr);
+}
+
+Spec read_spec(const std::filesystem::path& file, Catalog& catalog, const SpecOptions& options,
+               const Preview& preview) {
+  return parse_spec(tables::read_text(file.string()), file, catalog, options, preview);
 }
 
 Spec read_spec(const std::filesystem::path& file, Catalog& catalog, const SpecOptions& options) {
-  return parse_spec(tables::read_text(file.string()), file, catalog, options);
+  return read_spec(file, catalog, options, nullptr);
 }
 
 Settings settings_from(const std::vector<std::string>& assignments, const Plugin& plugin) {

@@ -1,5 +1,6 @@
 #include "spec/sweep.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <unordered_set>
@@ -106,6 +107,25 @@ std::vector<Value> sweep(const Node& node, const Parameter& parameter, const std
   std::unordered_set<std::string> seen;
   std::erase_if(values, [&](const Value& value) { return !seen.insert(to_toml(value)).second; });
   return values;
+}
+
+std::vector<Value> sweep_ends(const Node& node, const Parameter& parameter,
+                              const std::string& owner) {
+  std::vector<Value> values;
+  if (is_range(node, parameter)) {
+    const Range range = range_of(node, parameter);
+    for (const double end : {range.at(0), range.at(range.steps - 1)}) {
+      values.push_back(node.locate([&] { return checked(end, parameter, owner); }));
+    }
+  } else {
+    values = sweep(node, parameter, owner);
+  }
+  if (std::ranges::all_of(values, &Value::is_number)) {
+    std::ranges::sort(values, {}, [](const Value& value) { return value.real(); });
+  }
+  std::vector<Value> ends(1, values.front());
+  if (values.back() != values.front()) ends.push_back(values.back());
+  return ends;
 }
 
 std::pair<std::size_t, Value> count_sweep(const Node& node, const Parameter& parameter,

@@ -10,6 +10,10 @@ namespace leaklab::host {
 // One or more checked values, each once.
 std::vector<Value> sweep(const Node& node, const Parameter& parameter, const std::string& owner);
 
+// The least and the greatest of those, or the first and the last if they are not numbers.
+std::vector<Value> sweep_ends(const Node& node, const Parameter& parameter,
+                              const std::string& owner);
+
 // How many those are, without making the values of a range, and the first of them.
 std::pair<std::size_t, Value> count_sweep(const Node& node, const Parameter& parameter,
                                           const std::string& owner);

@@ -209,6 +209,59 @@ TEST_F(Provenance, CellsOfVersionOneAreComputedAgainAndTheOthersAreKept) {
   EXPECT_EQ(after.retired.size(), before.cells.size() + before.retired.size() - 2);
 }
 
+TEST_F(Provenance, AProgramThatIsFoundOnThePathIsHashed) {
+  folder_.write(
+      "specs/spec.toml",
+      "samples = 20\n[source]\nuse = 'gaussian'\n[estimator]\nuse = 'command'\nprogram = ['mine']");
+  folder_.write("first/mine", "not executable, and so passed over");
+  const auto run_printing = [&](const std::string& value, const std::string& program) {
+    fs::permissions(folder_.write("second/mine", "#!/bin/sh\necho " + value), fs::perms::owner_all);
+    return folder_.run({"env", "PATH=first:second", leaklab_program(), "run", "specs/spec.toml",
+                        "--out=out.h5", "--allow-commands",
+                        "--set=estimator.program=['" + program + "']"});
+  };
+  for (const std::string program : {"mine", "second/mine"}) {
+    EXPECT_TRUE(ended(run_printing("0.25", program), 0, {"1 to run"}));
+    EXPECT_TRUE(ended(run_printing("0.25", program), 0, {"0 to run"}));
+    EXPECT_TRUE(ended(run_printing("0.75", program), 0, {"1 to run"}));
+    EXPECT_EQ(folder_.exported("out.h5").at(0).at("value"), "0.75");
+  }
+}
+
+TEST_F(Provenance, AStaleCellThatIsNotListedIsNotCountedAsDone) {
+  const std::string spec = "repeats = 3\n" + people_source("['height']") + moody;
+  ASSERT_TRUE(ended(run_spec(folder_, spec), 0));
+  folder_.write("list", folder_.exported("out.h5").at(0).at("cell"));
+  folder_.write("people.csv", people_csv(50, 2));
+  for (const Words& more : {Words{"--only=list", "--dry-run"}, Words{"--only=list"}}) {
+    EXPECT_TRUE(ended(run_spec(folder_, spec, more), 0,
+                      {"3 cells, 0 already done, 1 to run, 2 not listed"}));
+  }
+}
+
+// The middle of the sweep of `shift` names no file, which only expanding the grid would show.
+TEST(LargeGrids, AreRefusedBeforeTheyAreExpanded) {
+  const Workspace folder;
+  folder.write("people.csv", people_csv(50));
+  folder.write("a", "1");
+  folder.write("z", "2");
+  const std::string rest = "[mechanism]\nuse = 'unruly'\nshift = ['a', 'absent', 'z']\n" + moody;
+  const std::string normal = "[source]\nuse = 'gaussian'\n";
+  const std::string rho = "rho = { from = 0.1, to = 0.9, steps = 5000 }\n";
+  const std::string samples = "samples = { from = 10, to = 1e9, steps = 5000 }\n";
+  EXPECT_TRUE(ended(run_spec(folder, normal + rho + rest), 2, {"there is no file"}));
+  for (const std::string& head :
+       {"samples = 1e9\n" + normal + "dim = 100\n" + rho,
+        "samples = [10, 1e9, 20]\n" + normal + "dim = [1, 100, 2]\n" + rho,
+        samples + normal + "dim = 100\n"}) {
+    EXPECT_TRUE(ended(run_spec(folder, head + rest), 2, {"spec.toml:2", "over the limit"}));
+  }
+  EXPECT_TRUE(ended(run_spec(folder, samples + people_source("['height']") + rest), 2,
+                    {"spec.toml:2", "50"}));
+  folder.write("spec.toml", "repeats = 5000\n" + people_source("['height']") + rest);
+  EXPECT_TRUE(ended(folder.leaklab({"release", "spec.toml", "--out=out.csv"}), 2, {"no sweep"}));
+}
+
 TEST(Samples, ThatNoMemoryHoldsAreRefusedBeforeAnyCell) {
   const Workspace folder;
   const std::string spec =

@@ -1,4 +1,7 @@
 // Every command survives its plugins.
+#include <unistd.h>
+
+#include <array>
 #include <csignal>
 #include <fstream>
 #include <sstream>
@@ -16,6 +19,7 @@ using Words = std::vector<std::string>;
 const std::vector<std::pair<std::string, std::string>> moods{{"exit", "exited with status 0"},
                                                              {"vanish", "exited with status 0"},
                                                              {"crash", "a plugin crashed"},
+                                                             {"pipe", "pipe"},
                                                              {"hang", "timed out after 1 s"}};
 
 class Supervision : public testing::Test {
@@ -88,6 +92,48 @@ TEST_F(Supervision, SoDoesALibraryThatDoesSoWhileItIsLoaded) {
   }
   EXPECT_TRUE(ended(folder_.wait(start({"plugins", "list"}, "exit", "UNRULY_LOADING")), 1,
                     {"while loading", "mechanism-unruly.so"}));
+}
+
+TEST_F(Supervision, SoDoesALibraryInTheBundledFolder) {
+  const fs::path bundled = folder_.path("copy") / LEAKLAB_PLUGIN_FOLDER;
+  const fs::path program = folder_.path("copy/bin/leaklab");
+  fs::create_directories(bundled);
+  fs::create_directories(program.parent_path());
+  fs::copy(build_dir() / "bin/leaklab", program);
+  fs::copy(test_plugin_dir() / "mechanism-unruly.so", bundled);
+  fs::copy(build_dir() / LEAKLAB_PLUGIN_FOLDER / "source-table.so", bundled);
+  for (const std::string mood : {"vanish", "crash"}) {
+    for (Words words : {Words{"run", "spec.toml"}, Words{"plugins", "list"}}) {
+      words.insert(words.begin(),
+                   {"env", "LEAKLAB_PLUGIN_PATH=", "UNRULY_LOADING=" + mood, program});
+      EXPECT_TRUE(ended(folder_.run(words), 1, {"while loading", "mechanism-unruly.so"}));
+    }
+  }
+}
+
+TEST_F(Supervision, AReaderThatLeavesEndsACommandQuietly) {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  close(ends[0]);
+  const Outcome outcome =
+      folder_.run({"bash", "-c", "exec \"$@\" >&" + std::to_string(ends[1]), "bash", "env",
+                   "--default-signal=PIPE", leaklab_program(), "mi", "people.csv", "--a=height",
+                   "--b=noise", "--estimator=gaussian"});
+  close(ends[1]);
+  EXPECT_TRUE(ended(outcome, 128 + SIGPIPE));
+  EXPECT_FALSE(contains(outcome.err, "error")) << outcome.err;
+}
+
+TEST_F(Supervision, APluginThatChangesTheWorkingFolderMovesNoOutput) {
+  fs::create_directory(folder_.path("elsewhere"));
+  const Words release{"release", "spec.toml", "--out=out.csv", "--save-fit=out.fit",
+                      "--set=mechanism.mood=wander"};
+  EXPECT_TRUE(ended(folder_.leaklab(release), 0));
+  EXPECT_TRUE(ended(
+      folder_.wait(start({"run", "spec.toml", "--out=out.h5"}, "wander", "UNRULY_LOADING")), 0));
+  for (const char* name : {"out.csv", "out.fit", "out.h5"})
+    EXPECT_TRUE(fs::exists(folder_.path(name))) << name;
+  EXPECT_TRUE(fs::is_empty(folder_.path("elsewhere")));
 }
 
 TEST_F(Supervision, ALibrarysDestructorCannotChangeTheStatus) {

@@ -6,6 +6,7 @@
 #include "cli/supervised.hpp"
 #include "release/statement.hpp"
 #include "runner/provenance.hpp"
+#include "spec/preview.hpp"
 #include "store/replacement.hpp"
 #include "store/store.hpp"
 
@@ -43,7 +44,8 @@ ReleasePlan plan_of_cell(const Spec& spec, const Results& results, const std::st
     }
     return {spec, point.source, point.mechanism, point.samples, point.repeat};
   }
-  throw BadInput("cell " + id + " is not in the grid of " + spec.file.string());
+  throw BadInput("cell " + id + " is not in the grid of " + spec.file.string() +
+                 "; if the results were merged, give --from the file that the cell was run into");
 }
 
 class ReleaseCommand : public Command {
@@ -81,13 +83,15 @@ class ReleaseCommand : public Command {
       throw BadInput(plan.mechanism.where + ": a release needs a [mechanism]");
     protect_inputs(plan);
     if (max_leakage_) plan.max_leakage = *max_leakage_ / per_nat(spec.unit);
-    if (load_fit_) plan.load_fit = *load_fit_;
+    if (load_fit_) plan.load_fit = fs::absolute(*load_fit_);
     plan.save_fit = save_fit_.has_value();
     plan.keep_order = keep_order_;
     plan.of_stored_cell = cell_.has_value();
 
     Recorder reports;
+    const fs::path folder = fs::current_path();
     const Release release = make_release(plan, {session.host, reports, jobs_});
+    fs::current_path(folder);  // a plugin may have left it
     if (provenance && provenance->look_again({plan.source, 0, plan.mechanism, 1, plan.mechanism})) {
       throw BadInput("a file that the cell read was changed meanwhile; nothing was written");
     }
@@ -124,7 +128,10 @@ class ReleaseCommand : public Command {
     std::istringstream stored(field(results.provenance, "overrides"));
     for (std::string line; std::getline(stored, line);) options.overrides.push_back(line);
     std::ranges::copy(spec_options_.overrides, std::back_inserter(options.overrides));
-    if (spec_file_) return read_spec(*spec_file_, catalog, options);
+    const Preview refuse_sweep = [&](const Spec& ends) {
+      if (!cell_) plan_of_only_mechanism(ends);
+    };
+    if (spec_file_) return read_spec(*spec_file_, catalog, options, refuse_sweep);
     return parse_spec(field(results.provenance, "spec"), field(results.provenance, "spec_file"),
                       catalog, options);
   }

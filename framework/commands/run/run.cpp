@@ -8,6 +8,7 @@
 #include "cli/command.hpp"
 #include "cluster/executor.hpp"
 #include "report/report.hpp"
+#include "spec/preview.hpp"
 #include "store/side_by_side.hpp"
 #include "view/assurance.hpp"
 #include "view/comparison.hpp"
@@ -96,7 +97,12 @@ class RunCommand : public Command {
 
   int run(Session& session) override {
     const RunOptions options = run_options();
-    const Spec spec = read_spec(spec_file_, session.host.catalog(), spec_options_);
+    const Spec spec =
+        read_spec(spec_file_, session.host.catalog(), spec_options_, [&](const Spec& ends) {
+          if (only_) return;  // the listed cells may use none of the ends
+          Run trial(ends, session.host, {options.jobs, options.limits, Shard{}, options.here});
+          trial.check(trial.missing([](const std::string&) { return nullptr; }));
+        });
     const std::filesystem::path out = out_.value_or(default_out(spec, options.shard));
     check_slurm_options(spec);
     const auto page = std::filesystem::path(out).replace_extension(".html");
@@ -108,11 +114,12 @@ class RunCommand : public Command {
     if (dry_run_) return report_plan(run, out);
 
     Store store(out);
-    const auto missing = listed(run, run.missing([&](const auto& id) { return store.find(id); }));
+    auto missing = run.missing([&](const auto& id) { return store.find(id); });
+    const std::size_t unlisted = drop_unlisted(run, missing);
     run.check(missing);
     std::size_t unfinished = 0;
     if (Interruption::signal() == 0) {
-      std::cerr << plan_line(run, missing.size(), out);
+      std::cerr << plan_line(run, missing.size(), unlisted, out);
       run.begin(store);
       if (executor_ == "local") run.compute(missing, store);
       if (executor_ == "slurm")
@@ -150,12 +157,12 @@ class RunCommand : public Command {
             executor_ == "local"};
   }
 
-  std::vector<std::size_t> listed(const Run& run, std::vector<std::size_t> cells) const {
-    if (!only_) return cells;
+  // Gives how many were dropped.
+  std::size_t drop_unlisted(const Run& run, std::vector<std::size_t>& cells) const {
+    if (!only_) return 0;
     std::istringstream lines(read_file(*only_));
     const std::unordered_set<std::string> ids(std::istream_iterator<std::string>(lines), {});
-    std::erase_if(cells, [&](std::size_t cell) { return !ids.contains(run.ids()[cell]); });
-    return cells;
+    return std::erase_if(cells, [&](std::size_t cell) { return !ids.contains(run.ids()[cell]); });
   }
 
   // How a task on a cluster runs this spec.
@@ -177,24 +184,26 @@ class RunCommand : public Command {
     return "results/" + spec.name + part + ".h5";
   }
 
-  static std::string plan_line(const Run& run, std::size_t missing,
+  static std::string plan_line(const Run& run, std::size_t missing, std::size_t unlisted,
                                const std::filesystem::path& out) {
     return out.string() + ": " + std::to_string(run.size()) + " cells, " +
-           std::to_string(run.size() - missing) + " already done, " + std::to_string(missing) +
-           " to run\n";
+           std::to_string(run.size() - missing - unlisted) + " already done, " +
+           std::to_string(missing) + " to run" +
+           (unlisted > 0 ? ", " + std::to_string(unlisted) + " not listed\n" : "\n");
   }
 
-  static int report_plan(Run& run, const std::filesystem::path& out) {
+  int report_plan(Run& run, const std::filesystem::path& out) const {
     const Results stored = std::filesystem::exists(out) ? load_results(out) : Results{};
     std::unordered_map<std::string, const CellResult*> by_id;
     for (const auto* cells : {&stored.retired, &stored.cells}) {
       for (const CellResult& cell : *cells) by_id[cell.id] = &cell;
     }
-    const auto missing = run.missing([&](const std::string& id) { return by_id[id]; });
+    auto missing = run.missing([&](const std::string& id) { return by_id[id]; });
+    const std::size_t unlisted = drop_unlisted(run, missing);
     const std::vector<std::string> failures = run.check(missing);
     if (Interruption::signal() != 0) return 128 + Interruption::signal();
     for (const std::string& failure : failures) std::cerr << "failed: " << failure << '\n';
-    std::cout << plan_line(run, missing.size(), out);
+    std::cout << plan_line(run, missing.size(), unlisted, out);
     return failures.empty() ? exit_done : exit_failed;
   }
 
