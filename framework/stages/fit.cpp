@@ -1,5 +1,6 @@
 #include "stages/fit.hpp"
 
+#include "stages/categories.hpp"
 #include "stages/chain.hpp"
 #include "stages/tuning.hpp"
 
@@ -7,6 +8,7 @@ namespace leaklab::host {
 
 Mechanism assemble(const Entry& entry, const LoadedSource& source, FrameView target,
                    const std::optional<Value>& tuned, Context& context) {
+  require_categories_as_spelled(entry, source);
   std::vector<Step> steps;
   for (Use use : entry.steps) {
     if (tuned && entry.tuning && std::ranges::count(entry.tuning->steps, steps.size()) > 0) {

@@ -13,9 +13,9 @@ constexpr std::size_t default_samples = 10'000;
 }  // namespace
 
 LoadedSource::LoadedSource(const Entry& entry, const Bench& bench)
-    : identity_(entry.identity), include_target_(entry.include_target) {
+    : use_(entry.steps.front()), identity_(entry.identity), include_target_(entry.include_target) {
   Context context = bench.context(identity_);
-  source_ = make<Source>(entry.steps.front(), context);
+  source_ = make<Source>(use_, context);
   if (!source_.has(LEAKLAB_ABILITY_POPULATION)) return;
   const Sample& all = population_.emplace(draw(source_.population(context), context));
   if (source_.has(LEAKLAB_ABILITY_EXACT_SECRET)) {
@@ -23,7 +23,7 @@ LoadedSource::LoadedSource(const Entry& entry, const Bench& bench)
     check_frame(exact_secret_, all.secret.rows(), "the source's exact secret");
   }
   subject_ = subject_of_table(all.secret, exact_secret_);
-  const Value* bins = entry.steps.front().settings.find("secret_bins");
+  const Value* bins = use_.settings.find("secret_bins");
   if (bins != nullptr && !source_.has(LEAKLAB_ABILITY_EXACT_SECRET)) {
     subject_.about = binned_text(subject_.about, to_display(*bins));
     context.warn("leakage is judged about " + subject_.about +

@@ -30,6 +30,7 @@ class LoadedSource {
   LoadedSource(const Entry& entry, const Bench& bench);
 
   const Source& handle() const { return source_; }
+  const Use& use() const { return use_; }
   const std::string& identity() const { return identity_; }
   bool include_target() const { return include_target_; }
   const Sample* population() const { return population_ ? &*population_ : nullptr; }
@@ -47,6 +48,7 @@ class LoadedSource {
   std::size_t rows_for(std::size_t samples) const;
 
  private:
+  Use use_;
   Source source_;
   std::string identity_;
   bool include_target_;

@@ -183,6 +183,26 @@ TEST_F(Assurance, AColumnOfOneGroupIsRoundedByItsSize) {
                     0, {"age (to 1)"}));
 }
 
+TEST_F(Assurance, NeverMeasuresCategoriesThatAPrivateReleaseWouldReadOtherwise) {
+  std::string table = "s,w\n";
+  for (int row = 0; row < 200; ++row) table += row % 2 == 0 ? "F,True\n" : "M,False\n";
+  folder_.write("flags.csv", table);
+  const auto spec = [](const std::string& categories) {
+    return "[source]\nuse = 'table'\npath = 'flags.csv'\nsecret = ['s']\ndata = ['w']\n"
+           "[estimator]\nuse = 'bracket'\n"
+           "[mechanism]\nuse = 'randomized_response'\nepsilon = 2\ncategories = { w = " +
+           categories + " }\n";
+  };
+  const std::vector<std::string> hint{"which the table spells"};
+  EXPECT_TRUE(ended(release(spec("['0', '1']")), 0, {"epsilon = 2"}));
+  EXPECT_TRUE(ended(release(spec("['0', '1']"), {"--max-leakage", "0.01"}), 2, hint));
+  EXPECT_TRUE(ended(run_spec(folder_, spec("['true', 'false']")), 2, hint));
+  ASSERT_TRUE(ended(run_spec(folder_, spec("['True', 'False']")), 0));
+  const double flip = 1 / (1 + std::exp(2));
+  EXPECT_NEAR(column_of(where(timeless(folder_), "metric", "leakage"), "value").at(0),
+              std::log(2) + (flip * std::log(flip)) + ((1 - flip) * std::log1p(-flip)), 1e-9);
+}
+
 TEST_F(Assurance, SaysWhichMeasuresDidNotApply) {
   EXPECT_TRUE(ended(release(people_source("['height']") +
                             "[mechanism]\nuse = 'laplace'\n[measure]\nuse = 'prediction'\n"),
