@@ -18,7 +18,8 @@ class RealNoise : public Channel {
   void apply(const ColumnView& data, const FrameBuilder& release, Random& random) const override {
     const auto values = release.add(data.name(), data.values().size());
     for (std::size_t row = 0; row < values.size(); ++row) {
-      values[row] = bounds_.clamp(data[row]) + draw(random);
+      // The mean comes last: a large one would round the noise away before it hid anything.
+      values[row] = (bounds_.clamp(data[row]) + draw(random)) + mean_;
     }
   }
 
@@ -49,7 +50,7 @@ class RealNoise : public Channel {
 
  private:
   double draw(Random& random) const {
-    if (family_ == Family::gaussian) return mean_ + (scale_ * random.normal());
+    if (family_ == Family::gaussian) return scale_ * random.normal();
     return family_ == Family::laplace ? random.laplace(scale_) : scale_ * random.uniform(-1, 1);
   }
 

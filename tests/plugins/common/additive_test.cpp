@@ -25,6 +25,19 @@ Mechanism prepared(Lab& lab, const std::string& name, const Settings& settings, 
   return mechanism;
 }
 
+// Doubles near 1e18 are 128 apart, so 63 rounds down unless noise of over 1 comes first.
+TEST(AdditiveNoise, ALargeMeanDoesNotSwallowTheNoise) {
+  constexpr std::size_t rows = 3000;
+  Lab lab;
+  const Frame data = numbers({std::vector(rows, 63.0)});
+  const Frame release =
+      prepared(lab, "gaussian", {{"sigma", 15.0}, {"mean", 1e18}}, data).apply(data, lab.context());
+  const auto above =
+      std::ranges::count_if(values_of(release[0]), [](double y) { return y > 1e18; });
+  const double chance = std::erfc(1 / (15 * std::numbers::sqrt2)) / 2;
+  EXPECT_NEAR(static_cast<double>(above) / rows, chance, tolerance_of_share(chance, rows));
+}
+
 TEST(AdditiveNoise, DrawsHaveTheVarianceAndEntropyOfTheirLaw) {
   Lab lab;
   const Frame data = numbers({std::vector(20000, 7.0)});
