@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
-#include <sstream>
 
 #include "store/store.hpp"
 #include "store/units.hpp"
@@ -47,24 +45,6 @@ void require_one_experiment(const std::vector<Results>& parts,
   }
 }
 
-// Machines may each have a build of their own, so this is no conflict.
-void warn_of_other_builds(const std::vector<CellResult*>& cells) {
-  std::unordered_map<std::string, std::string> hashes;
-  std::set<std::string> differing;
-  for (const CellResult* cell : cells) {
-    if (cell->failed()) continue;
-    std::istringstream parts(cell->plugins);
-    for (std::string part; parts >> part;) {
-      const std::string name = part.substr(0, part.rfind('='));
-      if (hashes.try_emplace(name, part).first->second != part) differing.insert(name);
-    }
-  }
-  if (differing.empty()) return;
-  std::string names;
-  for (const std::string& name : differing) names += (names.empty() ? "" : ", ") + name;
-  warn_on_stderr("the cells come from different builds of " + names);
-}
-
 }  // namespace
 
 std::size_t merge_files(const std::vector<std::string>& files, const std::filesystem::path& out) {
@@ -94,7 +74,7 @@ std::size_t merge_files(const std::vector<std::string>& files, const std::filesy
   require_one_experiment(parts, names);
   std::vector<CellResult*> cells = dealt_back(parts);
   std::erase_if(cells, [&](const CellResult* cell) { return chosen[cell->id].first != cell; });
-  warn_of_other_builds(cells);
+  std::ranges::for_each(build_caveats({cells.begin(), cells.end()}), &warn_on_stderr);
   std::erase_if(provenance, [](const auto& fact) { return fact.first.starts_with("cells"); });
   provenance.emplace_back("cells", std::to_string(cells.size() + absent_cells(parts)));
   std::vector<std::string> order;

@@ -1,5 +1,8 @@
 #include "store/side_by_side.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -73,9 +76,9 @@ std::vector<std::string> to_one_unit(std::vector<Results>& parts,
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const std::string own = information_unit(parts[i]);
     if (unit.empty()) unit = own;
-    if (own.empty() || own == unit) continue;
-    convert_unit(parts[i], unit);
-    caveats.push_back(files[i] + " is in " + own + ", and is shown here in " + unit);
+    if (!convert_unit(parts[i], unit)) continue;
+    caveats.push_back(files[i] + " is in " + (own == unit ? "two units" : own) +
+                      ", and is shown here in " + unit);
   }
   return caveats;
 }
@@ -148,6 +151,22 @@ std::vector<std::string> absence_caveats(std::size_t absent, std::size_t present
           " cells are missing, as in a shard or a run that was stopped"};
 }
 
+std::vector<std::string> build_caveats(const CellList& cells) {
+  std::set<std::string_view> seen;
+  std::unordered_map<std::string, std::string> hashes;
+  std::set<std::string> differing;
+  for (const CellResult* cell : cells) {
+    if (cell->failed() || !seen.insert(cell->plugins).second) continue;
+    std::istringstream parts(cell->plugins);
+    for (std::string part; parts >> part;) {
+      const std::string name = part.substr(0, part.rfind('='));
+      if (hashes.try_emplace(name, part).first->second != part) differing.insert(name);
+    }
+  }
+  if (differing.empty()) return {};
+  return {fmt::format("the cells come from different builds of {}", fmt::join(differing, ", "))};
+}
+
 Results load_side_by_side(const std::vector<std::string>& files) {
   std::vector<Results> parts;
   parts.reserve(files.size());
@@ -167,6 +186,8 @@ Results load_side_by_side(const std::vector<std::string>& files) {
       if (differ || seen.insert(cell.id).second) all.cells.push_back(std::move(cell));
     }
   }
+  if (!differ)
+    std::ranges::move(build_caveats(pointers_to(all.cells)), std::back_inserter(all.caveats));
   std::ranges::move(absence_caveats(absent, all.cells.size()), std::back_inserter(all.caveats));
   return all;
 }

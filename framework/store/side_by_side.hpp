@@ -26,6 +26,9 @@ std::size_t absent_cells(std::span<const Results> parts);
 // What a summary must say of them; nothing if there are none.
 std::vector<std::string> absence_caveats(std::size_t absent, std::size_t present);
 
+// Machines may each have a build of their own, so cells from several are pooled, with this warning.
+std::vector<std::string> build_caveats(const CellList& cells);
+
 // The first file's facts, and of the others' specs and notices those that differ, as "spec.2".
 void join_provenance(Fields& joined, const Fields& more, std::size_t number);
 

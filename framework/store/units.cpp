@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <numbers>
 
@@ -9,6 +10,11 @@ namespace leaklab::host {
 namespace {
 
 bool is_unit_of_information(const std::string& unit) { return unit == "nats" || unit == "bits"; }
+
+std::string unit_of(const CellResult& cell) {
+  const auto row = std::ranges::find_if(cell.rows, &is_unit_of_information, &Row::unit);
+  return row == cell.rows.end() ? "" : row->unit;
+}
 
 // A step's own budget has its number before it, as in "1.max_leakage".
 std::shared_ptr<const Setup> with_budgets_scaled(const Setup& mechanism, double factor) {
@@ -26,20 +32,22 @@ std::shared_ptr<const Setup> with_budgets_scaled(const Setup& mechanism, double 
 
 std::string information_unit(const Results& results) {
   for (const CellResult& cell : results.cells) {
-    for (const Row& row : cell.rows) {
-      if (is_unit_of_information(row.unit)) return row.unit;
-    }
+    if (std::string unit = unit_of(cell); !unit.empty()) return unit;
   }
   const std::string& stated = field(results.provenance, "unit");
   return is_unit_of_information(stated) ? stated : "";
 }
 
-void convert_unit(Results& results, const std::string& unit) {
-  const std::string old_unit = information_unit(results);
-  if (old_unit.empty() || unit.empty() || old_unit == unit) return;
+bool convert_unit(Results& results, const std::string& unit) {
+  const std::string first_unit = information_unit(results);
+  if (first_unit.empty() || unit.empty()) return false;
   const double factor = unit == "nats" ? std::numbers::ln2 : std::numbers::log2e;
   std::map<std::shared_ptr<const Setup>, std::shared_ptr<const Setup>> mechanisms;
   for (CellResult& cell : results.cells) {
+    // Version 1 could merge both units into one file.
+    std::string old_unit = unit_of(cell);
+    if (old_unit.empty()) old_unit = first_unit;
+    if (old_unit == unit) continue;
     for (Row& row : cell.rows) {
       if (row.unit != old_unit) continue;
       for (double* number : {&row.value, &row.low, &row.high, &row.truth}) *number *= factor;
@@ -50,6 +58,7 @@ void convert_unit(Results& results, const std::string& unit) {
     if (!converted) converted = with_budgets_scaled(*cell.mechanism, factor);
     cell.mechanism = converted;
   }
+  return !mechanisms.empty();
 }
 
 }  // namespace leaklab::host

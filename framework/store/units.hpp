@@ -9,6 +9,7 @@ namespace leaklab::host {
 std::string information_unit(const Results& results);
 
 // Converts each number that is information, and each budget for one. Curves stay as they are.
-void convert_unit(Results& results, const std::string& unit);
+// Gives whether any cell was in the other unit.
+bool convert_unit(Results& results, const std::string& unit);
 
 }  // namespace leaklab::host

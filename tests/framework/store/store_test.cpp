@@ -4,6 +4,7 @@
 
 #include "store/hdf5.hpp"
 #include "store/result_file.hpp"
+#include "store/side_by_side.hpp"
 #include "support/lab.hpp"
 #include "support/workspace.hpp"
 
@@ -44,6 +45,22 @@ std::string bytes_of(const std::vector<CellResult>& cells) {
   Encoder out;
   for (const CellResult& cell : cells) out.cell(cell);
   return out.bytes();
+}
+
+TEST(SideBySide, GivesOneUnitAndNamesBuildsThatDiffer) {
+  const Workspace folder;
+  Random random(1);
+  std::vector cells{random_cell(random), random_cell(random)};
+  for (const std::size_t i : {0, 1}) {
+    cells[i].rows = {{{.name = "leakage", .value = 1, .unit = i == 0 ? "bits" : "nats"}}};
+    cells[i].plugins = "source/s=1 mechanism/m=" + std::to_string(i);
+  }
+  write_result_file(folder.path("r.h5"), {}, pointers_to(cells), {});
+  const Results read = load_side_by_side({folder.path("r.h5")});
+  EXPECT_EQ(read.cells.at(0).rows.at(0).value, 1);
+  EXPECT_DOUBLE_EQ(read.cells.at(1).rows.at(0).value, 1 / std::log(2));
+  EXPECT_TRUE(read.caveats.at(0).ends_with("is in two units, and is shown here in bits"));
+  EXPECT_EQ(read.caveats.at(1), "the cells come from different builds of mechanism/m");
 }
 
 TEST(ResultFile, GivesBackExactlyWhatWasWritten) {
