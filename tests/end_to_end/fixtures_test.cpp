@@ -46,6 +46,28 @@ TEST(Fixtures, VersionOneTuningKeepsOnlyTheConfidenceThatItEarned) {
                     {"0.0872  upper bound", "at 75% confidence"}));
 }
 
+TEST(Fixtures, VersionTwoResultsOpenWholeWithTheirJournal) {
+  const Workspace folder;
+  const auto then = parse_csv(host::read_file(fixture("version-2-stopped-export.csv")));
+  std::vector<Row> now = folder.exported(fixture("version-2-stopped.h5"));
+  for (Row& row : now) {
+    std::erase_if(row, [&](const auto& column) { return !then.front().contains(column.first); });
+  }
+  EXPECT_EQ(now, then);
+}
+
+TEST(Fixtures, VersionTwoFitsStillKnowTheirTable) {
+  const Workspace folder;
+  for (const auto& [name, unseen] :
+       {std::pair<std::string, std::string>{"noise", "0.0842 to 0.0855"},
+        {"generalize", "0.2035 to 0.2035"}}) {
+    EXPECT_TRUE(
+        ended(folder.leaklab({"release", fixture("version-1-" + name + ".toml"), "--out", "out.csv",
+                              "--load-fit", fixture("version-2-" + name + ".fit")}),
+              0, {unseen + " nats on the 100 rows that the fit did not see"}));
+  }
+}
+
 TEST(Fixtures, AVersionOneFitWarnsOfWhatItsUnseenRowsWouldShow) {
   const Workspace folder;
   const auto release = [&](const std::string& budget) {
