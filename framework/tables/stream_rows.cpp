@@ -27,7 +27,7 @@ class TextRows {
       std::size_t used = peek_record(input_, splitter_, record_);
       if (options_.every_row && record_.flaw == Flaw::open_quote) used = peek_joined_lines();
       const bool wanted = lines_ + 1 >= options_.format.first_line.value_or(0) && is_row();
-      lines_ += 1 + record_.breaks;
+      ++lines_;  // or the line breaks in one row would move others across `last_line`
       readable_ = fits(record_);
       pass_record(input_, record_, used);
       if (wanted) return true;
@@ -54,25 +54,38 @@ class TextRows {
   }
 
   bool is_row() {
-    if (options_.every_row) {
-      const std::string_view text = record_.text;
-      return record_.flaw != Flaw::none || has_content(text) ||
-             (header_.delimiter != ' ' && text.find(header_.delimiter) != std::string_view::npos);
-    }
-    if (header_.least_width > 0) return fits(record_) && !record_.blank();
-    return record_.flaw == Flaw::none && has_content(record_.text) && !leaves_quote_open();
+    if (options_.every_row) return record_.flaw != Flaw::none || !is_empty_line();
+    const bool quoted_gap = record_.starts_quoted && record_.cells.size() == 1;  // as pandas writes
+    if (header_.least_width > 0) return fits(record_) && (quoted_gap || !record_.blank());
+    const bool quoted_cell = quoted_gap || (record_.starts_quoted && !record_.blank());
+    return (quoted_cell || has_content(record_.text)) && is_whole_line();
   }
 
-  // Under any delimiter, since a bare count takes none from the header.
-  bool leaves_quote_open() {
-    if (options_.multiline || options_.format.delimiter ||
-        record_.text.find('"') == std::string_view::npos) {
-      return false;
+  // It holds nothing that cells could leave behind: only padding, or marks for a file's ends.
+  bool is_empty_line() const {
+    using namespace std::string_view_literals;
+    std::string_view text = record_.text;
+    if (text.starts_with("\uFEFF")) text.remove_prefix(3);
+    return text.find_first_not_of(" \t\x1A\0"sv) == std::string_view::npos &&
+           text.find(header_.delimiter) == std::string_view::npos;
+  }
+
+  // A bare count takes no delimiter from the header. Under a wrong one, a cell such as "a;" seems
+  // to leave a quote open; but then the quotes are paired, and another delimiter closes them.
+  bool is_whole_line() {
+    const std::string_view text = record_.text;
+    const auto quotes = std::ranges::count(text, '"');
+    if (options_.multiline || options_.format.delimiter || quotes == 0) {
+      return record_.flaw == Flaw::none;
     }
-    return std::ranges::any_of(usual_delimiters, [&](char delimiter) {
-      Splitter(delimiter, false).split(record_.text, true, line_);
-      return line_.flaw == Flaw::open_quote;
-    });
+    bool open = false;
+    bool closed = false;
+    for (const char delimiter : usual_delimiters) {
+      Splitter(delimiter, false).split(text, true, line_);
+      open = open || line_.flaw != Flaw::none;
+      closed = closed || (line_.flaw == Flaw::none && line_.cells.size() > 1);
+    }
+    return !open || (closed && quotes % 2 == 0);
   }
 
   // A stray quote must not swallow a row. So a line that is one by itself is joined only if it

@@ -30,7 +30,8 @@ struct StreamOptions {
   // For a release, where the number of rows is public and so must not depend on what they hold.
   // Each line that is not empty is a row; a malformed one has only missing cells, but is joined
   // with the malformed lines below it if a quoted cell spans them. Titles are passed over, and
-  // first_line and last_line are allowed. Otherwise blank and malformed lines are left out.
+  // first_line and last_line are allowed; to them a joined row is one line. Otherwise blank and
+  // malformed lines are left out.
   bool every_row = false;
 
   bool others = false;  // also select every other column that has a name
