@@ -23,7 +23,8 @@ struct Block {
   std::vector<std::string> texts;
   bool is_time = false;  // the numbers are days since 1970
   Stored stored = Stored::float64;
-  std::vector<std::uint64_t> wholes;  // the bits of int64 or uint64, which a double may round
+  std::vector<std::uint64_t> wholes;  // the bits of 64-bit integers or ticks, which a double rounds
+  std::int64_t ticks_a_day = 1;
 
   // Of a number: the shortest text that gives it back in its stored type.
   std::string spelling(std::size_t row) const;

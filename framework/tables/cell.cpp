@@ -1,7 +1,5 @@
 #include "tables/cell.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
 
 #include "tables/array.hpp"
@@ -19,7 +17,7 @@ constexpr char text_form = 't';
 
 struct Quantity {
   enum class Spelled : std::uint8_t { number, time, boolean };
-  double value = 0;
+  double value = 0;  // may be infinite
   Spelled as = Spelled::number;
   char decimal = '.';
 };
@@ -33,9 +31,7 @@ std::optional<Quantity> quantity_in(std::string_view tidied, const Format& forma
   const char other = format.decimal.value_or(usual == '.' ? ',' : '.');
   for (const char decimal : {usual, other}) {
     const auto value = parse_number(tidied, decimal);
-    if (!value) continue;
-    if (!std::isfinite(*value)) return std::nullopt;
-    return Quantity{*value, Quantity::Spelled::number, decimal};
+    if (value) return Quantity{*value, Quantity::Spelled::number, decimal};
   }
   if (tidied.size() == 4 || tidied.size() == 5) {
     const std::string word = ascii_lower(tidied);
@@ -46,7 +42,13 @@ std::optional<Quantity> quantity_in(std::string_view tidied, const Format& forma
   return days ? std::optional(Quantity{*days, Quantity::Spelled::time}) : std::nullopt;
 }
 
-std::string form_of_time(double days) { return fmt::format("{}{}", time_form, days + 0.0); }
+// A number beyond the range of a double has one too, but "inf" has none.
+std::optional<Decimal> exact_value(std::string_view tidied, const Quantity& quantity) {
+  if (quantity.as == Quantity::Spelled::boolean)
+    return Decimal::parse(quantity.value > 0 ? "1" : "0");
+  const std::string plain = plain_spelling(tidied, quantity.decimal);
+  return plain.ends_with("inf") ? std::nullopt : Decimal::meant_by(plain, quantity.value);
+}
 
 }  // namespace
 
@@ -58,12 +60,10 @@ Key Key::of(const std::string& tidied, const Format& format) {
   if (quantity) {
     key.number_ = quantity->value;
     if (quantity->as == Quantity::Spelled::time) {
-      key.form_ = form_of_time(quantity->value);
+      key.form_ = time_form + exact_time(tidied, format.dates).value_or("");
       return key;
     }
-    exact = quantity->as == Quantity::Spelled::boolean
-                ? Decimal::parse(quantity->value > 0 ? "1" : "0")
-                : Decimal::meant_by(plain_spelling(tidied, quantity->decimal), quantity->value);
+    exact = exact_value(tidied, *quantity);
   }
   key.form_ = exact ? number_form + exact->spelling() : text_form + tidied;
   return key;
@@ -98,7 +98,7 @@ std::optional<double> Cell::number() const {
   }
   if (const auto plain = parse_plain_number(text_, format_->decimal.value_or('.'))) return plain;
   const auto quantity = quantity_in(tidied(), *format_);
-  return quantity ? std::optional(quantity->value) : std::nullopt;
+  return quantity && std::isfinite(quantity->value) ? std::optional(quantity->value) : std::nullopt;
 }
 
 Key Cell::key() const {
@@ -106,13 +106,27 @@ Key Cell::key() const {
   if (!numbers_->is_time) return Key::of(tidied(), Format());
   Key key;
   key.number_ = numbers_->numbers[row_];
-  if (!std::isnan(key.number_)) key.form_ = form_of_time(key.number_);
+  if (std::isnan(key.number_)) return key;
+  const auto ticks = static_cast<std::int64_t>(numbers_->wholes[row_]);
+  key.form_ = time_form + exact_time(ticks, numbers_->ticks_a_day);
   return key;
 }
 
+bool Cell::is_time() const {
+  if (numbers_ != nullptr) return numbers_->is_time;
+  if (parse_plain_number(text_, format_->decimal.value_or('.'))) return false;
+  const auto quantity = quantity_in(tidied(), *format_);
+  return quantity && quantity->as == Quantity::Spelled::time;
+}
+
 std::partial_ordering Cell::compare(const Key& other) const {
+  if (other.form_.starts_with(time_form)) {
+    const Key own = key();
+    if (!own.form_.starts_with(time_form)) return std::partial_ordering::unordered;
+    return own.form_ <=> other.form_;
+  }
   const auto value = number();
-  if (!value) return std::partial_ordering::unordered;
+  if (!value || is_time()) return std::partial_ordering::unordered;
   if (*value != other.number_) return *value <=> other.number_;
   const Key own = key();
   if (!own.form_.starts_with(number_form) || !other.form_.starts_with(number_form)) {
@@ -125,13 +139,18 @@ Keys::Keys(const std::vector<std::string>& typed, const Format& format) {
   for (std::size_t i = 0; i < typed.size(); ++i) {
     const Key key = Key::typed(typed[i], format);
     only_texts_ = only_texts_ && key.form_.starts_with(text_form);
-    by_spelling_.emplace(tidy(typed[i]), i);
+    // With a decimal comma, a cell 1.234 is another number than the typed one, but 1.5 is none.
+    const Key as_cell = Key::of(tidy(typed[i]), format);
+    if (as_cell == key || as_cell.form_.starts_with(text_form)) {
+      by_spelling_.emplace(tidy(typed[i]), i);
+    }
     if (!by_key_.emplace(key, i).second && !repeated_) repeated_ = i;
   }
 }
 
 std::optional<std::size_t> Keys::find(const Cell& cell) const {
-  const auto spelled = by_spelling_.find(cell.tidied());
+  const bool ticks = cell.numbers_ != nullptr && cell.numbers_->is_time;  // have no spelling
+  const auto spelled = ticks ? by_spelling_.end() : by_spelling_.find(cell.tidied());
   if (spelled != by_spelling_.end()) return spelled->second;
   if (only_texts_) return std::nullopt;
   const auto equal = by_key_.find(cell.key());

@@ -56,13 +56,14 @@ class Cell {
 
   Key key() const;
 
-  // Exact; unordered unless both are numbers or dates.
+  // Exact; unordered unless both are numbers, or both dates.
   std::partial_ordering compare(const Key& other) const;
 
  private:
   friend class Keys;
 
   std::string tidied() const;
+  bool is_time() const;
 
   std::string_view text_;
   const Block* numbers_ = nullptr;  // if it is stored as a number

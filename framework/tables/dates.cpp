@@ -1,9 +1,12 @@
 #include "tables/dates.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <chrono>
 #include <string>
+#include <utility>
 
 #include "tables/numbers.hpp"
 #include "tables/unicode.hpp"
@@ -99,15 +102,29 @@ std::optional<double> take_date(Scanner& text, std::optional<DateOrder> order) {
   return day_first ? days_of(third, second, first) : days_of(third, first, second);
 }
 
-std::optional<double> take_seconds(Scanner& text) {
-  if (!text.take(":")) return 0.0;
+struct Seconds {
+  double rounded = 0;
+  std::int64_t whole = 0;
+  std::string fraction{};  // its digits
+
+  Seconds plus(double whole_seconds) const {
+    return {whole_seconds + rounded, static_cast<std::int64_t>(whole_seconds) + whole, fraction};
+  }
+};
+
+std::optional<Seconds> take_seconds(Scanner& text) {
+  if (!text.take(":")) return Seconds{};
   const auto run = text.take_while([](char c) { return is_digit(c) || c == '.'; });
   const auto seconds = parse_plain_number(run, '.');
-  return seconds && *seconds < 61 ? seconds : std::nullopt;
+  if (!seconds || *seconds >= 61) return std::nullopt;
+  Scanner digits{run};
+  const double whole = parse_plain_number(digits.take_while(is_digit), '.').value_or(0);
+  digits.take(".");
+  return Seconds{*seconds, static_cast<std::int64_t>(whole), std::string(digits.rest)};
 }
 
-// Seconds since midnight.
-std::optional<double> take_clock(Scanner& text) {
+// Since midnight.
+std::optional<Seconds> take_clock(Scanner& text) {
   Field hour = text.number();
   if (!hour.is_short() || !text.take(":")) return std::nullopt;
   const Field minute = text.number();
@@ -119,7 +136,7 @@ std::optional<double> take_clock(Scanner& text) {
     if (hour.value > 12) return std::nullopt;
     hour.value = (hour.value % 12) + (afternoon ? 12 : 0);
   }
-  return (3600.0 * hour.value) + (60.0 * minute.value) + *seconds;
+  return seconds->plus((3600.0 * hour.value) + (60.0 * minute.value));
 }
 
 // Seconds ahead of UTC.
@@ -140,25 +157,59 @@ std::optional<double> take_offset(Scanner& text) {
 
 bool starts_with_clock(std::string_view text) { return text.find(':') <= 2; }
 
-}  // namespace
-
-std::optional<double> parse_time(std::string_view text, std::optional<DateOrder> order) {
+// Since 1970.
+std::optional<Seconds> seconds_in(std::string_view text, std::optional<DateOrder> order) {
   if (text.size() < 4 || text.size() > 64) return std::nullopt;
   if (text.find_first_of("-/.: ") == std::string_view::npos) return std::nullopt;
   const std::string lower = folded(text);
   Scanner scanner{lower};
   if (starts_with_clock(lower)) {
     const auto seconds = take_clock(scanner);
-    if (!seconds || !scanner.rest.empty()) return std::nullopt;
-    return *seconds / seconds_a_day;
+    return scanner.rest.empty() ? seconds : std::nullopt;
   }
   const auto days = take_date(scanner, order);
-  if (!days || scanner.rest.empty()) return days;
+  if (!days) return std::nullopt;
+  if (scanner.rest.empty()) return Seconds{}.plus(*days * seconds_a_day);
   if (!scanner.take("t") && !scanner.take(", ") && !scanner.take(" ")) return std::nullopt;
   const auto seconds = take_clock(scanner);
   const auto offset = take_offset(scanner);
   if (!seconds || !offset || !scanner.rest.empty()) return std::nullopt;
-  return ((*days * seconds_a_day) + *seconds - *offset) / seconds_a_day;
+  return seconds->plus(*days * seconds_a_day).plus(-*offset);
+}
+
+constexpr auto whole_seconds_a_day = static_cast<std::int64_t>(seconds_a_day);
+
+// The remainder is never negative.
+std::pair<std::int64_t, std::int64_t> divided(std::int64_t number, std::int64_t by) {
+  const std::int64_t rest = number % by;
+  return rest < 0 ? std::pair((number / by) - 1, rest + by) : std::pair(number / by, rest);
+}
+
+std::string sortable(std::int64_t day, std::int64_t second, std::string_view fraction) {
+  const std::uint64_t from_least = static_cast<std::uint64_t>(day) + (std::uint64_t{1} << 63);
+  return fmt::format("{:016x}{:05}{}", from_least, second,
+                     fraction.substr(0, fraction.find_last_not_of('0') + 1));
+}
+
+}  // namespace
+
+std::optional<double> parse_time(std::string_view text, std::optional<DateOrder> order) {
+  const auto seconds = seconds_in(text, order);
+  return seconds ? std::optional(seconds->rounded / seconds_a_day) : std::nullopt;
+}
+
+std::optional<std::string> exact_time(std::string_view text, std::optional<DateOrder> order) {
+  const auto seconds = seconds_in(text, order);
+  if (!seconds) return std::nullopt;
+  const auto [day, second] = divided(seconds->whole, whole_seconds_a_day);
+  return sortable(day, second, seconds->fraction);
+}
+
+std::string exact_time(std::int64_t ticks, std::int64_t ticks_a_day) {
+  const auto [day, tick] = divided(ticks, ticks_a_day);
+  const std::int64_t a_second = ticks_a_day / whole_seconds_a_day;
+  if (a_second == 0) return sortable(day, tick * (whole_seconds_a_day / ticks_a_day), "");
+  return sortable(day, tick / a_second, std::to_string(a_second + (tick % a_second)).substr(1));
 }
 
 bool has_short_year(std::string_view text) {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
-#include <limits>
+#include <cmath>
 #include <tuple>
 
 #include "tables/unicode.hpp"
@@ -40,12 +40,10 @@ std::optional<Decimal> Decimal::parse(std::string_view plain) {
 }
 
 std::optional<Decimal> Decimal::meant_by(std::string_view plain, double value) {
-  auto number = parse(plain);
-  if (!number) return number;
-  const auto count = static_cast<std::int64_t>(number->digits.size());
-  if (count < std::numeric_limits<double>::max_digits10 || count <= number->exponent) return number;
-  const bool printed = parse(fmt::format("{:.{}e}", value, count - 1)) == number;
-  return printed ? parse(fmt::format("{}", value)) : number;
+  constexpr std::size_t shortest_saved = 24;
+  const bool saved = plain.size() >= shortest_saved && value != std::floor(value) &&
+                     plain == fmt::format("{:.18e}", value);
+  return saved ? parse(fmt::format("{}", value)) : parse(plain);
 }
 
 std::string Decimal::spelling() const {

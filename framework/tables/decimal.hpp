@@ -18,8 +18,8 @@ struct Decimal {
   // Takes -12, 1.50 or 3e-4; nothing if the exponent is absurd.
   static std::optional<Decimal> parse(std::string_view plain);
 
-  // The same for a text whose nearest double is `value`. A fraction that only prints that double at
-  // length, as 0.10000000000000001 does, stands for its shortest spelling.
+  // The same for a text whose nearest double is `value`. A fraction exactly as numpy.savetxt prints
+  // that double, such as 1.000000000000000056e-01, stands for its shortest spelling.
   static std::optional<Decimal> meant_by(std::string_view plain, double value);
 
   // One for each value, which `parse` takes.

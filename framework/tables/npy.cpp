@@ -56,7 +56,9 @@ Block block_of(const char* first, std::size_t stride, std::size_t count, const N
   Block block;
   block.is_time = field.kind == 'M';
   block.stored = storage_of(field);
-  const bool wide = block.stored == Stored::int64 || block.stored == Stored::uint64;
+  block.ticks_a_day = static_cast<std::int64_t>(field.ticks_a_day);
+  const bool wide =
+      block.is_time || block.stored == Stored::int64 || block.stored == Stored::uint64;
   std::optional<Decoder> decoder;
   if (field.kind == 'U') decoder.emplace(field.big_endian ? "UTF-32BE" : "UTF-32LE");
   for (std::size_t row = 0; row < count; ++row) {

@@ -22,7 +22,7 @@ inline std::optional<double> parse_plain_number(std::string_view text, char deci
 // "inf" and for a number beyond the range of a double.
 std::optional<double> parse_number(std::string_view text, char decimal);
 
-// A finite number that `parse_number` takes, as a program would write it, with all of its digits.
+// A number that `parse_number` takes, as a program would write it, with all of its digits.
 std::string plain_spelling(std::string_view text, char decimal);
 
 // The currency sign in a text, or nothing.
