@@ -63,10 +63,12 @@ double value_in(const tables::Cell& cell, const DeclaredColumn& column, const ta
 
 }  // namespace
 
+bool steps_share_columns(const Entry& mechanism) {
+  return steps_on_the_table(mechanism).size() < mechanism.steps.size();
+}
+
 std::string why_undeclared(const std::string& column, const Entry& mechanism) {
-  if (steps_on_the_table(mechanism).size() < mechanism.steps.size()) {
-    return R"(the steps do not each have "columns" of their own)";
-  }
+  if (steps_share_columns(mechanism)) return shared_columns_reason;
   const bool none = columns_named_by(mechanism).empty();
   return (none ? "the mechanism" : "column \"" + column + "\"") +
          R"( has no "bounds" or "categories", so what it can release came from the data)";
@@ -161,8 +163,8 @@ std::vector<std::string> reading_rules(const std::vector<DeclaredColumn>& column
   std::vector<std::string> rules;
   rules.reserve(by_fill.size() + 1);
   for (const auto& [fill, names] : by_fill) {
-    rules.push_back(fmt::format("in {}, a cell that is missing or no number counts as {}",
-                                joined(names), fill));
+    rules.push_back(
+        fmt::format("in {}, a cell that is no number or date counts as {}", joined(names), fill));
   }
   if (!categorical.empty()) {
     rules.push_back("in " + joined(categorical) +

@@ -19,6 +19,11 @@ struct DeclaredColumn {
 // The columns that a mechanism's settings speak of.
 std::vector<std::string> columns_named_by(const Entry& mechanism);
 
+// Whether a step works on what an earlier one gave, and how a statement says so.
+bool steps_share_columns(const Entry& mechanism);
+inline constexpr auto shared_columns_reason =
+    R"(the steps do not each have "columns" of their own)";
+
 // The reason to give for a column that is not `declared`.
 std::string why_undeclared(const std::string& column, const Entry& mechanism);
 

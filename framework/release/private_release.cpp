@@ -107,6 +107,14 @@ class PrivateReleaser {
     if (plan_.source.include_target) throw Skipped("the included target passes untouched");
   }
 
+  // A chain counts that as coming from the data, though the spec may give every scale and bound.
+  bool later_step_adapts() {
+    return steps_share_columns(plan_.mechanism) &&
+           std::ranges::any_of(std::span(plan_.mechanism.steps).subspan(1), [&](const Use& step) {
+             return make<Mechanism>(step, context_).has(LEAKLAB_ABILITY_PREPARE);
+           });
+  }
+
   void earn_claim(const ColumnNames& names) {
     columns_ = declare_columns(names, plan_.source, plan_.mechanism);
     const auto open = std::ranges::find(columns_, false, &DeclaredColumn::declared);
@@ -123,6 +131,7 @@ class PrivateReleaser {
       throw;
     }
     const Claim claim = fitted_.mechanism.claim(context_);
+    if (claim.from_data && later_step_adapts()) throw Skipped(shared_columns_reason);
     if (claim.from_data) throw Skipped("a scale, a bound or the categories came from the data");
     if (claim.neighbours != Claim::Neighbours::any) {
       throw Skipped(R"(the values are not clamped to "bounds")");
@@ -169,6 +178,10 @@ class PrivateReleaser {
     result_.reading.emplace_back(
         "no row is dropped: a total, a footnote or a line of bare delimiters is a row (see "
         R"("last_line"), and in a line with too few or too many cells all are missing)");
+    if (format.first_line || format.last_line) {
+      result_.reading.emplace_back(
+          R"(to "first_line" and "last_line", a row with line breaks in its cells is one line)");
+    }
     if (format.header == false && format.delimiter == ',') {
       result_.reading.emplace_back(R"(with no header, cells are split at commas: see "delimiter")");
     }

@@ -115,9 +115,10 @@ class Statement {
     line(epsilon_text(exact_text(claim.epsilon), exact_text(claim.delta),
                       proof_for(Evidence::Unit::row, joined(release_.columns))) +
          ", for any change to the content of one row");
-    line(claim.grid > 0 ? fmt::format("exact noise on a grid of {}, from a cryptographic generator",
-                                      claim.grid)
-                        : "exact noise, from a cryptographic generator");
+    // A claim gives only the coarsest of the columns' grids.
+    const std::string grid = fmt::format(" on a grid of {}{}", claim.grid,
+                                         release_.columns.size() > 1 ? " or finer" : "");
+    line("exact noise" + (claim.grid > 0 ? grid : "") + ", from a cryptographic generator");
     line("it does not hide the number of rows");
   }
 

@@ -203,9 +203,9 @@ class QueryCommand : public Command {
   }
 
   std::string unreadable_note() const {
-    if (!selection_.unreadable) return "Any cell that is no number is left out.";
+    if (!selection_.unreadable) return "Any cell that is no number or date is left out.";
     const double value = bounds_ ? bounds_->clamp(*selection_.unreadable) : *selection_.unreadable;
-    return "Any cell that is no number counts as " + host::exact_text(value) +
+    return "Any cell that is no number or date counts as " + host::exact_text(value) +
            "; see --unreadable.";
   }
 
