@@ -49,6 +49,36 @@ TEST_F(ClaimedRelease, DropsNoRowAndSaysWhatStandsForAnUnreadableCell) {
   EXPECT_EQ(outcome.err, "");
 }
 
+TEST_F(ClaimedRelease, LineBreaksInARowMoveNoOtherAcrossTheFirstOrLastLine) {
+  const auto said = [&](const std::string& note, const std::string& lines, const char* rows) {
+    const Outcome outcome = release("s,n,x\nF," + note + ",10\nM,b,20\nF,c,30\nTotal,,60\n", {},
+                                    "data = 'x'\n" + lines);
+    EXPECT_EQ(released(), rows) << note;
+    return outcome.out + outcome.err;
+  };
+  for (const auto& [lines, rows] : {std::pair{"last_line = 4", "x\n10\n20\n30\n"},
+                                    std::pair{"first_line = 4", "x\n30\n60\n"}}) {
+    for (const char* note : {"\"a\nb\nc\"", "\"\r\n\r\n\"", "\"a\nb, c\""}) {
+      EXPECT_EQ(said(note, lines, rows), said("a", lines, rows));
+    }
+  }
+}
+
+TEST_F(ClaimedRelease, ARowOfMarksAloneIsARowBetweenSpacesToo) {
+  for (const std::string row : {R"("" "")", "; ,", "| |", " ", R"("")"}) {
+    release("s x\nF 10\n" + row + "\n\nF 30\n", {}, "delimiter = 'space'");
+    EXPECT_EQ(released(), "x\n10\n15000\n30\n") << row;
+  }
+}
+
+TEST_F(ClaimedRelease, TheCoarsestGridIsNotCalledTheOnlyOne) {
+  EXPECT_TRUE(contains(release("s,x\nF,7\n").out, "on a grid of 1, from"));
+  const Outcome two =
+      release("s,x,y\nF,1,7\n", {}, "",
+              "use = 'laplace'\nepsilon = 1\nbounds = { x = [0, 1], y = [0, 1e3] }");
+  EXPECT_TRUE(contains(two.out, " or finer, from"));
+}
+
 TEST_F(ClaimedRelease, NoNumberSettlesTheMarksOfTheOthers) {
   release("s,x\nF,21.250\nM,3.125\nF,1.250.000\n");
   EXPECT_EQ(released(), "x\n21\n3\n30000\n");
@@ -110,6 +140,15 @@ TEST_F(ClaimedRelease, StepsThatShareTheTableReleaseItWithNoClaim) {
       "{ use = 'randomized_response', categories = { job = ['cook', 'clerk'] } }]";
   for (const char* data : {"", "data = ['x', 'job']"}) {
     EXPECT_TRUE(unclaimed(release(many_rows("s,x,job", ",cook"), {}, data, steps), "their own"));
+  }
+}
+
+TEST_F(ClaimedRelease, ASecondNoiseOnOneColumnIsNamedAsTheReason) {
+  for (const std::string second : {"'uniform'", "'geometric', bounds = { x = [0, 9] }"}) {
+    const std::string steps =
+        "steps = [{ use = 'laplace', epsilon = 1, grid = 1, bounds = { x = [0, 9] } }, { use = " +
+        second + " }]";
+    EXPECT_TRUE(unclaimed(release(many_rows(), {}, "data = 'x'", steps), "their own"));
   }
 }
 

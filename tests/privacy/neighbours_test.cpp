@@ -32,32 +32,38 @@ CellRows usual_rows() {
 // Each is of a new person.
 CellRows awkward_rows() {
   const Cells plain{"1000000000000000050", "0", "2", "40.125", "01/02/2024"};
-  const std::vector<std::pair<std::size_t, std::string>> changes{{0, "1000000000000000051.0"},
-                                                                 {0, std::string(300, '9')},
-                                                                 {0, "\x1F\x8B\x08"},
-                                                                 {0, "PK\x03\x04"},
-                                                                 {0, "\x93NUMPY"},
-                                                                 {0, "\xFF\xFE"},
-                                                                 {0, "sep=;"},
-                                                                 {0, "Total"},
-                                                                 {0, "\"open"},
-                                                                 {0, "\"two\nlines\""},
-                                                                 {1, ""},
-                                                                 {2, "3"},
-                                                                 {2, "caf\xE9"},
-                                                                 {2, "2.0"},
-                                                                 {3, "1.250.000"},
-                                                                 {3, "\"40,5\""},
-                                                                 {3, "$40"},
-                                                                 {3, "1e308"},
-                                                                 {3, "inf"},
-                                                                 {3, ""},
-                                                                 {3, "forty"},
-                                                                 {3, "true"},
-                                                                 {3, std::string("4\0002", 3)},
-                                                                 {4, "31/01/2024"},
-                                                                 {4, "\"open"}};
+  const std::vector<std::pair<std::size_t, std::string>> changes{
+      {0, "1000000000000000051.0"},
+      {0, std::string(300, '9')},
+      {0, "\x1F\x8B\x08"},
+      {0, "PK\x03\x04"},
+      {0, "\x93NUMPY"},
+      {0, "\xFF\xFE"},
+      {0, "sep=;"},
+      {0, "Total"},
+      {0, "\"open"},
+      {0, "\"two\nlines\""},
+      {1, ""},
+      {2, "3"},
+      {2, "caf\xE9"},
+      {2, "2.0"},
+      {3, "1.250.000"},
+      {3, "\"40,5\""},
+      {3, "$40"},
+      {3, "1e308"},
+      {3, "inf"},
+      {3, ""},
+      {3, "forty"},
+      {3, "true"},
+      {3, std::string("4\0002", 3)},
+      {4, "31/01/2024"},
+      {4, "2024-01-31T10:00:00.000000001"},
+      {4, R"("a;"" b|")"},
+      {3, "2024-01-01"},
+      {3, "1e400"},
+      {4, "\"open"}};
   CellRows rows{plain, {"77", "1"}, Cells(names.size()), {"77", "0", "1", "50", "x", "y", "z"}};
+  rows.insert(rows.end(), {Cells(names.size(), R"("")"), {R"("")"}, {";"}, {"|"}});
   for (const auto& [column, cell] : changes) rows.emplace_back(plain)[column] = cell;
   return rows;
 }

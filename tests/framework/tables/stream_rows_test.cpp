@@ -166,7 +166,16 @@ TEST_F(Stream, KeysAreEqualByTheirExactValue) {
       {"7", "7.0", "07", "+7", "0.7e1", "$7", "700%", "\uFF17"},
       {"1", "TRUE", "true"},
       {"0", "-0", "0e5", "False"},
-      {"0.1", ".10", "0.10000000000000001", "1.000000000000000056e-01", "0,1"},
+      {"0.1", ".10", "1.000000000000000056e-01", "0,1"},
+      {"0.10000000000000001"},
+      {"1700000000.1234567"},
+      {"1700000000.123456717"},
+      {"1e400", "10e399"},
+      {"1e401"},
+      {"inf"},
+      {"2024-01-31T10:00:00.000000001", "2024-01-31 11:00:00.0000000010+01:00"},
+      {"2024-01-31T10:00:00.000000002"},
+      {"2024-01-31T10:00", "30 Jan 2024 11:00:00.0 PM -11:00"},
       {"0.10000000000000002"},
       {"0.100000000000000000001"},
       {"1e-999"},
@@ -192,17 +201,87 @@ TEST_F(Stream, KeysAreEqualByTheirExactValue) {
 }
 
 TEST_F(Stream, OrderIsExactBeyondADouble) {
-  const Rows rising{
-      "-1000000000000000001", "-1e18", "0", "1e-999", "0.1", "999999999999999999", "1e18",
-      "1000000000000000001"};
+  const Rows numbers{"-1000000000000000001",
+                     "-1e18",
+                     "0",
+                     "1e-999",
+                     "0.1",
+                     "0.10000000000000001",
+                     "999999999999999999",
+                     "1e18",
+                     "1000000000000000001"};
+  const Rows times{"1969-12-30",
+                   "1969-12-31T23:59:59.25",
+                   "1969-12-31T23:59:59.5",
+                   "1970-01-01",
+                   "2024-01-31T09:59:59.99999999999999999",
+                   "2024-01-31T10:00",
+                   "2024-01-31T10:00:00.000000001",
+                   "2024-01-31T10:00:00.00000001"};
   const tables::Format format;
-  for (std::size_t i = 0; i < rising.size(); ++i) {
-    for (std::size_t j = 0; j < rising.size(); ++j) {
-      EXPECT_TRUE(tables::Cell(rising[i], format).compare(Key::typed(rising[j], format)) ==
-                  (i <=> j))
-          << rising[i] << ' ' << rising[j];
+  const auto order = [&](const std::string& cell, const std::string& typed) {
+    return tables::Cell(cell, format).compare(Key::typed(typed, format));
+  };
+  for (const Rows& rising : {numbers, times}) {
+    for (std::size_t i = 0; i < rising.size(); ++i) {
+      for (std::size_t j = 0; j < rising.size(); ++j) {
+        EXPECT_TRUE(order(rising[i], rising[j]) == (i <=> j)) << rising[i] << ' ' << rising[j];
+      }
     }
   }
+  EXPECT_TRUE(order("2024-01-01", "100") == std::partial_ordering::unordered);
+  EXPECT_TRUE(order("5", "2000-01-01") == std::partial_ordering::unordered);
+}
+
+TEST_F(Stream, ATimeInAnArrayEqualsItsTextToTheLastTick) {
+  const std::vector<std::tuple<std::string, std::int64_t, std::string>> moments{
+      {"ns", 1'706'695'200'000'000'007, "2024-01-31T10:00:00.000000007"},
+      {"ns", -2, "1969-12-31T23:59:59.999999998"},
+      {"us", 1'706'695'200'000'010, "2024-01-31T10:00:00.00001"},
+      {"s", -1, "1969-12-31T23:59:59"},
+      {"h", 474'082, "2024-01-31T10:00"},
+      {"D", 19'753, "31 Jan 2024"}};
+  for (const auto& [unit, ticks, text] : moments) {
+    const std::string header =
+        "{'descr': '<M8[" + unit + "]', 'fortran_order': False, 'shape': (3,)}\n";
+    std::string bytes = std::string("\x93NUMPY\x01\x00", 8) + static_cast<char>(header.size());
+    bytes += '\0' + header;
+    for (const std::int64_t tick : {ticks - 1, ticks, ticks + 1}) {
+      for (int shift = 0; shift < 64; shift += 8) bytes += static_cast<char>(tick >> shift);
+    }
+    tables::RowStream rows(folder.write("t.npy", bytes), {{"1"}});
+    const tables::Keys keys({text, "19753"}, {});
+    for (const int step : {-1, 0, 1}) {
+      ASSERT_TRUE(rows.next());
+      EXPECT_TRUE(rows[0].compare(Key::typed(text, {})) == (step <=> 0)) << text;
+      EXPECT_EQ(keys.find(rows[0]), step == 0 ? std::optional<std::size_t>(0) : std::nullopt);
+    }
+  }
+}
+
+TEST_F(Stream, EqualCellsFareAlikeUnderADecimalComma) {
+  const tables::Format format{.decimal = ','};
+  const tables::Keys keys({"1.234", "1234", "1.5"}, format);
+  EXPECT_EQ(keys.find({"1,234", format}), 0U);
+  EXPECT_EQ(keys.find({"1.234", format}), 1U);
+  EXPECT_EQ(keys.find({"1234", format}), 1U);
+  EXPECT_EQ(keys.find({"1.5", format}), 2U);
+}
+
+TEST_F(Stream, ABareCountTakesEveryQuotedCellUnderEveryDelimiter) {
+  for (const std::string delimiter : {",", ";", "|", "\t"}) {
+    for (const char* cell : {R"("a;"" b")", R"("x|")", R"("Smith, ")", R"(";")", "\"a\t\""}) {
+      EXPECT_EQ(count("h\nF" + delimiter + cell + "\n" + cell + delimiter + "F\n" + cell), 3U)
+          << delimiter << cell;
+    }
+    EXPECT_EQ(count("h\nF" + delimiter + "\"a;b,c|d\n"), 0U) << delimiter;
+  }
+}
+
+TEST_F(Stream, AQuotedGapInASingleColumnIsARow) {
+  const std::string file = "a\nx\n\nNA\n\"\"\ny\n";
+  EXPECT_EQ(stream(file, {{"a"}}), (Rows{"x=", "=", "=", "y="}));
+  EXPECT_EQ(count(file), 4U);
 }
 
 // The property that a privacy guarantee rests on: a line adds its own row or none, and that is all.
