@@ -112,21 +112,12 @@ Key Cell::key() const {
   return key;
 }
 
-bool Cell::is_time() const {
-  if (numbers_ != nullptr) return numbers_->is_time;
-  if (parse_plain_number(text_, format_->decimal.value_or('.'))) return false;
-  const auto quantity = quantity_in(tidied(), *format_);
-  return quantity && quantity->as == Quantity::Spelled::time;
-}
-
 std::partial_ordering Cell::compare(const Key& other) const {
   if (other.form_.starts_with(time_form)) {
-    const Key own = key();
-    if (!own.form_.starts_with(time_form)) return std::partial_ordering::unordered;
-    return own.form_ <=> other.form_;
+    if (const Key own = key(); own.form_.starts_with(time_form)) return own.form_ <=> other.form_;
   }
   const auto value = number();
-  if (!value || is_time()) return std::partial_ordering::unordered;
+  if (!value) return std::partial_ordering::unordered;
   if (*value != other.number_) return *value <=> other.number_;
   const Key own = key();
   if (!own.form_.starts_with(number_form) || !other.form_.starts_with(number_form)) {

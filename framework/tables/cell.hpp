@@ -56,14 +56,13 @@ class Cell {
 
   Key key() const;
 
-  // Exact; unordered unless both are numbers, or both dates.
+  // Exact between two numbers or two dates; beside a number, a date is its days. Else unordered.
   std::partial_ordering compare(const Key& other) const;
 
  private:
   friend class Keys;
 
   std::string tidied() const;
-  bool is_time() const;
 
   std::string_view text_;
   const Block* numbers_ = nullptr;  // if it is stored as a number

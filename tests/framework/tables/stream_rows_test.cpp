@@ -229,8 +229,9 @@ TEST_F(Stream, OrderIsExactBeyondADouble) {
       }
     }
   }
-  EXPECT_TRUE(order("2024-01-01", "100") == std::partial_ordering::unordered);
-  EXPECT_TRUE(order("5", "2000-01-01") == std::partial_ordering::unordered);
+  // A release writes dates as days since 1970, of which 2000-01-01 is number 10,957.
+  EXPECT_TRUE(order("2000-01-01", "10956") == std::partial_ordering::greater);
+  EXPECT_TRUE(order("10957", "2000-01-01") == std::partial_ordering::equivalent);
 }
 
 TEST_F(Stream, ATimeInAnArrayEqualsItsTextToTheLastTick) {
