@@ -180,7 +180,9 @@ class InChromium(InAFolder):
         self.show(["frontier", "truth", "sweeps"])
         self.assertEqual(self.data("#frontier .mark-text", "x"), [0.1, 0.3])
         self.assertIn("leakage I(S;Y) (nats), by bracket", self.each("#frontier text"))
-        self.assertIn("upper bound, at 95% confidence", self.hover("#frontier .mark-symbol.role-mark > *"))
+        self.assertIn(
+            "upper bound, at 95% confidence", self.hover("#frontier .mark-symbol.role-mark > *")
+        )
         self.act("frontier", "label:last-child select", "e.value = 'mean_squared, by distortion'")
         self.assertIn("mean_squared, by distortion", self.each("#frontier text"))
 
