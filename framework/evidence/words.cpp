@@ -63,7 +63,7 @@ template std::optional<Budget::On> named(std::string_view);
 std::string confidence_text(const Evidence& evidence) {
   if (std::isnan(evidence.confidence)) return "";
   if (evidence.confidence == 1) return "with no sampling error";
-  const std::string text = fmt::format("at {:.10g}% confidence", 100 * evidence.confidence);
+  std::string text = fmt::format("at {:.10g}% confidence", 100 * evidence.confidence);
   if (evidence.basis == Evidence::Basis::unstated) return text;
   return fmt::format("{} ({})", text, name_of(evidence.basis));
 }

@@ -194,7 +194,7 @@ std::vector<CellResult> read_index(const Node& index, std::size_t total_rows) {
 
 void read_metrics(const Node& group, std::size_t total_rows, std::int64_t version,
                   std::vector<CellResult>& cells) {
-  const auto fill = [&](auto values, auto set) {
+  const auto fill = [&](auto values, const auto& set) {
     require(values.size() == total_rows);
     auto value = values.begin();
     for (CellResult& cell : cells) {

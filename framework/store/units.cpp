@@ -53,7 +53,7 @@ bool convert_unit(Results& results, const std::string& unit) {
       for (double* number : {&row.value, &row.low, &row.high, &row.truth}) *number *= factor;
       row.unit = unit;
     }
-    if (cell.tuned) scale_leakage(*cell.tuned, factor);
+    if (auto& tuned = cell.tuned) scale_leakage(*tuned, factor);
     auto& converted = mechanisms[cell.mechanism];
     if (!converted) converted = with_budgets_scaled(*cell.mechanism, factor);
     cell.mechanism = converted;
