@@ -1,6 +1,6 @@
 foreach(name commands faults release release_assurance run slurm summaries tuning)
   leaklab_add_test(end_to_end/${name} LIBRARIES leaklab_end_to_end
-    NEEDS product estimator-moody mechanism-learner future-library foreign-library)
+    NEEDS product estimator-moody mechanism-learner source-binning future-library foreign-library)
 endforeach()
 
 leaklab_add_library(end_to_end SOURCES examples.cpp PUBLIC leaklab_support)

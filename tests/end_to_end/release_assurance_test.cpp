@@ -71,6 +71,12 @@ TEST_F(Assurance, NamesTheBinsOfASecretAndWarnsOfItsExactValue) {
   EXPECT_EQ(timeless(folder_).at(0).at("about"), "salary in 2 bins");
 }
 
+TEST_F(Assurance, NamesTheBinsOfASourceThatGivesNoExactSecret) {
+  EXPECT_TRUE(
+      ended(release("[source]\nuse = 'binning'\nsecret_bins = 3\n[mechanism]\nuse = 'laplace'\n"),
+            0, {"about pay, any number in at most 3 bins\n", "no budget covers the exact"}));
+}
+
 TEST_F(Assurance, RowsWhoseSecretDoesNotVaryVerifyNothing) {
   const std::string spec = people_source("['height']") + "missing = 'keep'\n" +
                            "[mechanism]\nuse = 'laplace'\n"

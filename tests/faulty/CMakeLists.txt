@@ -1,5 +1,6 @@
 # Plugins that misbehave on request, and libraries that are no plugins.
 leaklab_add_test_plugin(estimator moody SOURCES moody.cpp)
+leaklab_add_test_plugin(source binning SOURCES binning.cpp)
 leaklab_add_test_plugin(mechanism learner SOURCES learner.cpp)
 leaklab_add_test_plugin(mechanism unruly SOURCES unruly.cpp)
 
