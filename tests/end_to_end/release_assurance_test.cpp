@@ -1,4 +1,6 @@
 // A release says no more than its checks have shown, of the very file that it writes.
+#include <leaklab/random.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -51,22 +53,26 @@ class Assurance : public testing::Test {
 TEST_F(Assurance, NamesTheBinsOfASecretAndWarnsOfItsExactValue) {
   // The data tell where in its half the salary lies, and nothing of which half that is.
   std::string table = "salary,place\n";
+  Random random(1);
   for (std::size_t row = 0; row < rows; ++row) {
-    table += std::to_string(row + 0.5) + "," + std::to_string(row % (rows / 2)) + "\n";
+    const double place = random.uniform(0, 1500);
+    table +=
+        std::to_string(row % 2 == 0 ? place : place + 1500) + "," + std::to_string(place) + "\n";
   }
   folder_.write("pay.csv", table);
   const std::string spec =
       "[source]\nuse = 'table'\npath = 'pay.csv'\nsecret = ['salary']\nsecret_bins = 2\n"
       "[mechanism]\nuse = 'laplace'\nscale = 15\n[estimator]\nuse = 'bracket'\n";
   const Outcome outcome = release(spec, {"--max-leakage", "0.02"});
-  ASSERT_TRUE(ended(outcome, 0, {"I(S;Y) about salary in 2 bins\n", ": met"}));
-  // I = h(Y) - h(noise), which is log(1500) - log(2e 15) = 2.91 but for 0.02 from the two edges.
-  // The estimator's standard error at 3,000 rows is about 0.025.
-  EXPECT_NEAR(number_after(outcome.err, "an estimated "), 2.93, tolerance(0.025));
+  ASSERT_TRUE(ended(outcome, 0, {"I(S;Y) about salary in 2 bins\n", ": met", "an estimated "}));
   EXPECT_TRUE(ended(release(spec, {"--max-leakage", "0.02", "--set", "source.secret_bins=4"}), 1,
                     {"about salary in 4 bins"}));
 
-  ASSERT_TRUE(ended(run_spec(folder_, spec), 0, {"salary in 2 bins", "the exact salary"}));
+  const Outcome seeded = run_spec(folder_, spec);
+  ASSERT_TRUE(ended(seeded, 0, {"salary in 2 bins", "the exact salary"}));
+  // I = h(Y) - h(noise), which is log(1500) - log(2e 15) = 2.91 but for 0.02 from the two edges.
+  // The estimator's standard error at 3,000 rows is about 0.025.
+  EXPECT_NEAR(number_after(seeded.out + seeded.err, "an estimated "), 2.93, tolerance(0.025));
   EXPECT_TRUE(ended(folder_.leaklab({"compare", "out.h5"}), 0, {"salary in 2 bins"}));
   EXPECT_EQ(timeless(folder_).at(0).at("about"), "salary in 2 bins");
 }
