@@ -30,6 +30,9 @@ class Statement {
       line(
           "leakage and utility would come from the rows without noise, so they are not shown: "
           "`run` measures them, and so does a release with --max-leakage, which claims nothing");
+      line(
+          "both leave out rows with a missing value, which this file keeps: what such gaps tell of "
+          "the secret is limited by epsilon alone");
       return text_;
     }
     leakage();

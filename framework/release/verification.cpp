@@ -8,7 +8,6 @@
 #include "stages/chain_columns.hpp"
 #include "stages/checks.hpp"
 #include "stages/subject.hpp"
-#include "tables/unicode.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -42,14 +41,28 @@ Findings leakage_on(const Verifier& at, const Sample* unseen) {
   return found;
 }
 
-// Of the data alone, since the secret's name, labels and bins can change with the people the same.
-TableSketch sketch_of(const Verifier& at) { return TableSketch(at.table.data); }
+// The secret counts by its place, so that renaming it makes no other table; and by its exact
+// values, since the edges of bins move with every row.
+TableSketch sketch_of(const Verifier& at) {
+  const FrameView judged = at.table.secret;
+  const FrameView exact = at.rows.source().exact_secret();
+  const std::vector<std::string> binned = coarsened_columns(judged, exact);
+  Frame rows;
+  for (std::size_t i = 0; i < judged.columns(); ++i) {
+    const bool in_bins = std::ranges::count(binned, judged[i].name()) > 0;
+    const ColumnView column = in_bins ? exact[exact.find(judged[i].name()).value_or(i)] : judged[i];
+    rows.add(fmt::format("\n{} {}", i, in_bins ? judged[i].level_count() : 0),
+             {column.values().begin(), column.values().end()}, column.type(), column.levels());
+  }
+  rows.borrow(at.table.data.view());
+  return TableSketch(rows);
+}
 
-// By its name, or under another name by what it leaks on all rows.
-bool of_one_secret(const Estimate& then, const Estimate& now) {
+// As on one table whose secret has other labels.
+bool leak_exactly_alike(const Check& then, const Check& now) {
   constexpr double rounding = 1e-9;
-  return tables::folded(then.evidence.about) == tables::folded(now.evidence.about) ||
-         (then.low <= now.high + rounding && now.low <= then.high + rounding);
+  return then.rows == now.rows && now.figure.evidence.kind == Evidence::Kind::exact &&
+         now.figure.value > rounding && std::abs(then.figure.value - now.figure.value) < rounding;
 }
 
 // Equal only if neither the table, nor what the mechanism does, nor its judges have changed.
@@ -141,11 +154,11 @@ Findings Verifier::check_saved_fit(const std::optional<FitRecord>& record) const
   }
   const auto& earlier = record->findings.checks;
   const auto unseen = std::ranges::find(earlier, Check::On::unseen_rows, &Check::on);
-  const Estimate now = found.checks.back().figure;
-  if (unseen != earlier.end() && of_one_secret(earlier.back().figure, now) &&
-      record->table.resembles(sketch_of(*this))) {
+  const Check now = found.checks.back();
+  if (unseen != earlier.end() &&
+      (leak_exactly_alike(earlier.back(), now) || record->table.resembles(sketch_of(*this)))) {
     found.checks.insert(found.checks.begin(), *unseen);
-    found.checks.front().figure.evidence.about = now.evidence.about;
+    found.checks.front().figure.evidence.about = now.figure.evidence.about;
     found.unseen_at_the_fit = true;
   }
   return found;

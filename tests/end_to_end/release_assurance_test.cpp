@@ -142,15 +142,43 @@ TEST_F(Assurance, ASavedFitGetsTheVerdictThatItGotOnItsOwnTable) {
 
   lines = lines_of(people_csv(rows));
   lines.front().replace(lines.front().find("group"), 5, "caste");
+  lines.pop_back();
   folder_.write("people.csv", text_of(lines));
   std::vector<std::string> renamed = loading;
   renamed.insert(renamed.end(), {"--set", "source.secret=['caste']"});
   EXPECT_TRUE(ended(release(spec, renamed), 1, {"about caste", "did not see when it was made"}));
 
+  lines = lines_of(people_csv(rows));
+  std::reverse(lines.begin() + 1, lines.end());
+  for (std::string& line : lines) {
+    for (const std::string label : {",a,", ",b,"}) {
+      if (contains(line, label)) line.insert(line.find(label) + 1, "group ");
+    }
+  }
+  folder_.write("people.csv", text_of(lines));
+  EXPECT_TRUE(ended(release(spec, loading), 1, {"did not see when it was made"}));
+
   folder_.write("people.csv", people_csv(10 * rows, 2));
   const Outcome other = release(spec, loading);
   EXPECT_TRUE(ended(other, 0, {": met"}));
   EXPECT_FALSE(contains(other.out, "did not see"));
+}
+
+TEST_F(Assurance, ASavedFitTellsOtherPeopleWithTheSameDataByTheirSecrets) {
+  const auto write_table = [&](bool telling) {
+    std::string table = "s,age\n";
+    for (int row = 0; row < 400; ++row) {
+      table += std::to_string(telling ? row % 10 / 5 : row / 10 % 2) + "," +
+               std::to_string(row % 10) + "\n";
+    }
+    folder_.write("ages.csv", table);
+  };
+  const std::string spec =
+      "[source]\nuse = 'table'\npath = 'ages.csv'\nsecret = ['s']\n" + groups_of_five;
+  write_table(true);
+  ASSERT_TRUE(ended(release(spec, {"--save-fit", "fit"}), 0));
+  write_table(false);
+  EXPECT_TRUE(ended(release(spec, {"--load-fit", "fit", "--max-leakage", "0.01"}), 0, {": met"}));
 }
 
 TEST_F(Assurance, ATunedFitThatMetItsBudgetMeetsItAgain) {
@@ -206,7 +234,7 @@ TEST_F(Assurance, NeverMeasuresCategoriesThatAPrivateReleaseWouldReadOtherwise) 
            categories + " }\n";
   };
   const std::vector<std::string> hint{"which the table spells"};
-  EXPECT_TRUE(ended(release(spec("['0', '1']")), 0, {"epsilon = 2"}));
+  EXPECT_TRUE(ended(release(spec("['0', '1']")), 0, {"epsilon = 2", "what such gaps tell"}));
   EXPECT_TRUE(ended(release(spec("['0', '1']"), {"--max-leakage", "0.01"}), 2, hint));
   EXPECT_TRUE(ended(run_spec(folder_, spec("['true', 'false']")), 2, hint));
   ASSERT_TRUE(ended(run_spec(folder_, spec("['True', 'False']")), 0));
