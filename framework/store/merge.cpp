@@ -33,7 +33,10 @@ std::vector<CellResult*> dealt_back(std::vector<Results>& parts) {
 void require_one_experiment(const std::vector<Results>& parts,
                             const std::vector<std::string>& names) {
   const std::string remedy = "; nothing was merged. `compare` takes such files side by side";
-  if (const auto other = other_data(parts)) {
+  for (const SetupOfCell owner :
+       {&CellResult::source, &CellResult::mechanism, &CellResult::method}) {
+    const auto other = other_data(parts, owner);
+    if (!other) continue;
     throw BadInput(names[other->first] + " and " + names[other->second] +
                    " were run on different " + "contents of " + other->file + remedy);
   }

@@ -54,15 +54,20 @@ Hashes input_hashes(const Results& part) {
   return hashes;
 }
 
-std::set<std::pair<std::string, Fields>> sources_of(const Results& part) {
+std::set<std::pair<std::string, Fields>> setups_of(const Results& part, SetupOfCell owner) {
   std::set<const Setup*> seen;
-  std::set<std::pair<std::string, Fields>> sources;
+  std::set<std::pair<std::string, Fields>> setups;
   for (const CellResult& cell : part.cells) {
-    if (!cell.failed() && seen.insert(cell.source.get()).second) {
-      sources.emplace(cell.source->label, cell.source->parameters);
-    }
+    const Setup& setup = *(cell.*owner);
+    if (!cell.failed() && seen.insert(&setup).second) setups.emplace(setup.label, setup.parameters);
   }
-  return sources;
+  return setups;
+}
+
+bool names_file(const Fields& parameters, const std::string& name) {
+  return std::ranges::any_of(parameters, [&](const auto& parameter) {
+    return parameter.second.find(name) != std::string::npos;
+  });
 }
 
 void add_to_label(std::shared_ptr<const Setup>& setup, const std::string& file) {
@@ -94,14 +99,15 @@ bool agree(const CellResult& left, const CellResult& right) {
          std::ranges::equal(left.rows, right.rows, same_row);
 }
 
-std::optional<OtherData> other_data(std::span<const Results> parts) {
+std::optional<OtherData> other_data(std::span<const Results> parts, SetupOfCell owner) {
   std::vector<Hashes> hashes;
   std::map<std::pair<std::string, Fields>, std::size_t> first_with;
   for (std::size_t later = 0; later < parts.size(); ++later) {
     hashes.push_back(input_hashes(parts[later]));
-    for (const auto& source : sources_of(parts[later])) {
-      const std::size_t first = first_with.try_emplace(source, later).first->second;
+    for (const auto& setup : setups_of(parts[later], owner)) {
+      const std::size_t first = first_with.try_emplace(setup, later).first->second;
       for (const auto& [name, own] : hashes[later]) {
+        if (!names_file(setup.second, name)) continue;
         const std::set<std::string>& others = hashes[first].try_emplace(name).first->second;
         if (!std::ranges::includes(own, others) && !std::ranges::includes(others, own)) {
           return OtherData{first, later, name};
@@ -172,7 +178,7 @@ Results load_side_by_side(const std::vector<std::string>& files) {
   parts.reserve(files.size());
   for (const std::string& file : files) parts.push_back(load_results(file));
   const std::size_t absent = absent_cells(parts);
-  const bool data_differ = other_data(parts).has_value();
+  const bool data_differ = other_data(parts, &CellResult::source).has_value();
   const bool differ = data_differ || (parts.size() > 1 && cells_differ(parts));
   Results all;
   all.caveats = to_one_unit(parts, files);

@@ -10,15 +10,16 @@ namespace leaklab::host {
 // file. So does each source's, if one path held different data.
 Results load_side_by_side(const std::vector<std::string>& files);
 
-// Two parts that have a source in common, but read different files under one name. Together they
-// would give means over two tables, or a frontier with the leakage of one and the utility of
-// another.
+// Two parts that share a source, mechanism or method, which read different files under one name.
+// Together they would give means over two tables, or a frontier with the leakage of one and the
+// utility of another.
 struct OtherData {
   std::size_t first;
   std::size_t second;
   std::string file;
 };
-std::optional<OtherData> other_data(std::span<const Results> parts);
+using SetupOfCell = std::shared_ptr<const Setup> CellResult::*;
+std::optional<OtherData> other_data(std::span<const Results> parts, SetupOfCell owner);
 
 // How many cells of their specs none of the parts holds.
 std::size_t absent_cells(std::span<const Results> parts);

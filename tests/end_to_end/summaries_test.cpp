@@ -151,6 +151,25 @@ TEST(Comparing, SaysOfWhichRowsABoundSpeaksAndThatAMeanIsNone) {
   EXPECT_TRUE(ended(run_spec(folder, "repeats = 2\n" + spec), 0, {"which bound no one cell"}));
 }
 
+TEST(Merging, TellsScriptsOfOneNameApartByTheirMethods) {
+  const Workspace folder;
+  const auto run = [&](const std::string& label, const std::string& answer,
+                       const std::string& out) {
+    folder.write("guess.sh", "echo " + answer + "\n");
+    folder.write("spec.toml", "seed = " + answer + "\n" + normal_source +
+                                  "[estimator]\nuse = 'command'\n"
+                                  "program = ['sh', 'guess.sh']\nlabel = '" +
+                                  label + "'\n");
+    return folder.leaklab({"run", "spec.toml", "--allow-commands", "--out", out});
+  };
+  ASSERT_TRUE(ended(run("mine", "1", "first.h5"), 0));
+  ASSERT_TRUE(ended(run("yours", "2", "other.h5"), 0));
+  ASSERT_TRUE(ended(run("mine", "3", "edited.h5"), 0));
+  EXPECT_TRUE(ended(folder.leaklab({"merge", "first.h5", "other.h5", "--out", "a.h5"}), 0));
+  EXPECT_TRUE(ended(folder.leaklab({"merge", "first.h5", "edited.h5", "--out", "b.h5"}), 2,
+                    {"different contents of guess.sh"}));
+}
+
 TEST(Merging, RefusesShardsOfOtherDataOrInAnotherUnit) {
   const Workspace folder;
   folder.write("spec.toml", people_source("['height']") +
