@@ -118,7 +118,9 @@ class RandomizedResponse : public noise::Columnwise {
     double categorical = 0;
     for (const ColumnView column : data) categorical += column.categorical() ? 1 : 0;
     if (categorical == 0) {
-      throw BadInput("randomized response needs a categorical column; for numbers use \"laplace\"");
+      throw BadInput(
+          R"(randomized response needs a categorical column; for numbers use "laplace", )"
+          R"(or make them "categorical" in the source's "types")");
     }
     check_names(data);
     noise::Channels channels(data.columns());
@@ -141,7 +143,8 @@ class RandomizedResponse : public noise::Columnwise {
     for (const auto& [column, listed] : *categories_) {
       const auto index = data.find(column);
       if (index && data[*index].categorical()) continue;
-      throw BadInput(R"("categories" names ")" + column + "\", which is no categorical column");
+      throw BadInput(R"("categories" names ")" + column +
+                     R"(", which is no categorical column; see the source's "types")");
     }
   }
 
