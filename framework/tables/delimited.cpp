@@ -18,6 +18,7 @@ namespace {
 bool is_total(const Record& record) {
   const auto first = std::find_if(record.cells.begin(), record.cells.end(),
                                   [](std::string_view cell) { return !cell.empty(); });
+  if (first == record.cells.end()) return false;
   if (first->size() < 3 || first->size() > 12 || first->front() < 'A') return false;
   std::string word = ascii_lower(*first);
   if (word.ends_with(':')) word.pop_back();
