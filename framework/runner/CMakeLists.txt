@@ -3,5 +3,5 @@ leaklab_add_library(runner
     cell_runner.cpp grid.cpp processes.cpp progress.cpp provenance.cpp run.cpp
     watched_runner.cpp workers.cpp
   PUBLIC leaklab_stages
-  PRIVATE leaklab_truth fmt::fmt)
+  PRIVATE leaklab_tables leaklab_truth fmt::fmt)
 target_compile_definitions(leaklab_runner PRIVATE LEAKLAB_VERSION="${PROJECT_VERSION}")

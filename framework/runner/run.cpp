@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 #include <leaklab/error.hpp>
 
-#include "loader/memory.hpp"
 #include "runner/watched_runner.hpp"
+#include "tables/collector.hpp"
+#include "tables/limits.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -39,10 +40,10 @@ std::string perform(std::size_t task, const Grid& grid, WatchedRunner& watched) 
 
 // As for a table: whoever uses the rows needs a copy of them at least.
 void check_memory(const Entry& source, std::size_t samples, std::size_t columns) {
-  constexpr double mebibyte = 1 << 20;
+  constexpr auto mebibyte = static_cast<double>(tables::mebibyte);
   const double needed =
       static_cast<double>(samples) * static_cast<double>(columns * sizeof(double));
-  const double limit = static_cast<double>(usable_memory()) / 2;
+  const auto limit = static_cast<double>(tables::table_memory());
   if (needed <= limit) return;
   throw BadInput(fmt::format(
       "{}: source \"{}\": {} samples of {} columns need {:.0f} MiB, over the limit of {:.0f} MiB "

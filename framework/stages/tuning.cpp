@@ -32,10 +32,10 @@ std::vector<Try> tries_of(const Tuning& tuning, Catalog& catalog) {
   std::vector<Try> tries(error_shares.size(), {tuning, 1.0 / error_shares.size()});
   const Kind kind = tuning.budget.on == Budget::On::leakage ? Kind::estimator : Kind::measure;
   const Plugin& judge = catalog.get(kind, tuning.by.name);
-  const auto setting = std::ranges::find(judge.parameters, "confidence", &Parameter::name);
-  if (setting == judge.parameters.end() || setting->type != Value::Type::real) return tries;
+  const Parameter* setting = judge.parameter("confidence");
+  if (setting == nullptr || setting->type != Value::Type::real) return tries;
   const bool unset = resolve(judge, tuning.by.settings).find("confidence") == nullptr;
-  const auto overall = unset ? usual_confidence : confidence_setting(tuning.by, kind, catalog);
+  const auto overall = unset ? usual_confidence : confidence_setting(judge, tuning.by.settings);
   if (!overall) return tries;
   const auto stricter = [&](double share) { return 1 - ((1 - *overall) * share); };
   if (stricter(error_shares.back()) >= setting->maximum) return tries;
