@@ -32,7 +32,7 @@ double on_grid(double value, int exponent) {
 
 std::string number_text(double value, std::optional<int> exponent) {
   if (!exponent) return value == 0 ? "0" : exact_text(value);
-  return fmt::format("{:.{}f}", on_grid(value, *exponent), std::max(0, -*exponent));
+  return fmt::format("{:.{}f}", value, std::max(0, -*exponent));
 }
 
 }  // namespace

@@ -14,6 +14,7 @@ std::vector<std::optional<int>> rounding_exponents(FrameView data, FrameView rel
 // The numbers that the file will hold; the other columns are borrowed.
 Frame rounded(FrameView release, const std::vector<std::optional<int>>& exponents);
 
+// Of a release that is `rounded` by the same exponents, which here give its decimals.
 std::string release_csv(FrameView release, const std::vector<std::optional<int>>& exponents,
                         std::span<const std::size_t> order);
 

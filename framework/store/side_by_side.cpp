@@ -178,8 +178,9 @@ Results load_side_by_side(const std::vector<std::string>& files) {
   parts.reserve(files.size());
   for (const std::string& file : files) parts.push_back(load_results(file));
   const std::size_t absent = absent_cells(parts);
-  const bool data_differ = other_data(parts, &CellResult::source).has_value();
-  const bool differ = data_differ || (parts.size() > 1 && cells_differ(parts));
+  const bool several = parts.size() > 1;
+  const bool data_differ = several && other_data(parts, &CellResult::source).has_value();
+  const bool differ = data_differ || (several && cells_differ(parts));
   Results all;
   all.caveats = to_one_unit(parts, files);
   std::set<std::string> seen;
