@@ -16,7 +16,7 @@ class Condition {
   // Reads the typed value as the cells of such a file are read. Call it before `holds`.
   void adopt(const tables::Format& format);
 
-  // Only a number passes a test of order against a number, and only a date against a date.
+  // A cell that is no number or date fails every test of order.
   bool holds(const tables::Cell& cell) const;
 
  private:
