@@ -8,6 +8,7 @@ dependencies:
   - ninja
   - libtorch >=2.4,<2.9 cpu*
   - libboost-devel >=1.82,<2
+  - cereal >=1.3.2,<2
   - tomlplusplus >=3.3,<4
   - fmt >=9,<13
   - hdf5 >=1.14,<3

@@ -1,9 +1,12 @@
 # Every library that the product and its tests need. environment.yml and ./lab name their packages.
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
+find_package(cereal CONFIG REQUIRED)
 find_package(Eigen3 CONFIG REQUIRED)
 find_package(fmt 9 CONFIG REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(hwy CONFIG REQUIRED)
+find_package(Iconv REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(tomlplusplus CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)

@@ -24,7 +24,7 @@ export(EXPORT leaklabTargets NAMESPACE leaklab:: FILE ${package}/leaklabTargets.
 install(EXPORT leaklabTargets NAMESPACE leaklab:: DESTINATION ${package_folder} COMPONENT sdk)
 install(FILES cmake/leaklabConfig.cmake cmake/AddPlugin.cmake ${package}/leaklabConfigVersion.cmake
   DESTINATION ${package_folder} COMPONENT sdk)
-install(DIRECTORY framework/include/leaklab DESTINATION include COMPONENT sdk)
+install(DIRECTORY framework/sdk/leaklab DESTINATION include COMPONENT sdk)
 
 install(DIRECTORY docs examples experiments DESTINATION share/leaklab COMPONENT program
   PATTERN build EXCLUDE PATTERN results EXCLUDE)

@@ -1,4 +1,4 @@
-#include "cli/command_line.hpp"
+#include "shell/command_line.hpp"
 
 namespace leaklab::cli {
 #define LEAKLAB_COMMAND(name) std::unique_ptr<Command> make_##name##_command();

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "release/statement.hpp"
-#include "store/files.hpp"
+#include "system/files.hpp"
 
 namespace leaklab::test {
 namespace {

@@ -10,7 +10,7 @@
 #include "recoding/state.hpp"
 #include "spec/spec.hpp"
 #include "store/encoding.hpp"
-#include "store/files.hpp"
+#include "system/files.hpp"
 
 namespace leaklab::host {
 namespace {

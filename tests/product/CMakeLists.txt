@@ -56,3 +56,13 @@ file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
 foreach(page ${pages})
   leaklab_add_script_test(Docs.Runs/${page} docs Page ${page})
 endforeach()
+
+foreach(suite InChromium FromTheCommandLine)
+  add_test(NAME Report.${suite}
+    COMMAND ${LEAKLAB_PYTHON} -B ${PROJECT_SOURCE_DIR}/tests/framework/report/report_test.py ${suite})
+  set_tests_properties(Report.${suite} PROPERTIES SKIP_RETURN_CODE 77
+    ENVIRONMENT "LEAKLAB_BUILD=${PROJECT_BINARY_DIR};LEAKLAB_CMAKE=${CMAKE_COMMAND}")
+  if(NOT LEAKLAB_PYTHON)
+    set_tests_properties(Report.${suite} PROPERTIES DISABLED ON)
+  endif()
+endforeach()

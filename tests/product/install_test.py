@@ -95,7 +95,7 @@ class Fetched(Workspace):
         if shutil.which("git", path=self.environment["PATH"]) is None:
             self.skipTest("git is not installed")
         # Only what the SDK may need, as it stands in the working tree.
-        for folder in ("cmake", "framework/include"):
+        for folder in ("cmake", "framework/sdk"):
             shutil.copytree(SOURCE / folder, self.folder / "origin" / folder)
         shutil.copy(SOURCE / "CMakeLists.txt", self.folder / "origin")
         git = ["git", "-C", "origin", "-c", "user.name=test", "-c", "user.email=test@invalid"]

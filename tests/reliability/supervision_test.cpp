@@ -6,9 +6,9 @@
 #include <fstream>
 #include <sstream>
 
-#include "cli/supervisor.hpp"
+#include "shell/supervisor.hpp"
 #include "end_to_end/examples.hpp"
-#include "store/replacement.hpp"
+#include "system/replacement.hpp"
 
 namespace leaklab::test {
 namespace {

@@ -98,7 +98,7 @@ std::vector<Sums> sums_by_level(const Levels& levels, std::span<const double> y,
 
 // The best split of the bins into straight pieces, by dynamic programming. Gives each bin's piece.
 std::vector<Sums> straight_pieces(const std::vector<Sums>& bins, double price) {
-  constexpr double kLeastRows = 12;
+  constexpr double kLeastPiece = 12;
   const std::size_t count = bins.size();
   Line best(count + 1, -std::numeric_limits<double>::infinity());
   std::vector<std::size_t> starts(count + 1);
@@ -107,7 +107,7 @@ std::vector<Sums> straight_pieces(const std::vector<Sums>& bins, double price) {
     Sums piece;
     for (std::size_t start = end; start-- > 0;) {
       piece.add(bins[start]);
-      if (piece.count < kLeastRows) continue;
+      if (piece.count < kLeastPiece) continue;
       const double gain = best[start] + piece.explained() - price;
       if (gain <= best[end]) continue;
       best[end] = gain;

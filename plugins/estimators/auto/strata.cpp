@@ -7,7 +7,7 @@
 namespace leaklab::automatic {
 namespace {
 
-constexpr std::size_t kLeastRows = 100;
+constexpr std::size_t kLeastStratum = 100;
 constexpr std::size_t kMostStrata = 25;
 
 Levels discrete_part(const Columns& side) {
@@ -36,7 +36,7 @@ std::optional<Strata> strata_of(const Problem& problem) {
   const Levels joint = crossed(strata.a_part, strata.b_part);
   if (joint.size() == 1) return std::nullopt;
   for (std::size_t stratum = 0; stratum < joint.size(); ++stratum) {
-    if (joint.counts[stratum] < std::max(kLeastRows, joint.rows() / kMostStrata)) continue;
+    if (joint.counts[stratum] < std::max(kLeastStratum, joint.rows() / kMostStrata)) continue;
     std::vector<columns::Row> rows;
     for (columns::Row row = 0; row < joint.rows(); ++row) {
       if (joint.of_row[row] == stratum) rows.push_back(row);

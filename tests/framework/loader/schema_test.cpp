@@ -4,7 +4,7 @@
 #include <leaklab/plugin.hpp>
 
 #include "digest/digest.hpp"
-#include "loader/nearest.hpp"
+#include "text/nearest.hpp"
 #include "support/lab.hpp"
 #include "support/statistics.hpp"
 

@@ -60,7 +60,7 @@ class FromTheCommandLine(InAFolder):
 
     def embed(self):
         """Runs the build's step on a machine without npm."""
-        script = ROOT / "framework" / "report" / "Embed.cmake"
+        script = ROOT / "framework" / "render" / "report" / "Embed.cmake"
         command = [os.environ["LEAKLAB_CMAKE"], f"-DFOLDER={self.folder}", "-P", script]
         subprocess.run(command, env={"PATH": str(self.folder)}, check=True, capture_output=True)
         return (self.folder / "page.cpp").read_text()

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "store/hdf5.hpp"
+#include "hdf5/hdf5.hpp"
 #include "store/result_file.hpp"
 #include "store/side_by_side.hpp"
 #include "support/lab.hpp"

@@ -5,7 +5,7 @@
 
 #include "view/comparison.hpp"
 #include "view/export.hpp"
-#include "view/text.hpp"
+#include "text/text.hpp"
 
 namespace leaklab::host {
 namespace {

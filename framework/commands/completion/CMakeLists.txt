@@ -1,1 +1,0 @@
-leaklab_add_command(completion SOURCES completion.cpp)

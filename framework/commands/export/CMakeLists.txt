@@ -1,1 +1,0 @@
-leaklab_add_command(export SOURCES export.cpp LIBRARIES leaklab_view)

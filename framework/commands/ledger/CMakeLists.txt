@@ -1,1 +1,0 @@
-leaklab_add_command(ledger SOURCES ledger.cpp LIBRARIES leaklab_evidence leaklab_ledger leaklab_view)

@@ -1,1 +1,0 @@
-leaklab_add_command(merge SOURCES merge.cpp LIBRARIES leaklab_store)

@@ -1,1 +1,0 @@
-leaklab_add_command(release SOURCES release.cpp LIBRARIES leaklab_release leaklab_runner)

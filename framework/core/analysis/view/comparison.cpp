@@ -1,0 +1,179 @@
+#include "view/comparison.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+
+#include "evidence/words.hpp"
+#include "view/assurance.hpp"
+#include "view/pooled.hpp"
+#include "text/text.hpp"
+
+namespace leaklab::host {
+namespace {
+
+constexpr std::size_t most_long_rows = 24;
+constexpr std::size_t most_notes = 12;
+
+std::string mean_text(const Summary& summary) {
+  if (summary.ok == 0) return status_name(summary.repeats.front().second->status);
+  return (summary.consistent_with_zero() ? "~" : "") + short_text(summary.mean);
+}
+
+std::string interval_text(const Summary& summary) {
+  if (summary.interval == Interval::none || summary.ok == 0) return "";
+  return "[" + short_text(summary.low) + ", " + short_text(summary.high) + "]";
+}
+
+void explain_marks(Table& table, const Summaries& summaries) {
+  if (std::ranges::any_of(summaries, &Summary::consistent_with_zero)) {
+    table.note("~ consistent with 0");
+  }
+  note_evidence(table, summaries);
+}
+
+Table long_table(const std::string& title, const Summaries& summaries) {
+  Table table{title,
+              {"source", "samples", "mechanism", "metric", "unit", "repeats", "method", "mean",
+               "interval", "spread", "truth", "bias", "rmse", "seconds", "missing"},
+              7};
+  for (const Summary* one : summaries) {
+    const std::string tuned = one->tuned();
+    table.rows.push_back({one->source, std::to_string(one->samples),
+                          one->mechanism + (tuned.empty() ? "" : " " + tuned), one->metric,
+                          one->unit, std::to_string(one->ok), one->method, mean_text(*one),
+                          interval_text(*one), short_text(one->spread), short_text(one->truth),
+                          short_text(one->bias), short_text(one->rmse), seconds_text(one->seconds),
+                          missing_text(0, 0, one->ok > 0 ? one->missing() : 0)});
+  }
+  explain_marks(table, summaries);
+  table.compact(6);
+  explain_missing(table);
+  return table;
+}
+
+// A row for each source, size and mechanism, and a column for each name that `column_of` gives.
+Table wide_table(const std::string& title, const Summaries& summaries,
+                 std::string (*column_of)(const Summary&)) {
+  Table table{title, {"source", "samples", "mechanism", "tuned", "budget", "truth"}, 5};
+  std::map<std::string, std::size_t> places;
+  for (const Summaries& column : group_by(summaries, column_of)) {
+    places[column_of(*column.front())] = table.header.size();
+    table.header.push_back(column_of(*column.front()));
+  }
+  for (const Summaries& line : group_by(summaries, &mechanism_key)) {
+    const Summary& first = *line.front();
+    const auto verdict = first.verdict();
+    auto& row = table.rows.emplace_back(std::vector{first.source, std::to_string(first.samples),
+                                                    first.mechanism, first.tuned(),
+                                                    std::string(verdict ? name_of(*verdict) : "")});
+    row.resize(table.header.size());
+    for (const Summary* one : line) {
+      if (one->is_information() && !std::isnan(one->truth)) row[5] = short_text(one->truth);
+      const bool bracket = one->is_information() && one->interval == Interval::bound && one->ok > 0;
+      const bool partial = one->ok > 0 && one->missing() > 0;
+      row[places[column_of(*one)]] =
+          (bracket ? interval_text(*one) : mean_text(*one)) + (partial ? "*" : "");
+      if (partial) table.note("* some repeats failed, were skipped or have not run");
+    }
+  }
+  explain_marks(table, summaries);
+  table.compact(3);
+  return table;
+}
+
+void add_estimator_tables(std::vector<Table>& tables, const Summaries& estimates, bool every_row) {
+  const auto by_mechanism = group_by(estimates, [](const Summary& one) { return one.mechanism; });
+  const bool few = estimates.size() <= most_long_rows && by_mechanism.size() == 1;
+  if (every_row || few) {
+    tables.push_back(long_table("Estimates", estimates));
+  } else {
+    const auto quantity = [](const Summary& one) {
+      return (one.metric == "leakage" ? "Leakage I(S;Y) in " : "Utility I(X;Y) in ") + one.unit;
+    };
+    for (const Summaries& same : group_by(estimates, quantity)) {
+      tables.push_back(
+          wide_table(quantity(*same.front()), same, [](const Summary& one) { return one.method; }));
+    }
+  }
+  const Summaries known =
+      those(estimates, [](const Summary& one) { return !std::isnan(one.truth); });
+  if (group_by(known, &mechanism_key).size() > (every_row || few ? 1 : 0)) {
+    tables.push_back(accuracy_table(known));
+  }
+}
+
+void add_measure_tables(std::vector<Table>& tables, const Summaries& measured, bool every_row) {
+  if (every_row || group_by(measured, &mechanism_key).size() == 1) {
+    tables.push_back(long_table("Measures", measured));
+    return;
+  }
+  for (const Summaries& method :
+       group_by(measured, [](const Summary& one) { return one.method; })) {
+    tables.push_back(
+        wide_table("Measure " + method.front()->method, method, [](const Summary& one) {
+          const bool information = one.unit == "nats" || one.unit == "bits";
+          return one.metric + (information ? " (" + one.unit + ")" : "");
+        }));
+  }
+}
+
+Table trouble_table(const Summaries& summaries) {
+  std::map<std::string, std::size_t> counts;
+  for (const Summary* summary : summaries) {
+    for (const auto& [cell, row] : summary->repeats) {
+      if (row->status != Status::ok) {
+        ++counts[status_name(row->status) + ", " + cell->method->label + ": " + row->message];
+      } else if (row->message.find("warning: ") != std::string::npos) {
+        ++counts[cell->method->label + ": " + row->message];
+      }
+    }
+  }
+  std::vector<std::pair<std::string, std::size_t>> lines(counts.begin(), counts.end());
+  std::ranges::stable_sort(lines, std::greater{}, [](const auto& line) {
+    return std::pair(line.first.starts_with("failed"), line.second);
+  });
+  Table table{"Notes"};
+  for (const auto& [text, count] : lines) {
+    if (table.notes.size() == most_notes) {
+      table.notes.push_back(
+          fmt::format("and {} more, which `export` shows", lines.size() - most_notes));
+      break;
+    }
+    table.notes.push_back(fmt::format("{} ({} row{})", text, count, count == 1 ? "" : "s"));
+  }
+  return table;
+}
+
+}  // namespace
+
+std::vector<Table> comparison_tables(const CellList& cells, const ComparisonOptions& options) {
+  const std::vector<Summary> owned = summarise(cells);
+  Summaries all;
+  all.reserve(owned.size());
+  for (const Summary& summary : owned) all.push_back(&summary);
+
+  const Summaries shown =
+      those(all, [&](const Summary& one) { return options.every_row || !one.is_aside(); });
+  std::vector<Table> tables;
+  if (options.by.empty()) {
+    const auto is_information = std::mem_fn(&Summary::is_information);
+    add_estimator_tables(tables, those(shown, is_information), options.every_row);
+    add_measure_tables(tables, those(shown, std::not_fn(is_information)), options.every_row);
+  } else {
+    tables.push_back(grouped_table(shown, options.by, cells));
+  }
+  if (options.by.empty() || std::ranges::count(options.by, "mechanism") > 0) {
+    tables.push_back(tuning_table(all));
+    std::ranges::move(frontier_tables(all, options.frontier), std::back_inserter(tables));
+  }
+  tables.push_back(trouble_table(all));
+  std::erase_if(tables,
+                [](const Table& table) { return table.rows.empty() && table.notes.empty(); });
+  return tables;
+}
+
+}  // namespace leaklab::host

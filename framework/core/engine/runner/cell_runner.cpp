@@ -1,0 +1,305 @@
+#include "runner/cell_runner.hpp"
+
+#include <chrono>
+
+#include "evidence/words.hpp"
+#include "text/nearest.hpp"
+#include "loader/schema.hpp"
+#include "stages/checks.hpp"
+#include "stages/exact_secret.hpp"
+#include "truth/truth.hpp"
+
+namespace leaklab::host {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+std::pair<Status, std::string> describe(const std::exception_ptr& error) {
+  try {
+    std::rethrow_exception(error);
+  } catch (const Skipped& skipped) {
+    return {Status::skipped, skipped.what()};
+  } catch (const std::bad_alloc&) {
+    return {Status::failed, "out of memory"};
+  } catch (const std::exception& failure) {
+    return {Status::failed, failure.what()};
+  }
+}
+
+// Only bad input stops a run before it starts; anything else is left for the cells to report.
+void refuse_bad_input(const std::exception_ptr& error, const Entry& entry) {
+  try {
+    if (error) std::rethrow_exception(error);
+  } catch (const BadInput& bad) {
+    throw BadInput(entry.where + ": " + kind_name(entry.kind) + " \"" + entry.label +
+                   "\": " + bad.what());
+  } catch (const std::exception&) {
+    return;
+  }
+}
+
+Row in_unit(Metric metric, const std::string& unit) {
+  if (metric.interval > Interval::bound) metric.interval = Interval::none;
+  if (metric.unit != "nats") return {std::move(metric)};
+  for (double* number : {&metric.value, &metric.low, &metric.high, &metric.truth}) {
+    *number *= per_nat(unit);
+  }
+  metric.unit = unit;
+  return {std::move(metric)};
+}
+
+double confidence_of(const Entry& method, PluginHost& host) {
+  return confidence_setting(method.steps.front(), method.kind, host.catalog())
+      .value_or(usual_confidence);
+}
+
+// The setting and the verdict also join the mechanism's parameters, where `export` has them.
+void record_tuning(const Fitted& fitted, const Entry& entry, double per_nat, CellResult& cell) {
+  if (!fitted.outcome) return;
+  Tuned& outcome = cell.tuned.emplace(*fitted.outcome);
+  scale_leakage(outcome, per_nat);
+  Setup mechanism = *cell.mechanism;
+  // As the spec has it, and not as it comes back from nats.
+  const char* key = outcome.budget.on == Budget::On::leakage ? "max_leakage" : "max_distortion";
+  outcome.budget.limit = as_number(field(mechanism.parameters, key)).value_or(outcome.budget.limit);
+  if (const auto& tuned = fitted.tuned) {
+    const bool information = entry.tuning->parameter.has(LEAKLAB_PARAMETER_INFORMATION);
+    mechanism.parameters.emplace_back(entry.tuning->column,
+                                      to_display(information ? tuned->real() * per_nat : *tuned));
+  }
+  mechanism.parameters.emplace_back("budget", name_of(outcome.verdict));
+  cell.mechanism = std::make_shared<const Setup>(std::move(mechanism));
+}
+
+}  // namespace
+
+struct CellRunner::Group {
+  std::size_t index = 0;
+  std::size_t samples = 0;
+  std::string key;
+  Trace trace;
+  Fitted fitted;
+  Frame release;
+  Subject subject;
+  Truth truth;
+  double seconds = 0;
+
+  Cell view(const Source& source, FrameView shown) const {
+    const Sample& rows = fitted.judged;
+    return {rows.secret, rows.data, shown, rows.target, source, fitted.mechanism};
+  }
+};
+
+CellRunner::CellRunner(const Grid& grid, const Provenance& provenance, PluginHost& host,
+                       Recorder blank, std::size_t threads)
+    : grid_(grid),
+      provenance_(provenance),
+      host_(host),
+      blank_(std::move(blank)),
+      threads_(threads) {}
+
+CellRunner::~CellRunner() = default;
+
+template <class Work>
+CellRunner::Trace CellRunner::traced(const Work& work) {
+  Trace trace{blank_};
+  try {
+    work(Bench{host_, trace.reports, threads_});
+  } catch (const std::exception&) {
+    trace.error = std::current_exception();
+  }
+  trace.requests = host_.take_requests();
+  return trace;
+}
+
+void CellRunner::load_source(const Entry& entry) {
+  if (source_entry_ == &entry) return;
+  source_entry_ = &entry;
+  group_.reset();
+  source_.reset();
+  source_trace_ =
+      traced([&](const Bench& bench) { source_ = std::make_unique<LoadedSource>(entry, bench); });
+}
+
+void CellRunner::load_group(std::size_t cell) {
+  const Point point = grid_.at(cell);
+  load_source(point.source);
+  if (group_ && group_->index == grid_.group_of(cell)) return;
+  group_.reset();
+  group_ = std::make_unique<Group>();
+  Group& group = *group_;
+  group.index = grid_.group_of(cell);
+  group.samples = point.samples;
+  const auto started = Clock::now();
+  group.trace = traced([&](const Bench& bench) {
+    if (source_trace_.error) std::rethrow_exception(source_trace_.error);
+    const Rows rows(*source_, point.samples, grid_.spec().seed, point.repeat);
+    group.samples = rows.count();
+    group.key = rows.key() + "|" + point.mechanism.identity;
+    group.fitted = fit_mechanism(point.mechanism, rows, bench);
+    if (!group.fitted.refusal.empty()) throw Skipped(group.fitted.refusal);
+    group.subject = source_->subject(group.fitted.judged.secret);
+
+    Context context = bench.context(group.key + "|apply");
+    const Frame& data = group.fitted.judged.data;
+    if (data.rows() < rows.count()) {
+      context.note("judged on the " + std::to_string(data.rows()) +
+                   " rows that the fit did not see");
+    }
+    group.release = point.mechanism.steps.empty()
+                        ? side_by_side(data, {})
+                        : checked_release(group.fitted.mechanism, data, context);
+    warn_of_exact_secret(rows, group.release, grid_.spec().unit, bench);
+    if (!source_->include_target()) {
+      group.truth = truth_of(group.view(source_->handle(), group.release), context);
+    }
+  });
+  group.seconds = seconds_since(started);
+}
+
+// Adds the rows and curves of one call of a method, with the messages of all stages before it.
+void CellRunner::finish(Trace trace, std::vector<Metric> metrics, double seconds,
+                        Computed& computed) {
+  std::vector<std::string> messages;
+  Status status = Status::ok;
+  if (trace.error) std::tie(status, messages.emplace_back()) = describe(trace.error);
+  for (const Trace* stage : {&source_trace_, &group_->trace, &trace}) {
+    requests_.insert(stage->requests.begin(), stage->requests.end());
+    for (const std::string& warning : stage->reports.warnings) {
+      messages.push_back("warning: " + warning);
+      const bool own = stage == &trace;
+      computed.warnings.push_back((own ? computed.cell.method->label + ": " : "") + warning);
+    }
+    messages.insert(messages.end(), stage->reports.notes.begin(), stage->reports.notes.end());
+  }
+  for (Metric& metric : metrics) {
+    Row row = in_unit(std::move(metric), grid_.spec().unit);
+    row.seconds = seconds;
+    row.status = status;
+    row.message = joined(messages, "; ");
+    if (status == Status::ok && std::isnan(row.value)) {
+      row.status = Status::skipped;
+      row.message.insert(0, row.message.empty() ? "not defined here" : "not defined here; ");
+    }
+    add_evidence(row, group_->subject, trace.confidence);
+    computed.cell.rows.push_back(std::move(row));
+  }
+  auto& curves = computed.cell.curves;
+  curves.insert(curves.end(), trace.reports.curves.begin(), trace.reports.curves.end());
+}
+
+void CellRunner::estimate(const Point& point, Quantity quantity, Computed& computed) {
+  const bool leakage = quantity == Quantity::leakage;
+  Metric metric{.name = leakage ? "leakage" : "utility", .unit = "nats"};
+  metric.truth = leakage ? group_->truth.leakage : group_->truth.utility;
+  double seconds = 0;
+  Trace trace = traced([&](const Bench& bench) {
+    if (group_->trace.error) std::rethrow_exception(group_->trace.error);
+    Context context = bench.context(group_->key + "|" + point.method.identity + "|" + metric.name);
+    const Cell cell = group_->view(source_->handle(), group_->release);
+    const auto estimator = make<Estimator>(point.method.steps.front(), context);
+    check_finite_information(cell.subject(quantity), cell.release);
+    const auto started = Clock::now();
+    const Estimate found = checked_estimate(estimator.estimate(cell, quantity, context));
+    seconds = seconds_since(started);
+    metric = {metric.name, found.value,    "nats",       found.low,
+              found.high,  found.interval, metric.truth, found.evidence};
+  });
+  trace.confidence = confidence_of(point.method, host_);
+  for (Curve& curve : trace.reports.curves) curve.name = metric.name + "." + curve.name;
+  std::vector<Metric> metrics{metric};
+  for (Metric extra : trace.error ? std::vector<Metric>{} : trace.reports.metrics) {
+    extra.name = metric.name + "." + extra.name;
+    metrics.push_back(std::move(extra));
+  }
+  finish(std::move(trace), std::move(metrics), seconds, computed);
+}
+
+void CellRunner::measure(const Point& point, Computed& computed) {
+  const Use& use = point.method.steps.front();
+  const auto started = Clock::now();
+  Trace trace = traced([&](const Bench& bench) {
+    if (group_->trace.error) std::rethrow_exception(group_->trace.error);
+    Context context = bench.context(group_->key + "|" + point.method.identity);
+    const Frame shown = published(group_->fitted.mechanism, group_->release, context);
+    make<Measure>(use, context).measure(group_->view(source_->handle(), shown), context);
+    if (bench.recorder.metrics.empty()) throw Skipped("the measure gave no number");
+  });
+  trace.confidence = confidence_of(point.method, host_);
+  std::vector<Metric> metrics = trace.reports.metrics;
+  if (trace.error) metrics.assign(1, Metric{.name = use.name});
+  finish(std::move(trace), std::move(metrics), seconds_since(started), computed);
+}
+
+Computed CellRunner::run(std::size_t cell) {
+  const Point point = grid_.at(cell);
+  load_group(cell);
+  requests_.clear();
+  Computed computed{grid_.blank(cell), {}};
+  CellResult& result = computed.cell;
+  result.samples = group_->samples;
+  record_tuning(group_->fitted, point.mechanism, per_nat(grid_.spec().unit), result);
+
+  if (point.method.kind == Kind::measure) {
+    measure(point, computed);
+  } else {
+    estimate(point, Quantity::leakage, computed);
+    if (!point.mechanism.steps.empty()) estimate(point, Quantity::utility, computed);
+  }
+  // What the fit reported goes with every cell of the group, so each stands on its own.
+  Trace fit{{.curves = group_->trace.reports.curves}};
+  std::vector<Metric> metrics = group_->trace.reports.metrics;
+  for (Curve& curve : fit.reports.curves) curve.name = "fit." + curve.name;
+  for (Metric& metric : metrics) metric.name = "fit." + metric.name;
+  finish(std::move(fit), std::move(metrics), group_->seconds, computed);
+
+  result.inputs = provenance_.inputs(point);
+  result.plugins = provenance_.plugins(requests_);
+  return computed;
+}
+
+std::vector<bool> CellRunner::check_source(const Entry& source) {
+  constexpr std::size_t probe_rows = 200;
+  const Spec& spec = grid_.spec();
+  load_source(source);
+  Sample probe;
+  const Trace drawing = traced([&](const Bench& bench) {
+    if (source_trace_.error) std::rethrow_exception(source_trace_.error);
+    for (const std::size_t samples : spec.samples) source_->rows_for(samples);
+    Context context = bench.context("probe");
+    if (source_->population() == nullptr) probe = source_->draw(probe_rows, context);
+  });
+  refuse_bad_input(drawing.error, source);
+  drawn_columns_ = probe.secret.columns() + probe.data.columns() + probe.target.columns();
+
+  std::vector<bool> learns(spec.mechanisms.size(), true);
+  for (std::size_t i = 0; i < learns.size() && !drawing.error; ++i) {
+    const Entry& entry = spec.mechanisms[i];
+    const Sample& sample = source_->population() == nullptr ? probe : *source_->population();
+    const Trace preparing = traced([&](const Bench& bench) {
+      Context context = bench.context("probe");
+      const Mechanism mechanism = assemble(entry, *source_, sample.target, {}, context);
+      learns[i] = entry.tuning || mechanism.has(LEAKLAB_ABILITY_FIT);
+      mechanism.prepare(sample.data, context);
+    });
+    refuse_bad_input(preparing.error, entry);
+  }
+  return learns;
+}
+
+void CellRunner::check_methods() {
+  for (const Entry& method : grid_.spec().methods) {
+    const Trace making = traced([&](const Bench& bench) {
+      Context context = bench.context("probe");
+      if (method.kind == Kind::estimator) make<Estimator>(method.steps.front(), context);
+      if (method.kind == Kind::measure) make<Measure>(method.steps.front(), context);
+    });
+    refuse_bad_input(making.error, method);
+  }
+}
+
+}  // namespace leaklab::host

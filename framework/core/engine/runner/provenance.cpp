@@ -1,0 +1,152 @@
+#include "runner/provenance.hpp"
+
+#include <sys/utsname.h>
+
+#include <ctime>
+#include <fstream>
+#include <sstream>
+
+#include "digest/digest.hpp"
+#include "loader/loading.hpp"
+#include "text/nearest.hpp"
+#include "hdf5/hdf5.hpp"
+
+namespace leaklab::host {
+namespace {
+
+std::string processor() {
+  std::ifstream facts("/proc/cpuinfo");
+  utsname system{};
+  uname(&system);
+  for (std::string line; std::getline(facts, line);) {
+    if (!line.starts_with("model name")) continue;
+    return system.machine + ("," + line.substr(line.find(':') + 1));
+  }
+  return system.machine;
+}
+
+std::string time_now() {
+  const std::time_t now = std::time(nullptr);
+  std::array<char, 32> text{};
+  std::tm parts{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts))};
+}
+
+std::string host_part() { return "host/leaklab=" + program_hash(); }
+
+}  // namespace
+
+Provenance::Provenance(const Spec& spec, Catalog& catalog) : spec_(spec), catalog_(catalog) {
+  for (const auto* entries : {&spec.sources, &spec.mechanisms, &spec.methods}) {
+    for (const Entry& entry : *entries) {
+      for (const auto& file : entry.inputs) {
+        if (files_.contains(file)) continue;
+        files_.emplace(file, InputFile{FileStamp(file), digest_file(file)});
+      }
+    }
+  }
+  program_hash();  // once, before any worker is forked
+}
+
+Fields Provenance::fields() const {
+  std::vector<std::string> files;
+  files.reserve(files_.size());
+  for (const auto& [file, input] : files_) files.push_back(input.hash + "  " + file.string());
+  Fields facts{{"name", spec_.name},
+               {"spec", spec_.text},
+               {"spec_file", std::filesystem::absolute(spec_.file).string()},
+               {"cells", std::to_string(Grid(spec_).size())},
+               {"unit", spec_.unit},
+               {"overrides", joined(spec_.overrides, "\n")},
+               {"inputs", joined(files, "\n")},
+               {"leaklab", LEAKLAB_VERSION},
+               {"program", program_hash()},
+               {"compiler", __VERSION__},
+               {"hdf5", hdf5::library_version()},
+               {"cpu", processor()},
+               {"written", time_now()}};
+  if (std::ranges::any_of(spec_.sources, [](const Entry& one) { return !one.inputs.empty(); })) {
+    facts.emplace_back("notice",
+                       "These results were computed from a data file and are not private. "
+                       "Protect them as you protect the data.");
+  }
+  return facts;
+}
+
+std::string Provenance::inputs(const Point& point) const {
+  std::string all = LEAKLAB_VERSION " " + spec_.unit;
+  for (const Entry* entry : {&point.source, &point.mechanism, &point.method}) {
+    for (const auto& file : entry->inputs) all += " " + files_.at(file).hash;
+  }
+  return digest(all);
+}
+
+std::string Provenance::plugins(const PluginHost::Requests& requests) const {
+  std::vector<std::string> parts{host_part()};
+  for (const auto& [kind, name] : requests) {
+    parts.push_back(kind_name(kind) + "/" + name + "=" + catalog_.fingerprint(kind, name));
+  }
+  return joined(parts, " ");
+}
+
+CellResult Provenance::failed_cell(const Grid& grid, std::size_t cell, const std::string& message,
+                                   double seconds) const {
+  const Point point = grid.at(cell);
+  CellResult result = grid.blank(cell);
+  result.inputs = inputs(point);
+  result.plugins = plugins({});
+  explain(result, point, spec_.unit, Status::failed, message, seconds);
+  return result;
+}
+
+bool Provenance::current(const CellResult& cell, const Point& point) {
+  if (cell.inputs != inputs(point)) return false;
+  const auto [known, added] = unchanged_plugins_.try_emplace(cell.plugins, false);
+  if (added) known->second = plugins_current(cell.plugins);
+  return known->second;
+}
+
+bool Provenance::plugins_current(const std::string& recorded) {
+  std::istringstream parts(recorded);
+  std::string part;
+  if (!(parts >> part) || part != host_part()) return false;
+  while (parts >> part) {
+    const std::size_t slash = part.find('/');
+    const std::size_t equals = part.rfind('=');
+    const auto kind = kind_named(part.substr(0, slash));
+    const std::string name = part.substr(slash + 1, equals - slash - 1);
+    const std::string hash = part.substr(equals + 1);
+    if (!kind || hash == unknown_hash) return false;
+    // A first candidate that differs may be one that is skipped, which only opening it shows.
+    if (catalog_.fingerprint(*kind, name) != hash) catalog_.find(*kind, name);
+    if (catalog_.fingerprint(*kind, name) != hash) return false;
+  }
+  return true;
+}
+
+bool Provenance::look_again(const Point& point) {
+  bool touched = false;
+  for (const Entry* entry : {&point.source, &point.mechanism, &point.method}) {
+    for (const auto& file : entry->inputs) {
+      InputFile& input = files_.at(file);
+      if (!input.stamp.touched()) continue;
+      touched = true;
+      input.stamp = FileStamp(file);
+      try {
+        input.changed = digest_file(file) != input.hash;
+      } catch (const BadInput&) {
+        input.changed = true;
+      }
+    }
+  }
+  return touched;
+}
+
+std::optional<std::filesystem::path> Provenance::changed_file(const Entry& entry) const {
+  for (const auto& file : entry.inputs) {
+    if (files_.at(file).changed) return file;
+  }
+  return std::nullopt;
+}
+
+}  // namespace leaklab::host

@@ -1,0 +1,91 @@
+#include "stages/judge.hpp"
+
+#include "text/nearest.hpp"
+#include "loader/schema.hpp"
+#include "stages/checks.hpp"
+
+namespace leaklab::host {
+namespace {
+
+Estimate distortion_in(const std::vector<Metric>& metrics, const std::string& name) {
+  std::vector<std::string> names;
+  for (const Metric& metric : metrics) {
+    names.push_back(metric.name);
+    if (!name.empty() && metric.name != name) continue;
+    return checked_estimate(
+        {metric.value, metric.low, metric.high, metric.interval, Side::none, metric.evidence});
+  }
+  throw BadInput("the measure gives no metric \"" + name + "\"; " + nearest_of(name, names));
+}
+
+// A budget of distortion is on a mean, whose interval has no bias to be blind to. On a table it was
+// taken on rows that chose the setting, and so speaks for no others.
+void take_as_bound(Estimate& distortion, bool table) {
+  Evidence& evidence = distortion.evidence;
+  if (distortion.interval == Interval::none || evidence.kind > Evidence::Kind::estimate) return;
+  distortion.interval = Interval::bound;
+  evidence.kind = Evidence::Kind::upper_bound;
+  if (evidence.basis == Evidence::Basis::unstated) evidence.basis = Evidence::Basis::asymptotic;
+  if (table) evidence.law = Evidence::Law::table;
+}
+
+}  // namespace
+
+Check judge(const Tuning& by, const LoadedSource& source, const Mechanism& mechanism,
+            const Sample& sample, Check::On on, const std::string& key, const Bench& bench) {
+  Recorder reports{.parent = bench.recorder.parent};
+  Context context = Bench{bench.host, reports, bench.threads}.context(key);
+  const Frame release = checked_release(mechanism, sample.data, context);
+  Cell cell{sample.secret, sample.data, release, sample.target, source.handle(), mechanism};
+  Check check{on, sample.data.rows()};
+  Estimate& figure = check.figure;
+  Subject subject = source.subject(sample.secret);
+  const bool leakage = by.budget.on == Budget::On::leakage;
+  if (leakage) {
+    figure = checked_estimate(
+        make<Estimator>(by.by, context).estimate(cell, Quantity::leakage, context));
+    check.tail = reports.metrics;
+  } else {
+    const Frame shown = published(mechanism, release, context);
+    cell.release = shown;
+    Recorder measured;
+    Context measuring = context.part(measured, context.random().fork(), bench.threads);
+    make<Measure>(by.by, measuring).measure(cell, measuring);
+    figure = distortion_in(measured.metrics, by.metric);
+    take_as_bound(figure, subject.table);
+    subject = {"", subject.table};
+  }
+  const auto asked =
+      confidence_setting(by.by, leakage ? Kind::estimator : Kind::measure, bench.host.catalog());
+  figure.evidence = completed(figure.evidence, figure.interval, figure.high, subject,
+                              asked.value_or(usual_confidence));
+  check.warnings = reports.warnings;
+  return check;
+}
+
+Estimate worst_of(std::span<const Check> checks) {
+  std::vector<Estimate> figures;
+  figures.reserve(checks.size());
+  for (const Check& check : checks) figures.push_back(check.figure);
+  return worst_of(std::span<const Estimate>(figures));
+}
+
+std::optional<double> confidence_setting(const Use& method, Kind kind, Catalog& catalog) {
+  return confidence_setting(catalog.get(kind, method.name), method.settings);
+}
+
+std::optional<double> confidence_setting(const Plugin& plugin, const Value& written) {
+  const Value settings = resolve(plugin, written);
+  const Value* value = settings.find("confidence");
+  if (value == nullptr || !value->is(Value::Type::real)) return std::nullopt;
+  return value->real() > 0 && value->real() < 1 ? std::optional(value->real()) : std::nullopt;
+}
+
+Frame published(const Mechanism& mechanism, FrameView release, Context& context) {
+  if (!mechanism.has(LEAKLAB_ABILITY_DECODE)) return side_by_side(release, {});
+  Frame decoded = mechanism.decode(release, context);
+  check_frame(decoded, release.rows(), "the mechanism's decoded release");
+  return decoded;
+}
+
+}  // namespace leaklab::host

@@ -1,0 +1,174 @@
+#include "loader/schema.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "text/nearest.hpp"
+
+namespace leaklab::host {
+namespace {
+
+using Type = Value::Type;
+
+std::string quoted(const std::string& text) {
+  std::string result = "\"";
+  for (const char letter : text) {
+    if (static_cast<unsigned char>(letter) < 0x20) {
+      result += fmt::format("\\u{:04x}", static_cast<int>(letter));
+      continue;
+    }
+    if (letter == '"' || letter == '\\') result += '\\';
+    result += letter;
+  }
+  return result + '"';
+}
+
+std::string bare_or_quoted(const std::string& key) {
+  const auto bare = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
+  return !key.empty() && std::all_of(key.begin(), key.end(), bare) ? key : quoted(key);
+}
+
+std::string range_of(const Parameter& parameter) {
+  // The limits of an int come from a member's type, and would only clutter the message.
+  constexpr double no_real_limit = 2e9;
+  std::vector<std::string> limits;
+  if (parameter.minimum > -no_real_limit) {
+    const bool open = parameter.has(LEAKLAB_PARAMETER_ABOVE_MINIMUM);
+    limits.push_back(fmt::format("{} {}", open ? "above" : "at least", parameter.minimum));
+  }
+  if (parameter.maximum < no_real_limit) {
+    const bool open = parameter.has(LEAKLAB_PARAMETER_BELOW_MAXIMUM);
+    limits.push_back(fmt::format("{} {}", open ? "below" : "at most", parameter.maximum));
+  }
+  return limits.empty() ? "" : ", " + joined(limits, " and ");
+}
+
+std::string allowed_scalar(const Parameter& parameter) {
+  if (parameter.type == Type::boolean) return "true or false";
+  if (parameter.type == Type::integer) return "a whole number" + range_of(parameter);
+  if (parameter.type == Type::real) return "a number" + range_of(parameter);
+  if (parameter.has(LEAKLAB_PARAMETER_PATH)) return "a file name";
+  if (parameter.choices.empty()) return "text";
+  std::vector<std::string> choices;
+  choices.reserve(parameter.choices.size());
+  for (const auto& choice : parameter.choices) choices.push_back(quoted(choice));
+  return "one of " + joined(choices);
+}
+
+bool in_range(double number, const Parameter& parameter) {
+  if (parameter.has(LEAKLAB_PARAMETER_ABOVE_MINIMUM) && number == parameter.minimum) return false;
+  if (parameter.has(LEAKLAB_PARAMETER_BELOW_MAXIMUM) && number == parameter.maximum) return false;
+  return std::isfinite(number) && number >= parameter.minimum && number <= parameter.maximum;
+}
+
+std::optional<Value> as_scalar(const Value& value, const Parameter& parameter) {
+  if (parameter.type == Type::boolean || parameter.type == Type::text) {
+    const auto& choices = parameter.choices;
+    const bool chosen = choices.empty() || std::ranges::count(choices, value.text()) > 0;
+    return value.is(parameter.type) && chosen ? std::optional(value) : std::nullopt;
+  }
+  if (!value.is_number() || !in_range(value.real(), parameter)) return std::nullopt;
+  if (parameter.type == Type::real) return Value(value.real());
+  if (value.is(Type::integer)) return value;
+  // People write 1e5 for a count.
+  const bool whole = std::trunc(value.real()) == value.real() && std::abs(value.real()) < 0x1p53;
+  return whole ? std::optional(Value(static_cast<std::int64_t>(value.real()))) : std::nullopt;
+}
+
+std::optional<Value> as_nested(const Value& value, const Parameter& parameter, int depth) {
+  if (depth == 0) return as_scalar(value, parameter);
+  if (!value.is(Type::list)) {
+    if (parameter.depth != 1) return std::nullopt;
+    return as_nested(Value::list({value}), parameter, depth);
+  }
+  std::vector<Value> items;
+  for (const Value& item : value.items()) {
+    auto converted = as_nested(item, parameter, depth - 1);
+    if (!converted) return std::nullopt;
+    items.push_back(std::move(*converted));
+  }
+  return Value::list(items);
+}
+
+std::optional<Value> as_declared(const Value& value, const Parameter& parameter) {
+  if (!parameter.has(LEAKLAB_PARAMETER_KEYED)) return as_nested(value, parameter, parameter.depth);
+  if (!value.is(Type::table)) return std::nullopt;
+  std::vector<std::string> keys = value.keys();
+  std::sort(keys.begin(), keys.end());
+  Value table;
+  for (const std::string& key : keys) {
+    auto converted = as_nested(*value.find(key), parameter, parameter.depth);
+    if (!converted) return std::nullopt;
+    table.set(key, std::move(*converted));
+  }
+  return table;
+}
+
+}  // namespace
+
+std::string to_toml(const Value& value) {
+  if (value.is(Type::boolean)) return value.boolean() ? "true" : "false";
+  if (value.is(Type::integer)) return std::to_string(value.integer());
+  if (value.is(Type::real)) return fmt::format("{}", value.real());
+  if (value.is(Type::text)) return quoted(value.text());
+  std::vector<std::string> items;
+  for (std::size_t i = 0; i < value.items().size(); ++i) {
+    const std::string key = value.is(Type::table) ? bare_or_quoted(value.keys()[i]) + " = " : "";
+    items.push_back(key + to_toml(value.items()[i]));
+  }
+  return value.is(Type::list) ? "[" + joined(items) + "]" : "{" + joined(items) + "}";
+}
+
+std::string to_display(const Value& value) {
+  return value.is(Type::text) ? value.text() : to_toml(value);
+}
+
+std::string allowed_values(const Parameter& parameter) {
+  std::string scalar = allowed_scalar(parameter);
+  std::string shape = parameter.depth == 2 ? "a list of lists" : "a list";
+  if (parameter.has(LEAKLAB_PARAMETER_KEYED)) {
+    shape = parameter.depth == 0 ? "a table by name" : "a table of lists by name";
+  } else if (parameter.depth == 0) {
+    return scalar;
+  }
+  return shape + ", each item " + scalar;
+}
+
+const Parameter& parameter_of(const Plugin& plugin, const std::string& key,
+                              const std::vector<std::string>& other_keys) {
+  if (const Parameter* parameter = plugin.parameter(key)) return *parameter;
+  std::vector<std::string> names;
+  names.reserve(plugin.parameters.size());
+  for (const Parameter& parameter : plugin.parameters) names.push_back(parameter.name);
+  names.insert(names.end(), other_keys.begin(), other_keys.end());
+  throw BadInput(
+      fmt::format("{} has no parameter \"{}\"; {}", plugin.title(), key, nearest_of(key, names)));
+}
+
+Value checked(const Value& value, const Parameter& parameter, const std::string& owner) {
+  if (auto converted = as_declared(value, parameter)) return std::move(*converted);
+  const auto hint = value.is(Type::text) ? nearest(value.text(), parameter.choices) : std::nullopt;
+  throw BadInput(fmt::format("\"{}\" of {} must be {}; it is {}{}", parameter.name, owner,
+                             allowed_values(parameter), to_toml(value),
+                             hint ? ", and the nearest is " + quoted(*hint) : ""));
+}
+
+Value resolve(const Plugin& plugin, const Value& settings) {
+  for (const std::string& key : settings.keys()) parameter_of(plugin, key);
+  Value resolved;
+  for (const Parameter& parameter : plugin.parameters) {
+    if (const Value* value = settings.find(parameter.name)) {
+      resolved.set(parameter.name, checked(*value, parameter, plugin.title()));
+    } else if (parameter.has(LEAKLAB_PARAMETER_REQUIRED)) {
+      throw BadInput(fmt::format("{} needs \"{}\": {}", plugin.title(), parameter.name,
+                                 allowed_values(parameter)));
+    } else if (parameter.default_value) {
+      resolved.set(parameter.name, *parameter.default_value);
+    }
+  }
+  return resolved;
+}
+
+}  // namespace leaklab::host

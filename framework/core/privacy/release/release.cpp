@@ -1,0 +1,201 @@
+#include "release/release.hpp"
+
+#include <fmt/format.h>
+
+#include "text/nearest.hpp"
+#include "release/csv.hpp"
+#include "release/phrases.hpp"
+#include "release/private_release.hpp"
+#include "release/saved_fit.hpp"
+#include "release/utility.hpp"
+#include "release/verification.hpp"
+#include "stages/checks.hpp"
+#include "stages/exact_secret.hpp"
+#include "stages/subject.hpp"
+#include "text/text.hpp"
+
+namespace leaklab::host {
+namespace {
+
+class Releaser {
+ public:
+  Releaser(const ReleasePlan& plan, const Bench& bench)
+      : plan_(plan),
+        entry_(plan.mechanism),
+        bench_(bench),
+        context_(bench.context("release")),
+        source_(plan.source, bench),
+        rows_(source_, plan.samples, plan.spec.seed, plan.repeat) {}
+
+  Release run() {
+    if (source_.population() == nullptr) {
+      throw BadInput(plan_.source.where +
+                     ": a release needs a source with rows of its own, such as \"table\"");
+    }
+    const Sample& all = *source_.population();
+    result_.rows = all.data.rows();
+    result_.secret = all.secret.view().names();
+    result_.about = source_.subject(all.secret).about;
+    result_.secret_entropy = entropy_of(all.secret);
+    result_.budgets = budgets_of(plan_, bench_.host.catalog());
+    if (const std::string reason = constant_secret_text(all.secret);
+        !reason.empty() && result_.budgets.leakage) {
+      return refused(unverifiable_text(reason), "Release these rows with others where it differs");
+    }
+    fit();
+    if (!fitted_.refusal.empty()) return refused(fitted_.refusal, remedy());
+    if (const std::string reason = verify(); !reason.empty()) return refused(reason, remedy());
+    return publish();
+  }
+
+ private:
+  Release refused(const std::string& reason, const std::string& remedy) {
+    result_.refusal = reason + ". " + remedy;
+    result_.fit.clear();
+    return std::move(result_);
+  }
+
+  const Sample& table() const { return plan_.load_fit ? fitted_.judged : *source_.population(); }
+
+  void fit() {
+    if (plan_.load_fit) {
+      LoadedFit loaded = load_fit(*plan_.load_fit, entry_, source_, context_);
+      fitted_ = std::move(loaded.fitted);
+      record_ = std::move(loaded.record);
+    } else {
+      fitted_ = fit_mechanism(entry_, rows_, bench_);
+    }
+    result_.tuned = fitted_.tuned;
+    result_.fitted_here = fitted_.learns && !plan_.load_fit;
+    order_ = rows_.order(result_.rows);
+    shuffled_ = {take_rows(table().secret, order_), take_rows(table().data, order_),
+                 take_rows(table().target, order_)};
+  }
+
+  // Gives the reason to refuse, if there is one.
+  std::string verify() {
+    const Verifier verifier{plan_, result_.budgets, rows_, fitted_, table(), shuffled_, bench_};
+    result_.findings =
+        plan_.load_fit ? verifier.check_saved_fit(record_) : verifier.check_new_fit();
+    for (const Check& check : result_.findings.checks) {
+      for (const std::string& warning : check.warnings) context_.warn(warning);
+    }
+    std::string reason = shortfall(plan_, result_.budgets, result_.findings);
+    if (!reason.empty()) return reason;
+    if (const auto& budget = result_.budgets.leakage; budget && *budget >= result_.secret_entropy) {
+      context_.warn(fmt::format(
+          "the budget limits nothing: all there is to learn about {} in these rows is {} {}, so "
+          "a file that gave it away would pass",
+          result_.about, short_text(result_.secret_entropy * per_nat(plan_.spec.unit)),
+          plan_.spec.unit));
+    }
+    if (plan_.save_fit) {
+      if (!plan_.load_fit) record_ = verifier.record(result_.findings);
+      result_.fit = encode_fit(entry_, fitted_, context_, record_);
+    }
+    return "";
+  }
+
+  std::string remedy() const {
+    const bool few_values = result_.secret_entropy <= std::log(10);
+    for (const ColumnView column : source_.population()->secret) {
+      if (column.categorical() || few_values || !result_.budgets.leakage) continue;
+      return "The secret \"" + column.name() +
+             "\" is numeric, which allows only a loose bound: set secret_bins = 10 on the source";
+    }
+    if (fitted_.refusal.empty() && result_.budgets.leakage &&
+        !fitted_.mechanism.has(LEAKLAB_ABILITY_DENSITY)) {
+      return "Use a mechanism that states its density, and give each of several steps \"columns\" "
+             "of its own";
+    }
+    if (!result_.budgets.leakage) return "Raise the budget, or use more rows";
+    return std::string("Raise the budget, ") +
+           (entry_.tuning ? "" : "add noise or let \"tune\" find it, ") +
+           "use more rows, or take columns that pass untouched out of \"data\"" +
+           (source_.include_target() ? "; the included target leaks too" : "");
+  }
+
+  // Of the mechanism's latest output. Gives the promises that it breaks, if any.
+  std::string check_promises() {
+    if (!fitted_.mechanism.has(LEAKLAB_ABILITY_PROMISES)) return "";
+    Recorder reports{.parent = bench_.recorder.parent};
+    Context context = Bench{bench_.host, reports, bench_.threads}.context("promises");
+    std::string broken;
+    try {
+      fitted_.mechanism.check_promises(shuffled_.secret, shuffled_.data, context);
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const std::runtime_error& error) {
+      broken = std::string("the mechanism's promise is broken on these rows: ") + error.what();
+    }
+    for (const std::string& warning : reports.warnings) context_.warn(warning);
+    result_.reached = reports.metrics;
+    if (broken.empty() || reports.metrics.empty()) return broken;
+    std::vector<std::string> figures;
+    figures.reserve(reports.metrics.size());
+    for (const Metric& metric : reports.metrics) {
+      figures.push_back(metric_text(metric, plan_.spec.unit));
+    }
+    return broken + " (" + joined(figures) + ")";
+  }
+
+  Release publish() {
+    Context secure = bench_.host.context(bench_.recorder, secure_stream(), bench_.threads);
+    const Frame drawn = checked_release(fitted_.mechanism, shuffled_.data, secure);
+    if (const std::string broken = check_promises(); !broken.empty()) {
+      return refused(broken, plan_.load_fit ? "Fit on these rows, without the saved fit"
+                                            : "Ask for larger groups, or leave out rare rows");
+    }
+    const Frame shown = published(fitted_.mechanism, drawn, secure);
+    const auto exponents = rounding_exponents(shuffled_.data, shown, fitted_.mechanism, secure);
+    name_columns(shown, exponents);
+    const Frame file = rounded(shown, exponents);
+    warn_of_exact_secret(rows_, file, plan_.spec.unit, bench_);
+    measure_release(plan_.spec, source_,
+                    {shuffled_.secret, shuffled_.data, drawn, shuffled_.target, source_.handle(),
+                     fitted_.mechanism},
+                    file, bench_, result_);
+    std::vector<std::size_t> order = secure.random().permutation(result_.rows);
+    if (plan_.keep_order) {
+      for (std::size_t row = 0; row < order.size(); ++row) order[order_[row]] = row;
+    }
+    result_.csv = release_csv(file, exponents, order);
+    return std::move(result_);
+  }
+
+  void name_columns(FrameView release, const std::vector<std::optional<int>>& exponents) {
+    for (std::size_t i = 0; i < release.columns(); ++i) {
+      const std::string name = release[i].name();
+      if (std::ranges::count(result_.secret, name) > 0) {
+        throw BadInput("the release would hold a column named \"" + name + "\", as the secret is");
+      }
+      const std::optional<int> exponent = exponents[i];
+      result_.columns.push_back(
+          exponent ? fmt::format("{} (to {:g})", name, std::pow(10.0, *exponent)) : name);
+    }
+  }
+
+  const ReleasePlan& plan_;
+  const Entry& entry_;
+  const Bench& bench_;
+  Context context_;
+  LoadedSource source_;
+  Rows rows_;
+  Fitted fitted_;
+  std::optional<FitRecord> record_;
+  std::vector<std::size_t> order_;  // the place in the table of each shuffled row
+  Sample shuffled_;                 // since measures split rows by their order
+  Release result_;
+};
+
+}  // namespace
+
+Release make_release(const ReleasePlan& plan, const Bench& bench) {
+  auto attempt = release_privately(plan, bench);
+  if (auto* release = std::get_if<Release>(&attempt)) return std::move(*release);
+  Release release = Releaser(plan, bench).run();
+  release.unclaimed = std::get<NoClaim>(attempt).reason;
+  return release;
+}
+
+}  // namespace leaklab::host

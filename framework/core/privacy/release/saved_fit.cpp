@@ -1,0 +1,189 @@
+#include "release/saved_fit.hpp"
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "text/nearest.hpp"
+#include "store/encoding.hpp"
+#include "system/files.hpp"
+
+namespace leaklab::host {
+namespace {
+
+constexpr std::string_view format_name = "leaklab fit ";
+constexpr std::string_view version_one_line = "leaklab fit 1\n";
+constexpr std::string_view first_line = "leaklab fit 2\n";
+constexpr std::size_t checksum_size = 32;
+
+void require_sound(bool sound) {
+  if (!sound) throw BadInput("this fit is damaged");
+}
+
+// It covers the first line, or one changed byte would make this a fit of version 1, with no record.
+std::string checksum_of(std::string_view body) {
+  return digest(std::string(first_line).append(body));
+}
+
+std::string_view verified_body(std::string_view bytes) {
+  if (!bytes.starts_with(format_name)) throw BadInput("this is no fit saved by leaklab");
+  const bool version_one = bytes.starts_with(version_one_line);
+  if (!version_one && !bytes.starts_with(first_line)) {
+    throw BadInput("this fit needs a newer leaklab");
+  }
+  bytes.remove_prefix(first_line.size());
+  const std::string_view body = bytes.substr(std::min(checksum_size, bytes.size()));
+  require_sound((version_one ? digest(body) : checksum_of(body)) == bytes.substr(0, checksum_size));
+  return body;
+}
+
+void write_record(Encoder& out, const FitRecord& record) {
+  record.table.encode(out);
+  out.text(record.trial);
+  const Findings& found = record.findings;
+  out.count(found.checks.size());
+  for (const Check& check : found.checks) {
+    out.count(check.on == Check::On::unseen_rows ? 1 : 0);
+    out.count(check.rows);
+    out.figure(check.figure);
+    out.count(check.tail.size());
+    for (const Metric& metric : check.tail) out.row({metric});
+    out.texts(check.warnings);
+  }
+  out.text(found.unchecked);
+  out.count(found.distortion ? 1 : 0);
+  if (found.distortion) out.figure(*found.distortion);
+}
+
+FitRecord read_record(Decoder& in) {
+  FitRecord record{TableSketch(in), in.text(), {}};
+  Findings& found = record.findings;
+  for (std::uint64_t checks = in.count(); checks > 0; --checks) {
+    Check check{in.count() != 0 ? Check::On::unseen_rows : Check::On::all_rows, in.count(),
+                in.figure()};
+    for (std::uint64_t metrics = in.count(); metrics > 0; --metrics) {
+      const Row row = in.row();
+      check.tail.push_back(row);
+    }
+    check.warnings = in.texts();
+    found.checks.push_back(std::move(check));
+  }
+  found.unchecked = in.text();
+  if (in.count() != 0) found.distortion = in.figure();
+  return record;
+}
+
+void read_identity(Decoder& in, const Entry& entry) {
+  if (const std::string identity = in.text(); identity != entry.identity) {
+    throw BadInput("the fit is of " + identity + ", but the spec has " + entry.identity);
+  }
+}
+
+// Of columns or categories. A frame would end one at a zero byte.
+std::vector<std::string> read_names(Decoder& in) {
+  std::vector<std::string> names = in.texts();
+  std::unordered_set<std::string_view> seen;
+  for (const std::string& name : names) {
+    require_sound(name.find('\0') == std::string::npos && seen.insert(name).second);
+  }
+  return names;
+}
+
+// Categories that the fit never saw get codes after those that it did.
+void add_recoded(Frame& frame, const ColumnView& column, std::vector<std::string> levels) {
+  std::unordered_map<std::string, std::size_t> codes;
+  for (const std::string& level : levels) codes.try_emplace(level, codes.size());
+  std::vector<double> recoded;
+  for (const std::string& level : column.levels()) {
+    const auto [code, added] = codes.try_emplace(level, levels.size());
+    if (added) levels.push_back(level);
+    recoded.push_back(static_cast<double>(code->second));
+  }
+  const auto values =
+      frame.builder().add_categorical(column.name(), column.values().size(), levels);
+  for (std::size_t row = 0; row < values.size(); ++row) values[row] = recoded[column.code(row)];
+}
+
+Frame as_at_the_fit(FrameView data, Decoder& in) {
+  const std::vector<std::string> names = read_names(in);
+  require_sound(!names.empty());
+  Frame frame;
+  for (const std::string& name : names) {
+    const bool categorical = in.count() != 0;
+    const auto column = data.find(name);
+    if (!column || data.columns() != names.size()) {
+      throw BadInput("the fit is for the columns " + joined(names) + ", but the data are " +
+                     joined(data.names()));
+    }
+    if (data[*column].categorical() != categorical) {
+      throw BadInput("column \"" + name + "\" was " + (categorical ? "categorical" : "numeric") +
+                     " at the fit; set that in the source's \"types\"");
+    }
+    if (categorical) {
+      add_recoded(frame, data[*column], read_names(in));
+    } else {
+      frame.borrow(data[*column]);
+    }
+  }
+  return frame;
+}
+
+}  // namespace
+
+std::string encode_fit(const Entry& entry, const Fitted& fitted, Context& context,
+                       const std::optional<FitRecord>& record) {
+  const Mechanism& mechanism = fitted.mechanism;
+  const bool has_state = mechanism.has(LEAKLAB_ABILITY_STATE);
+  if (!has_state && mechanism.has(LEAKLAB_ABILITY_FIT)) {
+    throw BadInput("mechanism \"" + entry.label + "\" cannot save its fit");
+  }
+  Encoder out;
+  out.text(entry.identity);
+  out.real(fitted.tuned ? fitted.tuned->real() : unknown);
+  out.texts(fitted.judged.data.view().names());
+  for (const ColumnView column : fitted.judged.data) {
+    out.count(column.categorical() ? 1 : 0);
+    if (column.categorical()) out.texts(column.levels());
+  }
+  out.text(has_state ? mechanism.save(context) : "");
+  out.count(record ? 1 : 0);
+  if (record) write_record(out, *record);
+  return std::string(first_line) + checksum_of(out.bytes()) + out.bytes();
+}
+
+void require_fit_of(const std::filesystem::path& file, const Entry& entry) {
+  const std::string bytes = read_file(file);
+  try {
+    Decoder in(verified_body(bytes));
+    read_identity(in, entry);
+  } catch (const BadInput& error) {
+    throw BadInput(file.string() + ": " + error.what());
+  }
+}
+
+LoadedFit load_fit(const std::filesystem::path& file, const Entry& entry,
+                   const LoadedSource& source, Context& context) {
+  const std::string bytes = read_file(file);
+  try {
+    Decoder in(verified_body(bytes));
+    read_identity(in, entry);
+    const Sample& all = *source.population();
+    LoadedFit loaded;
+    Fitted& fitted = loaded.fitted;
+    const double tuned = in.real();
+    require_sound(entry.tuning ? std::isfinite(tuned) : std::isnan(tuned));
+    if (entry.tuning) fitted.tuned = tuned;
+    fitted.judged = {side_by_side(all.secret, {}), as_at_the_fit(all.data, in),
+                     side_by_side(all.target, {})};
+    fitted.mechanism = assemble(entry, source, all.target, fitted.tuned, context);
+    fitted.learns = entry.tuning || fitted.mechanism.has(LEAKLAB_ABILITY_FIT);
+    fitted.mechanism.prepare(fitted.judged.data, context);
+    const std::string state = in.text();
+    if (fitted.mechanism.has(LEAKLAB_ABILITY_STATE)) fitted.mechanism.load(state, context);
+    if (bytes.starts_with(first_line) && in.count() != 0) loaded.record = read_record(in);
+    return loaded;
+  } catch (const BadInput& error) {
+    throw BadInput(file.string() + ": " + error.what());
+  }
+}
+
+}  // namespace leaklab::host

@@ -1,1 +1,0 @@
-leaklab_add_library(digest SOURCES digest.cpp stamp.cpp PRIVATE sodium::sodium)

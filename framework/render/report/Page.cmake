@@ -1,0 +1,16 @@
+# Puts the report's page into the library. The scripts are joined in this order.
+set(here ${CMAKE_CURRENT_LIST_DIR})
+set(scripts dom.js results.js chart.js panel.js estimates.js errors.js mechanisms.js curves.js
+  privacy.js record.js main.js)
+list(TRANSFORM scripts PREPEND ${here}/page/)
+
+find_program(LEAKLAB_NPM npm DOC "Fetches the plotting libraries of `leaklab report`")
+set(folder ${PROJECT_BINARY_DIR}/plotting)
+add_custom_command(OUTPUT ${folder}/page.cpp
+  COMMAND ${CMAKE_COMMAND} -DNPM=${LEAKLAB_NPM} -DFOLDER=${folder} "-DSCRIPTS=${scripts}"
+    -P ${here}/Embed.cmake
+  DEPENDS ${here}/Embed.cmake ${here}/page/page.html ${here}/page/page.css ${scripts}
+  COMMENT "Embedding the report's page"
+  VERBATIM)
+set_source_files_properties(${folder}/page.cpp PROPERTIES COMPILE_OPTIONS -w SKIP_PRECOMPILE_HEADERS ON)
+target_sources(leaklab_render PRIVATE ${folder}/page.cpp)

@@ -1,2 +1,0 @@
-leaklab_add_library(program SOURCES program.cpp)
-leaklab_compile_quickly(leaklab_program)

@@ -1,1 +1,0 @@
-leaklab_bundle_plugin(estimator cca SOURCES cca.cpp LIBRARIES leaklab_linear)

@@ -1,2 +1,0 @@
-leaklab_bundle_plugin(estimator command SOURCES command.cpp LIBRARIES leaklab_program)
-leaklab_compile_quickly(estimator-command)

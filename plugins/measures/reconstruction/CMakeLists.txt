@@ -1,2 +1,0 @@
-leaklab_bundle_plugin(measure reconstruction SOURCES reconstruction.cpp LIBRARIES leaklab_learners)
-leaklab_add_test(plugins/measures/reconstruction NEEDS measure-reconstruction)

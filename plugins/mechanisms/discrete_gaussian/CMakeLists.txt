@@ -1,1 +1,0 @@
-leaklab_bundle_plugin(mechanism discrete_gaussian SOURCES discrete_gaussian.cpp LIBRARIES leaklab_noise)

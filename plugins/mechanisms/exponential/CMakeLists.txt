@@ -1,2 +1,0 @@
-leaklab_bundle_plugin(mechanism exponential SOURCES exponential.cpp LIBRARIES leaklab_noise)
-leaklab_add_test(plugins/mechanisms/exponential NEEDS mechanism-exponential)

@@ -1,1 +1,0 @@
-leaklab_bundle_plugin(mechanism geometric SOURCES geometric.cpp LIBRARIES leaklab_noise)

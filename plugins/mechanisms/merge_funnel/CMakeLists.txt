@@ -1,2 +1,0 @@
-leaklab_bundle_plugin(mechanism merge_funnel SOURCES merge_funnel.cpp LIBRARIES leaklab_recoding)
-leaklab_add_test(plugins/mechanisms/merge_funnel NEEDS mechanism-merge_funnel estimator-bracket)

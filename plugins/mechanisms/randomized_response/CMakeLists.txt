@@ -1,2 +1,0 @@
-leaklab_bundle_plugin(mechanism randomized_response SOURCES randomized_response.cpp LIBRARIES leaklab_noise)
-leaklab_add_test(plugins/mechanisms/randomized_response NEEDS mechanism-randomized_response)

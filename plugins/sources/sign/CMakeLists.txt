@@ -1,2 +1,0 @@
-leaklab_bundle_plugin(source sign SOURCES sign.cpp)
-leaklab_add_test(plugins/sources/sign NEEDS source-sign)
