@@ -8,6 +8,7 @@
 #include <cmath>
 #include <fstream>
 
+#include "data/columns.hpp"
 #include "tables/numbers.hpp"
 #include "tables/unicode.hpp"
 
@@ -84,21 +85,6 @@ std::string float16_spelling(double value) {
   return fmt::format("{}", value);
 }
 
-}  // namespace
-
-std::string Block::spelling(std::size_t row) const {
-  const double value = numbers[row] + 0.0;
-  if (std::isnan(value)) return "";
-  if (stored == Stored::int64) return std::to_string(static_cast<std::int64_t>(wholes[row]));
-  if (stored == Stored::uint64) return std::to_string(wholes[row]);
-  if (stored == Stored::float16) return float16_spelling(value);
-  std::array<char, 32> text{};
-  char* const end = text.data() + text.size();
-  return {text.data(), stored == Stored::float32
-                           ? std::to_chars(text.data(), end, static_cast<float>(value)).ptr
-                           : std::to_chars(text.data(), end, value).ptr};
-}
-
 std::unique_ptr<Array> open_array(ByteInput& bytes, const Format& format) {
   if (bytes.clue() == Clue::name) {
     if (is_named(bytes, {".npy", ".npy.gz"})) return open_npy(bytes);
@@ -115,5 +101,58 @@ std::unique_ptr<Array> open_array(ByteInput& bytes, const Format& format) {
   }
   return nullptr;
 }
+
+class MemoryArray : public Array {
+ public:
+  explicit MemoryArray(Data data) : data_(std::move(data)) {
+    header.where = data_.name();
+    for (const Data::Column& column : data_.columns()) {
+      if (column.type == Data::Type::category) header.categorical.push_back(header.names.size());
+      header.add(name_of(column.name));
+      rows = column.rows();
+      row_bytes += sizeof(std::string);
+    }
+  }
+
+  std::vector<Block> read(const std::vector<std::size_t>& columns, std::size_t first,
+                          std::size_t count) override {
+    std::vector<Block> blocks;
+    for (const std::size_t position : columns) {
+      const Data::Column& column = data_.columns()[position];
+      host::require_readable(column, header.where);
+      Block block{.type = column.type, .ticks_a_day = column.ticks_a_day};
+      for (std::size_t row = first; row < first + count; ++row) {
+        if (column.has_texts()) block.texts.emplace_back(trimmed(column.texts[row]));
+        if (!column.has_texts()) block.numbers.push_back(column.numbers[row]);
+        if (column.has_wholes()) block.wholes.push_back(column.wholes[row]);
+      }
+      blocks.push_back(std::move(block));
+    }
+    return blocks;
+  }
+
+ private:
+  Data data_;
+};
+
+}  // namespace
+
+std::string spelling(const Block& block, std::size_t row) {
+  const double value = block.numbers[row] + 0.0;
+  if (std::isnan(value)) return "";
+  if (block.type == Data::Type::int64)
+    return std::to_string(static_cast<std::int64_t>(block.wholes[row]));
+  if (block.type == Data::Type::uint64) return std::to_string(block.wholes[row]);
+  if (block.type == Data::Type::float16) return float16_spelling(value);
+  std::array<char, 32> text{};
+  char* const end = text.data() + text.size();
+  return {text.data(), block.type == Data::Type::float32
+                           ? std::to_chars(text.data(), end, static_cast<float>(value)).ptr
+                           : std::to_chars(text.data(), end, value).ptr};
+}
+
+OpenTable::OpenTable(const Data& data, const Format& format, Clue clue, Privacy privacy)
+    : array(data.in_memory() ? std::make_unique<MemoryArray>(data)
+                             : open_array(bytes.emplace(data.name(), clue, privacy), format)) {}
 
 }  // namespace leaklab::tables

@@ -1,10 +1,13 @@
-// A table in a binary file, read in blocks of rows.
+// A table in a binary file or in memory, read in blocks of rows.
 #pragma once
+
+#include <leaklab/data.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,20 +18,10 @@
 
 namespace leaklab::tables {
 
-enum class Stored : std::uint8_t { float64, float32, float16, int64, uint64 };
+using Block = Data::Column;  // some rows of one column
 
-// Some rows of one column: numbers, NaN where missing, or else texts.
-struct Block {
-  std::vector<double> numbers;
-  std::vector<std::string> texts;
-  bool is_time = false;  // the numbers are days since 1970
-  Stored stored = Stored::float64;
-  std::vector<std::uint64_t> wholes;  // the bits of 64-bit integers or ticks, which a double rounds
-  std::int64_t ticks_a_day = 1;
-
-  // Of a number: the shortest text that gives it back in its stored type.
-  std::string spelling(std::size_t row) const;
-};
+// Of a number: the shortest text that gives it back in its stored type.
+std::string spelling(const Block& block, std::size_t row);
 
 class Array {
  public:
@@ -50,9 +43,14 @@ class Array {
   std::size_t row_bytes = 0;
 };
 
-// Null if the input is text. Throws BadInput for a known kind of file that is neither. The input
-// must outlive the array.
-std::unique_ptr<Array> open_array(ByteInput& bytes, const Format& format);
+// An array, or else the bytes of a text. Throws BadInput for a known kind of file that is neither.
+struct OpenTable {
+  OpenTable(const Data& data, const Format& format, Clue clue = Clue::content,
+            Privacy privacy = Privacy::open);
+
+  std::optional<ByteInput> bytes;  // of a file
+  std::unique_ptr<Array> array;
+};
 
 std::unique_ptr<Array> open_npy(ByteInput& bytes);
 std::unique_ptr<Array> open_hdf5(const ByteInput& bytes, const Format& format);

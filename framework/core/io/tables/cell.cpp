@@ -76,7 +76,7 @@ Key Key::typed(std::string_view text, const Format& format) {
 
 Cell::Cell(const Block& block, std::size_t row, const Format& format)
     : row_(row), format_(&format) {
-  if (block.numbers.empty()) {
+  if (block.has_texts()) {
     text_ = block.texts[row];
   } else {
     numbers_ = &block;
@@ -84,13 +84,13 @@ Cell::Cell(const Block& block, std::size_t row, const Format& format)
 }
 
 std::string Cell::tidied() const {
-  return numbers_ != nullptr ? numbers_->spelling(row_) : tidy(text_);
+  return numbers_ != nullptr ? spelling(*numbers_, row_) : tidy(text_);
 }
 
 std::optional<double> Cell::number() const {
   if (numbers_ != nullptr) {
     // A float32 0.1 is the 0.1 that its writer meant, and that a text file would hold.
-    if (numbers_->stored == Stored::float32 || numbers_->stored == Stored::float16) {
+    if (numbers_->type == Data::Type::float32 || numbers_->type == Data::Type::float16) {
       return parse_plain_number(tidied(), '.');
     }
     const double value = numbers_->numbers[row_];
@@ -103,7 +103,7 @@ std::optional<double> Cell::number() const {
 
 Key Cell::key() const {
   if (numbers_ == nullptr) return Key::of(tidied(), *format_);
-  if (!numbers_->is_time) return Key::of(tidied(), Format());
+  if (numbers_->type != Data::Type::time) return Key::of(tidied(), Format());
   Key key;
   key.number_ = numbers_->numbers[row_];
   if (std::isnan(key.number_)) return key;
@@ -140,7 +140,8 @@ Keys::Keys(const std::vector<std::string>& typed, const Format& format) {
 }
 
 std::optional<std::size_t> Keys::find(const Cell& cell) const {
-  const bool ticks = cell.numbers_ != nullptr && cell.numbers_->is_time;  // have no spelling
+  const bool ticks =
+      cell.numbers_ != nullptr && cell.numbers_->type == Data::Type::time;  // have no spelling
   const auto spelled = ticks ? by_spelling_.end() : by_spelling_.find(cell.tidied());
   if (spelled != by_spelling_.end()) return spelled->second;
   if (only_texts_) return std::nullopt;

@@ -5,6 +5,8 @@
 // and true for 1), dates by their moment, all missing cells to each other, and texts when tidied.
 #pragma once
 
+#include <leaklab/data.hpp>
+
 #include <compare>
 #include <cstddef>
 #include <limits>
@@ -17,8 +19,6 @@
 #include "tables/format.hpp"
 
 namespace leaklab::tables {
-
-struct Block;
 
 // What a cell or a typed text stands for.
 class Key {
@@ -47,7 +47,7 @@ class Key {
 class Cell {
  public:
   Cell(std::string_view text, const Format& format) : text_(text), format_(&format) {}
-  Cell(const Block& block, std::size_t row, const Format& format);
+  Cell(const Data::Column& block, std::size_t row, const Format& format);
 
   // A finite number, a boolean as 0 or 1, or a date as days since 1970. With no `decimal`, 1.234
   // has a decimal point, and 1,234 a decimal comma only between semicolons. With no `dates`, a date
@@ -65,7 +65,7 @@ class Cell {
   std::string tidied() const;
 
   std::string_view text_;
-  const Block* numbers_ = nullptr;  // if it is stored as a number
+  const Data::Column* numbers_ = nullptr;  // if it is stored as a number
   std::size_t row_ = 0;
   const Format* format_;
 };

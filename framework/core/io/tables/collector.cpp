@@ -60,6 +60,7 @@ Collector::Collector(const Header& header, const TableOptions& options, ColumnRu
   rules_.keep_missing = options.missing != Missing::drop;
   rules_.keep_outcomes = options.missing == Missing::outcome;
   std::map<std::size_t, Wanted> types;
+  for (const std::size_t column : header.categorical) types[column] = Wanted::categorical;
   for (const auto& [name, type] : options.types) types[header.find(name)] = wanted_type(name, type);
   readers_.reserve(selected_.size());
   for (std::size_t i = 0; i < selected_.size(); ++i) {

@@ -117,7 +117,7 @@ class Hdf5Array : public Array {
   std::vector<Block> read(const std::vector<std::size_t>& columns, std::size_t first,
                           std::size_t count) override {
     const Quiet quiet;
-    std::vector<Block> blocks(columns.size());
+    std::vector<Block> blocks(columns.size(), {.type = Data::Type::text});
     for (std::size_t i = 0; i < columns.size(); ++i) {
       const Source& source = sources_[columns[i]];
       const H5T_class_t kind = H5Tget_class(source.type);
@@ -226,7 +226,7 @@ class Hdf5Array : public Array {
     const std::size_t size = H5Tget_size(source.type);
     if (H5Tget_class(source.type) == H5T_INTEGER && size == sizeof(std::uint64_t)) {
       const bool is_signed = H5Tget_sign(source.type) != H5T_SGN_NONE;
-      block.stored = is_signed ? Stored::int64 : Stored::uint64;
+      block.type = is_signed ? Data::Type::int64 : Data::Type::uint64;
       block.wholes.resize(count);
       fetch(source, is_signed ? H5T_NATIVE_INT64 : H5T_NATIVE_UINT64, first, count,
             block.wholes.data());
@@ -237,7 +237,7 @@ class Hdf5Array : public Array {
       return block;
     }
     if (H5Tget_class(source.type) == H5T_FLOAT && size < sizeof(double)) {
-      block.stored = size == sizeof(float) ? Stored::float32 : Stored::float16;
+      block.type = size == sizeof(float) ? Data::Type::float32 : Data::Type::float16;
     }
     block.numbers.resize(count);
     fetch(source, H5T_NATIVE_DOUBLE, first, count, block.numbers.data());

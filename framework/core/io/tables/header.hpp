@@ -13,8 +13,9 @@ std::string name_of(std::string_view cell);
 struct Header {
   std::string where;  // "file:line", to start a message
   std::vector<std::string> names;
-  std::vector<std::size_t> ordinary;  // all but an index column and unnamed empty ones
-  std::string advice;                 // ends the message about a missing column
+  std::vector<std::size_t> ordinary;     // all but an index column and unnamed empty ones
+  std::vector<std::size_t> categorical;  // those that the table itself says are
+  std::string advice;                    // ends the message about a missing column
 
   // Adds an ordinary column. One with no name is named by its position, from 1.
   void add(const std::string& name);

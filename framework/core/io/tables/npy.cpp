@@ -1,26 +1,16 @@
 // NumPy arrays: a vector is one column, a matrix has columns 1, 2, ..., and records have names.
 #include <fmt/format.h>
 #include <leaklab/error.hpp>
-#include <leaklab/output.hpp>
 
-#include <bit>
-#include <cmath>
 #include <cstdint>
 
+#include "data/columns.hpp"
 #include "tables/array.hpp"
 #include "tables/npy_header.hpp"
 #include "tables/unicode.hpp"
 
 namespace leaklab::tables {
 namespace {
-
-double from_half(std::uint64_t bits) {
-  const auto exponent = static_cast<int>((bits >> 10) & 0x1F);
-  const auto fraction = static_cast<double>(bits & 0x3FF);
-  double size = std::ldexp(fraction + (exponent == 0 ? 0 : 1024), std::max(exponent, 1) - 25);
-  if (exponent == 0x1F) size = fraction == 0 ? HUGE_VAL : unknown;
-  return (bits >> 15) != 0 ? -size : size;
-}
 
 std::uint64_t bits_at(const char* item, const NpyField& field) {
   std::uint64_t bits = 0;
@@ -31,34 +21,17 @@ std::uint64_t bits_at(const char* item, const NpyField& field) {
   return bits;
 }
 
-double number_of(std::uint64_t bits, const NpyField& field) {
-  if (field.kind == 'u') return static_cast<double>(bits);
-  if (field.kind == 'f') {
-    if (field.size == 8) return std::bit_cast<double>(bits);
-    return field.size == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits))
-                           : from_half(bits);
-  }
-  const std::size_t spare = 64 - (8 * field.size);
-  const std::int64_t whole = static_cast<std::int64_t>(bits << spare) >> spare;
-  if (field.kind == 'M' && whole == INT64_MIN) return unknown;
-  return static_cast<double>(whole) / field.ticks_a_day;
-}
-
-// Narrower whole numbers are exact as doubles.
-Stored storage_of(const NpyField& field) {
-  if (field.kind == 'f' && field.size == 4) return Stored::float32;
-  if (field.kind == 'f' && field.size == 2) return Stored::float16;
-  if (field.kind == 'i' && field.size == 8) return Stored::int64;
-  return field.kind == 'u' && field.size == 8 ? Stored::uint64 : Stored::float64;
+Data::Type type_of(const NpyField& field) {
+  if (field.kind == 'i') return Data::Type::int64;
+  if (field.kind == 'u') return Data::Type::uint64;
+  if (field.kind == 'M') return Data::Type::time;
+  if (field.kind != 'f') return Data::Type::text;
+  if (field.size == 2) return Data::Type::float16;
+  return field.size == 4 ? Data::Type::float32 : Data::Type::float64;
 }
 
 Block block_of(const char* first, std::size_t stride, std::size_t count, const NpyField& field) {
-  Block block;
-  block.is_time = field.kind == 'M';
-  block.stored = storage_of(field);
-  block.ticks_a_day = static_cast<std::int64_t>(field.ticks_a_day);
-  const bool wide =
-      block.is_time || block.stored == Stored::int64 || block.stored == Stored::uint64;
+  Block block{.type = type_of(field), .ticks_a_day = static_cast<std::int64_t>(field.ticks_a_day)};
   std::optional<Decoder> decoder;
   if (field.kind == 'U') decoder.emplace(field.big_endian ? "UTF-32BE" : "UTF-32LE");
   for (std::size_t row = 0; row < count; ++row) {
@@ -72,9 +45,7 @@ Block block_of(const char* first, std::size_t stride, std::size_t count, const N
     } else if (field.kind == 'b') {
       block.texts.emplace_back(*item != 0 ? "true" : "false");
     } else {
-      const std::uint64_t bits = bits_at(item, field);
-      block.numbers.push_back(number_of(bits, field));
-      if (wide) block.wholes.push_back(bits);
+      host::append_bits(block, bits_at(item, field), field.size);
     }
   }
   return block;

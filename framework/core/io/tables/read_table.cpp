@@ -13,15 +13,15 @@ namespace leaklab::tables {
 namespace {
 
 void add_block(ColumnReader& reader, const Block& block, std::size_t first_row) {
+  const bool is_date = block.type == Data::Type::time;
   std::size_t row = first_row;
-  for (const double number : block.numbers) reader.add_number(number, block.is_time, ++row);
+  for (const double number : block.numbers) reader.add_number(number, is_date, ++row);
   for (const std::string& text : block.texts) reader.add_text(text, ++row);
 }
 
-std::vector<Column> load_array(Array& array, const std::string& label, const TableOptions& options,
-                               const Context& context) {
+std::vector<Column> load_array(Array& array, const TableOptions& options, const Context& context) {
   ColumnRules rules;
-  rules.label = label;
+  rules.label = array.header.where;
   rules.has_lines = false;
   Collector collector(array.header, options, std::move(rules), context);
   collector.expect_rows(array.rows);
@@ -35,13 +35,10 @@ std::vector<Column> load_array(Array& array, const std::string& label, const Tab
   return collector.finish();
 }
 
-std::vector<Column> load(const std::string& path, const TableOptions& options,
-                         const Context& context) {
-  ByteInput bytes(path);
-  if (const auto array = open_array(bytes, options.format)) {
-    return load_array(*array, bytes.label(), options, context);
-  }
-  return load_delimited(bytes, options, context);
+std::vector<Column> load(const Data& data, const TableOptions& options, const Context& context) {
+  OpenTable table(data, options.format);
+  return table.array ? load_array(*table.array, options, context)
+                     : load_delimited(*table.bytes, options, context);
 }
 
 std::vector<std::string> ordinary_names(const Header& header) {
@@ -57,7 +54,8 @@ leaklab_status read_for_plugin(const leaklab_context* raw, const char* path,
   return status_of(raw, [&] {
     Context context(*raw);
     const Value settings = options == nullptr ? Value() : Value::from_raw(*options);
-    read_table(path, table_options_from(settings), context, FrameBuilder(*table));
+    const Data data = raw->host == nullptr ? Data(path) : data_named(path, *raw->host);
+    read_table(data, table_options_from(settings), context, FrameBuilder(*table));
   });
 }
 
@@ -87,17 +85,17 @@ TableOptions table_options_from(const Value& settings) {
   return options;
 }
 
-Frame read_table(const std::string& path, const TableOptions& options, Context& context) {
+Frame read_table(const Data& data, const TableOptions& options, Context& context) {
   Frame table;
-  for (Column& column : load(path, options, context)) {
+  for (Column& column : load(data, options, context)) {
     table.add(column.name, std::move(column.values), column.type, std::move(column.levels));
   }
   return table;
 }
 
-void read_table(const std::string& path, const TableOptions& options, Context& context,
+void read_table(const Data& data, const TableOptions& options, Context& context,
                 const FrameBuilder& table) {
-  for (Column& loaded : load(path, options, context)) {
+  for (Column& loaded : load(data, options, context)) {
     const Column column = std::move(loaded);
     const std::size_t rows = column.values.size();
     const auto values = column.type == ColumnType::categorical
@@ -107,11 +105,16 @@ void read_table(const std::string& path, const TableOptions& options, Context& c
   }
 }
 
-std::vector<std::string> column_names(const std::string& path, const Format& format) {
-  ByteInput bytes(path);
-  if (const auto array = open_array(bytes, format)) return ordinary_names(array->header);
-  TextInput input(bytes, format.encoding);
+std::vector<std::string> column_names(const Data& data, const Format& format) {
+  OpenTable table(data, format);
+  if (table.array) return ordinary_names(table.array->header);
+  TextInput input(*table.bytes, format.encoding);
   return ordinary_names(detect_layout(input, format).header);
+}
+
+Data data_named(const std::string& path, const leaklab_host& host) {
+  const void* lent = host.find(host.self, ("leaklab.table:" + path).c_str());
+  return lent == nullptr ? Data(path) : *static_cast<const Data*>(lent);
 }
 
 const leaklab_table_reader* reader_service() {

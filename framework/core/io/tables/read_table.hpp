@@ -1,7 +1,8 @@
-// The one reader of data files: delimited text, .npy and HDF5, from a path, gzip or stdin ("-").
+// The one reader of tables: in memory, or delimited text, .npy and HDF5 from a path, gzip or stdin.
 #pragma once
 
 #include <leaklab/context.hpp>
+#include <leaklab/data.hpp>
 #include <leaklab/frame.hpp>
 
 #include <cstdint>
@@ -34,13 +35,16 @@ struct TableOptions {
 TableOptions table_options_from(const Value& settings);
 
 // Values are finite but for `Missing::outcome`, and levels are sorted. Throws BadInput.
-Frame read_table(const std::string& path, const TableOptions& options, Context& context);
+Frame read_table(const Data& data, const TableOptions& options, Context& context);
 
 // The same into a builder, one column at a time, so that the table is never held twice.
-void read_table(const std::string& path, const TableOptions& options, Context& context,
+void read_table(const Data& data, const TableOptions& options, Context& context,
                 const FrameBuilder& table);
 
 // The columns that "all" stands for. It uses up stdin.
-std::vector<std::string> column_names(const std::string& path, const Format& format);
+std::vector<std::string> column_names(const Data& data, const Format& format);
+
+// The table that the host lends as the service "leaklab.table:PATH", or else the file.
+Data data_named(const std::string& path, const leaklab_host& host);
 
 }  // namespace leaklab::tables

@@ -115,15 +115,15 @@ class TextRows {
 }  // namespace
 
 struct RowStream::State {
-  State(const std::string& path, const StreamOptions& options)
+  State(const Data& data, const StreamOptions& options)
       : format(options.format),
-        bytes(path, format.header == false ? Clue::name : Clue::content, Privacy::guarded),
-        array(open_array(bytes, format)) {
+        table(data, format, format.header == false ? Clue::name : Clue::content, Privacy::guarded),
+        array(table.array.get()) {
     if (array) {
       selected = select_in_array(array->header, options);
       array->read(selected.positions, 0, 0);  // a column of a wrong type is an error at once
     } else {
-      const StreamHeader& header = text.emplace(bytes, options).header();
+      const StreamHeader& header = text.emplace(*table.bytes, options).header();
       selected = header.selected;
       format.delimiter = header.delimiter;
     }
@@ -139,8 +139,8 @@ struct RowStream::State {
   }
 
   Format format;
-  ByteInput bytes;
-  std::unique_ptr<Array> array;
+  OpenTable table;
+  Array* array;
   std::optional<TextRows> text;
   Selected selected;
 
@@ -150,12 +150,12 @@ struct RowStream::State {
   std::size_t row = 0;
 };
 
-RowStream::RowStream(const std::string& path, const StreamOptions& options) {
+RowStream::RowStream(const Data& data, const StreamOptions& options) {
   if (!options.every_row && (options.format.first_line || options.format.last_line)) {
     throw BadInput(
         "first_line and last_line cannot be used here: one more row would move others across them");
   }
-  state_ = std::make_unique<State>(path, options);
+  state_ = std::make_unique<State>(data, options);
 }
 
 RowStream::~RowStream() = default;

@@ -41,7 +41,7 @@ class RowStream {
  public:
   // Throws BadInput for the file, the header or the options, but never for a row. With `every_row`,
   // throws Skipped if the options leave it to the rows whether there is a header.
-  RowStream(const std::string& path, const StreamOptions& options);
+  RowStream(const Data& data, const StreamOptions& options);
   RowStream(const RowStream&) = delete;
   RowStream& operator=(const RowStream&) = delete;
   ~RowStream();

@@ -1,0 +1,98 @@
+#include <fmt/format.h>
+#include <leaklab/data.hpp>
+#include <leaklab/error.hpp>
+
+#include <cmath>
+#include <set>
+
+#include "data/columns.hpp"
+#include "text/text.hpp"
+
+namespace leaklab {
+namespace {
+
+bool is_consistent(const Data::Column& column) {
+  return column.numbers.size() + column.texts.size() == column.rows() &&
+         column.wholes.size() == (column.has_wholes() ? column.rows() : 0) &&
+         host::has_arrow_type(column);
+}
+
+Data::Column copy_of(const ColumnView& view) {
+  Data::Column column{view.name(), view.categorical() ? Data::Type::category : Data::Type::int64};
+  const auto fits = [](double value) {
+    return value == std::floor(value) && std::abs(value) < 0x1p63;
+  };
+  if (view.type() == ColumnType::continuous ||
+      (!view.categorical() && !std::ranges::all_of(view.values(), fits))) {
+    return {view.name(), Data::Type::float64, {view.values().begin(), view.values().end()}};
+  }
+  for (const double value : view.values()) {
+    if (!view.categorical()) {
+      host::append_bits(column, static_cast<std::uint64_t>(static_cast<std::int64_t>(value)), 8);
+    } else if (value >= 0 && value < static_cast<double>(view.level_count())) {
+      column.texts.push_back(view.level(static_cast<std::size_t>(value)));
+    } else {
+      host::append_missing(column);
+    }
+  }
+  return column;
+}
+
+}  // namespace
+
+struct Data::Table {
+  std::vector<Column> columns;
+  std::set<std::string> names;
+};
+
+Data::Data(FrameView frame) {
+  for (const ColumnView column : frame) add(copy_of(column));
+}
+
+Data::Data(std::vector<Column> columns) {
+  for (Column& column : columns) add(std::move(column));
+}
+
+Data& Data::add(std::string name, std::span<const double> values) {
+  return add({std::move(name), Type::float64, {values.begin(), values.end()}});
+}
+
+Data& Data::add(std::string name, std::span<const std::int64_t> values) {
+  Column column{std::move(name), Type::int64};
+  for (const auto value : values) host::append_bits(column, static_cast<std::uint64_t>(value), 8);
+  return add(std::move(column));
+}
+
+Data& Data::add(std::string name, std::span<const std::string> values) {
+  return add({std::move(name), Type::text, {}, {}, {values.begin(), values.end()}});
+}
+
+Data& Data::add(Column column) {
+  const auto refuse = [&](const std::string& reason) {
+    throw BadInput(
+        fmt::format("{}: column \"{}\" {}", name_, host::terminal_text(column.name), reason));
+  };
+  if (!in_memory_) refuse("cannot be added to a file");
+  if (!is_consistent(column)) refuse("has members that do not fit its type");
+  if (!columns().empty() && column.rows() != columns().front().rows()) {
+    refuse(fmt::format("has a length of {}, and the others of {}", column.rows(),
+                       columns().front().rows()));
+  }
+  if (table_.use_count() != 1) table_ = std::make_shared<Table>(table_ ? *table_ : Table());
+  if (!table_->names.insert(column.name).second) refuse("is there already; rename one");
+  table_->columns.push_back(std::move(column));
+  return *this;
+}
+
+Data Data::named(std::string name) const {
+  Data copy = *this;
+  if (in_memory_) copy.name_ = std::move(name);
+  return copy;
+}
+
+const std::vector<Data::Column>& Data::columns() const {
+  static const std::vector<Column> none;
+  return table_ ? table_->columns : none;
+}
+
+}  // namespace leaklab
