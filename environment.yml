@@ -12,6 +12,7 @@ dependencies:
   - tomlplusplus >=3.3,<4
   - fmt >=9,<13
   - hdf5 >=1.14,<3
+  - coin-or-clp >=1.17.6,<2
   - eigen >=3.4,<6
   - libhwy >=1.0.3,<2
   - libsodium >=1.0.18,<2

@@ -18,6 +18,13 @@ set_target_properties(sodium::sodium PROPERTIES
   IMPORTED_LOCATION ${SODIUM_LIBRARY}
   INTERFACE_INCLUDE_DIRECTORIES ${SODIUM_INCLUDE_DIR})
 
+find_path(CLP_INCLUDE_DIR ClpSimplex.hpp PATH_SUFFIXES coin coin-or REQUIRED)
+find_library(CLP_LIBRARY Clp REQUIRED)
+find_library(COINUTILS_LIBRARY CoinUtils REQUIRED)
+add_library(coin::clp INTERFACE IMPORTED)
+target_include_directories(coin::clp INTERFACE ${CLP_INCLUDE_DIR})
+target_link_libraries(coin::clp INTERFACE ${CLP_LIBRARY} ${COINUTILS_LIBRARY})
+
 if(LEAKLAB_TORCH)
   find_package(Torch CONFIG REQUIRED)
 endif()

@@ -9,14 +9,14 @@ using recoding::assess;
 using recoding::Channel;
 
 // In turn: near an output in use, and anywhere.
-std::vector<double> random_start(const Simplex& program, std::size_t number, Random& random) {
-  const std::size_t symbols = program.basis().size() - 1;
+std::vector<double> random_start(const Optimum& best, std::size_t number, Random& random) {
+  const std::size_t symbols = best.prices.size() - 1;
   std::vector<double> weights(symbols);
   for (double& weight : weights) {
     weight = std::pow(random.exponential(), 3) / static_cast<double>(50 * symbols);
   }
   if (number % 2 == 1) return weights;
-  for (const auto& [row, share] : program.basis()[random.below(symbols + 1)].entries) {
+  for (const auto& [row, share] : best.basis[random.below(best.basis.size())].entries) {
     if (row < symbols) weights[row] += share;
   }
   return weights;
@@ -30,63 +30,55 @@ struct Search {
 constexpr std::size_t patience = 4;
 
 // With many secrets, pairs cost most and soon help least, so they are not searched every round.
-std::vector<Column> search_round(const Alphabet& alphabet, const Simplex& program,
+std::vector<Column> search_round(const Alphabet& alphabet, const Optimum& best,
                                  const Search& search, std::size_t round, Random& random) {
-  const std::vector<double> prices = program.prices();
+  const std::vector<double>& prices = best.prices;
   if (alphabet.secrets.size() <= 2) return best_pairs(alphabet, prices);
   std::vector<Column> offers;
   if (round % patience == 0 || alphabet.secrets.size() <= 4) offers = best_pairs(alphabet, prices);
   for (std::size_t i = 0; i < search.starts; ++i) {
-    offers.push_back(climb(alphabet, prices, random_start(program, i, random)));
+    offers.push_back(climb(alphabet, prices, random_start(best, i, random)));
   }
   return offers;
 }
 
-// `known` brings in the columns of an earlier solution, and takes out those of this one.
-Simplex solve(const Alphabet& alphabet, double budget, const Search& search,
-              std::vector<Column>& known, Context& context) {
+// `known` are the columns of an earlier solution.
+Optimum solve(const Alphabet& alphabet, double budget, const Search& search,
+              std::vector<Column> known, Context& context) {
   constexpr std::size_t most_rounds = 100;
-  constexpr double fine = 1e4;  // for each nat over the budget, so that any start is allowed
+  constexpr int most_pivots = 1'000'000;  // in case of cycling
   const std::size_t symbols = alphabet.symbols.size();
-  std::vector<Column> basis;
-  double leakage = 0;
-  for (std::size_t x = 0; x < symbols; ++x) {
-    basis.push_back(column_of(alphabet, {{x, 1}}));
-    leakage += alphabet.symbols[x] * basis.back().entries.back().value;
-  }
   const Column unspent{{{symbols, 1}}, 0};
-  std::vector<Column> standing = basis;
-  standing.insert(standing.end(), {unspent, erasure(alphabet)});
-  basis.push_back(leakage <= budget ? unspent : Column{{{symbols, -1}}, -fine});
+  std::vector<Column> standing{unspent, erasure(alphabet)};  // these two meet any budget
+  for (std::size_t x = 0; x < symbols; ++x) standing.push_back(column_of(alphabet, {{x, 1}}));
   std::vector<double> totals = alphabet.symbols;
   totals.push_back(budget);
 
-  Simplex program(std::move(basis), totals);
+  LinearProgram program(totals, most_pivots);
+  Optimum best;
   std::vector<Column> offers = std::move(known);
   std::vector<double> profits;
   for (std::size_t round = 0; round < most_rounds; ++round) {
     context.stop_if_cancelled();
     offers.insert(offers.end(), standing.begin(), standing.end());
-    program.improve(offers);
-    const std::vector<double> prices = program.prices();
-    profits.push_back(std::inner_product(totals.begin(), totals.end(), prices.begin(), 0.0));
+    best = program.improve(offers);
+    profits.push_back(std::inner_product(totals.begin(), totals.end(), best.prices.begin(), 0.0));
     if (round >= patience && profits[round] - profits[round - patience] < search.least_progress) {
       break;
     }
-    offers = search_round(alphabet, program, search, round, context.random());
+    offers = search_round(alphabet, best, search, round, context.random());
   }
-  known = program.basis();
-  return program;
+  return best;
 }
 
-Channel channel_of(const Alphabet& alphabet, const Simplex& program) {
+Channel channel_of(const Alphabet& alphabet, const Optimum& optimum) {
   constexpr double negligible = 1e-8;
-  const std::vector<double> amounts = program.amounts();
+  const std::vector<double>& amounts = optimum.amounts;
   Channel channel(alphabet.symbols.size());
   std::size_t output = 0;
   for (std::size_t i = 0; i < amounts.size(); ++i) {
     bool used = false;
-    for (const auto& [x, share] : program.basis()[i].entries) {
+    for (const auto& [x, share] : optimum.basis[i].entries) {
       if (x == channel.size() || amounts[i] * share < negligible * alphabet.symbols[x]) continue;
       channel[x].push_back({output, amounts[i] * share});
       used = true;
@@ -139,11 +131,12 @@ Channel most_utility(const Alphabet& alphabet, double budget, double margin, std
   const double slack = budget * (margin > 0 ? 2e-3 : 1e-6);
   // Rows that are only a sample do not repay a search far below their own error.
   const Search search{starts, margin > 0 ? 0.25 / std::sqrt(alphabet.rows) : 1e-7};
-  std::vector<Column> known;
+  Optimum optimum;
   Channel best;
   double aim = budget - slack / 2;
   for (int i = 0; i < most_aims; ++i) {
-    const Channel solved = channel_of(alphabet, solve(alphabet, aim, search, known, context));
+    optimum = solve(alphabet, aim, search, std::move(optimum.basis), context);
+    const Channel solved = channel_of(alphabet, optimum);
     const double excess = assess(alphabet, solved, margin).guarded - budget;
     Channel safe = within_budget(alphabet, solved, budget, margin);
     const bool settled = excess <= 0 && (i == 0 || excess >= -slack);

@@ -3,8 +3,8 @@
 // each symbol, and a last one for the leakage.
 #pragma once
 
+#include "linear_program.hpp"
 #include "recoding/alphabet.hpp"
-#include "simplex.hpp"
 
 namespace leaklab::optimal {
 
