@@ -1,6 +1,8 @@
 // Tests what a mechanism states about itself against what it does. Each comparison allows six
 // standard errors, so a true statement fails about once in a million checks.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <leaklab/abilities.hpp>
 
 #include <cmath>
 #include <map>
@@ -195,42 +197,49 @@ void test_noise(Experiment& experiment) {
                       unit_distance * noise.scale));
 }
 
-void check_event(const Claim& claim, double first, double second) {
-  const double high = std::max(first, second);
-  const double low = std::min(first, second);
-  const double least = high - allowance(high, draws);
-  const double most = low + allowance(low + allowance(low, draws), draws);
-  require(least <= (std::exp(claim.epsilon) * most) + claim.delta,
-          fmt::format("an event has frequencies {:.4f} and {:.4f} for two neighbours, which "
-                      "epsilon {:.4g} and delta {:.4g} rule out",
-                      high, low, claim.epsilon, claim.delta));
-}
+// A mechanism's density alone. dp_audit would set aside that of a mechanism that also decodes.
+struct StatedDensity {
+  Mechanism mechanism;
 
-// Tries tails, and stretches between two quantiles, of one column of the release.
-void check_events(const Claim& claim, const ColumnView& first, const ColumnView& second) {
-  std::array sorted{std::vector(first.values().begin(), first.values().end()),
-                    std::vector(second.values().begin(), second.values().end())};
-  std::vector<double> cuts{-HUGE_VAL, HUGE_VAL};
-  for (std::vector<double>& values : sorted) {
-    std::ranges::sort(values);
-    for (const std::size_t percent : {0, 1, 5, 15, 30, 50, 70, 85, 95, 99}) {
-      cuts.push_back(values[percent * draws / 100]);
-    }
+  void log_density(FrameView data, FrameView release, std::span<double> out,
+                   Context& context) const {
+    mechanism.log_density(data, release, out, context);
   }
-  for (const double low : cuts) {
-    for (const double high : cuts) {
-      const auto share = [&](const std::vector<double>& values) {
-        const auto count =
-            std::ranges::upper_bound(values, high) - std::ranges::upper_bound(values, low);
-        return static_cast<double>(count) / draws;
-      };
-      if (low < high) check_event(claim, share(sorted[0]), share(sorted[1]));
-    }
+};
+
+// What the measure dp_audit reports of the two releases.
+Recorder audit(const Experiment& experiment, double delta) {
+  constexpr double risk = 1e-6 / 3;  // of a false alarm on one shape, of three at most
+  const auto& [first, second] = experiment.releases;
+  require(first.columns() == second.columns(), "the number of its columns depends on the data");
+  Frame release;
+  for (std::size_t k = 0; k < first.columns(); ++k) {
+    require(first[k].categorical() == second[k].categorical(), "a type depends on the data");
+    const Frame& richer = first[k].level_count() < second[k].level_count() ? second : first;
+    const auto values = release.builder().add_like(richer[k], 2 * draws);
+    std::ranges::copy(second[k].values(), std::ranges::copy(first[k].values(), values.begin()).out);
   }
+  std::vector<std::size_t> sides(draws, 0);
+  sides.resize(2 * draws, 1);
+  const Frame data = take_rows(experiment.pair, sides);
+  Cell cell{.secret = data.view().slice_columns(0, 1), .data = data, .release = release};
+  if (delta == 0 && experiment.mechanism.has(LEAKLAB_ABILITY_DENSITY)) {
+    cell.mechanism = make_object<Mechanism>(std::make_unique<StatedDensity>(experiment.mechanism));
+  }
+  Recorder reports;
+  Context context = experiment.context.part(reports, experiment.context.random().fork());
+  try {
+    create<Measure>("dp_audit", {{"delta", delta}, {"confidence", 1 - risk}}, context)
+        .measure(cell, context);
+  } catch (const Skipped& reason) {  // not the mechanism declining, so no reason to pass
+    throw std::runtime_error(std::string("its claim cannot be tested: ") + reason.what());
+  }
+  return reports;
 }
 
 void test_privacy(Experiment& experiment) {
   constexpr double far = 1e6;
+  constexpr double rounding = 1e-6;
   const Claim claim = experiment.mechanism.claim(experiment.context);
   require(claim.epsilon >= 0 && claim.delta >= 0 && claim.delta < 1,
           "its claim has no valid epsilon and delta");
@@ -242,20 +251,15 @@ void test_privacy(Experiment& experiment) {
   } else {
     experiment.release(any ? -far : 0, any ? far : claim.sensitivity);
   }
-  const auto& [first, second] = experiment.releases;
-  require(first.columns() == second.columns(), "the number of its columns depends on the data");
-  for (std::size_t k = 0; k < first.columns(); ++k) check_events(claim, first[k], second[k]);
-  if (claim.delta > 0 || !experiment.mechanism.has(LEAKLAB_ABILITY_DENSITY)) return;
-  for (const Frame& release : experiment.releases) {
-    constexpr double rounding = 1e-6;
-    const std::vector<double> logs = experiment.log_densities(release);
-    double loss = 0;
-    for (std::size_t i = 0; i < draws; ++i) {
-      loss = std::max(loss, std::abs(logs[2 * i] - logs[(2 * i) + 1]));
-    }
-    require(loss <= claim.epsilon + rounding,
-            fmt::format("its own density gives a privacy loss of {:.4g}, above epsilon {:.4g}",
-                        loss, claim.epsilon));
+  const Recorder reports = audit(experiment, claim.delta);
+  for (const Metric& found : reports.metrics) {
+    const bool sampled = found.name == "epsilon_lower";
+    if (!sampled && found.name != "epsilon_exact") continue;
+    require(found.value <= claim.epsilon + rounding,
+            fmt::format(
+                "{} gives a privacy loss of {:.4g} at delta {:.4g}, above epsilon {:.4g}",
+                sampled ? fmt::format("an {},", fmt::join(reports.notes, "; ")) : "its own density",
+                found.value, claim.delta, claim.epsilon));
   }
 }
 
