@@ -38,6 +38,16 @@ install(CODE "
   set(CMAKE_OBJDUMP [[${CMAKE_OBJDUMP}]])
   include([[${CMAKE_CURRENT_LIST_DIR}/FinishInstall.cmake]])" COMPONENT program)
 
+# Code is compiled in from the headers of these packages. Each is known by one of its files.
+get_property(compiled_in GLOBAL PROPERTY PACKAGES_FOUND)
+list(REMOVE_ITEM compiled_in GTest)
+list(TRANSFORM compiled_in REPLACE ".+" "@\\0_CONFIG@")
+string(CONFIGURE "${compiled_in};${CLP_LIBRARY};${COINUTILS_LIBRARY}" compiled_in)
+install(CODE "
+  set(compiled_in [[${compiled_in}]])
+  set(scratch [[${PROJECT_BINARY_DIR}]])
+  include([[${CMAKE_CURRENT_LIST_DIR}/Notices.cmake]])" COMPONENT program)
+
 set(CPACK_GENERATOR TGZ)
 set(CPACK_PACKAGE_FILE_NAME leaklab-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -46,6 +46,7 @@ leaklab_add_script_test(Command.FollowsItsProtocol command Protocol)
 leaklab_add_script_test(Command.ScikitLearnAgreesWithKsg command ScikitLearn)
 
 leaklab_add_script_test(Install.WorksOnceMoved install Installed)
+leaklab_add_script_test(Install.ReportsAMissingNotice install Notices)
 leaklab_add_script_test(Install.SdkCanBeFetched install Fetched)
 leaklab_add_script_test(PluginsNew.RefusesBadRequests install BadRequests)
 

@@ -20,6 +20,34 @@ class Installed(Workspace):
         for kind in ("source", "mechanism", "estimator", "measure"):
             with self.subTest(kind):
                 self.scaffold(kind)
+        with self.subTest("notices"):
+            self.read_notices()
+
+    def read_notices(self):
+        notices = self.prefix / "share/leaklab/notices"
+        index = (notices / "README.md").read_text()
+        rows = re.findall(r"^\| \[(.+?)\]\S* \| (.*?) \| .*? \| (.*)\|$", index, re.MULTILINE)
+        self.assertNotIn("NOT FOUND", index)
+        texts = {}
+        for name, version, _ in rows:
+            self.assertRegex(version, r"\d")
+            files = [file for file in (notices / name).rglob("*") if file.is_file()]
+            texts[name] = "".join(file.read_text(errors="replace") for file in files)
+            self.assertRegex(texts[name], "(?i)copyright|licen[cs]e", name)
+        for package, words in [
+            ("boost", "Boost Software License"),
+            ("cereal", "Redistribution and use"),
+            ("eigen", "Mozilla Public"),
+            ("fmt", "Victor Zverovich"),
+            ("hwy", "Apache License"),
+            ("nlohmann", "Niels Lohmann"),
+            ("tomlplusplus", "Mark Gillard"),
+            ("vega-lite", "University of Washington"),
+        ]:
+            self.assertIn(words, "".join(texts[name] for name in texts if package in name), package)
+        covered = {file for _, _, files in rows for file in files.replace(",", " ").split()}
+        bundled = {file.resolve().name for file in self.prefix.glob("lib/leaklab/runtime/*")}
+        self.assertEqual(bundled - covered, set())
 
     def run_quickstart(self):
         spec = (self.prefix / "share/leaklab/experiments/quickstart.toml").read_text()
@@ -88,6 +116,20 @@ class Installed(Workspace):
         spec = self.folder / name / f"{name}.toml"
         spec.write_text(re.sub(r"(expect: \w+) ", r"\1 1", spec.read_text()))
         self.assertIn(", not 1", self.call(*ctest, "-R", "known", status=8).stdout)
+
+
+class Notices(Workspace):
+    def test_a_library_of_no_package_is_reported(self):
+        library = self.write("lib/libstray.so.1", "")
+        settings = [
+            f"-Dlibraries={library}",
+            f"-Dscratch={self.folder}",
+            "-DCMAKE_INSTALL_PREFIX=tree",
+        ]
+        printed = self.call(CMAKE, *settings, "-P", SOURCE / "cmake/Notices.cmake")
+        self.assertIn("libstray.so.1", printed.stderr)
+        index = (self.folder / "tree/share/leaklab/notices/README.md").read_text()
+        self.assertIn("NOT FOUND | libstray.so.1", index)
 
 
 class Fetched(Workspace):
