@@ -19,6 +19,5 @@ dependencies:
   - nlohmann_json >=3.11,<4
   - zlib
   - icu
-  - libiconv
   - nodejs >=18
   - gtest >=1.12,<2

@@ -4,7 +4,7 @@ leaklab_add_layer(numerics hot
 leaklab_add_layer(api cold PUBLIC leaklab::sdk fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
 leaklab_add_layer(core/base cold PUBLIC leaklab_api leaklab_numerics PRIVATE sodium::sodium)
 leaklab_add_layer(core/plugins cold PUBLIC leaklab_base PRIVATE Boost::headers ${CMAKE_DL_LIBS})
-leaklab_add_layer(core/io hot PUBLIC leaklab_base PRIVATE HDF5::HDF5 Iconv::Iconv ICU::uc ZLIB::ZLIB)
+leaklab_add_layer(core/io hot PUBLIC leaklab_base PRIVATE HDF5::HDF5 ICU::uc ZLIB::ZLIB)
 leaklab_add_layer(core/engine cold PUBLIC leaklab_plugins leaklab_io
   PRIVATE Boost::headers Eigen3::Eigen tomlplusplus::tomlplusplus)
 leaklab_add_layer(core/analysis cold PUBLIC leaklab_engine PRIVATE Boost::headers)

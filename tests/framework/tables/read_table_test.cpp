@@ -7,6 +7,7 @@
 #include "reading.hpp"
 #include "tables/stream_rows.hpp"
 #include "tables/text.hpp"
+#include "tables/unicode.hpp"
 
 namespace leaklab::test {
 namespace {
@@ -153,6 +154,57 @@ TEST_F(SavedFile, LegacyEncodingsAreRead) {
   EXPECT_EQ(read("a,b\n\xC4\xE0,1\n", {{"encoding", "Windows-1251"}}), "a(c) Да | b(i) 1");
   EXPECT_TRUE(is_error(read("a,b\n\xFC,1\n", {{"encoding", "utf-8"}}), {"not valid UTF-8"}));
   EXPECT_TRUE(is_error(read(clean, {{"encoding", "utf-7"}}), {"windows-1252"}));
+}
+
+// The bytes are those that Python's codecs give.
+TEST_F(SavedFile, EveryNamedEncodingIsRead) {
+  for (const auto& [encoding, bytes, text] :
+       std::vector<std::array<std::string, 3>>{{"latin1", "\xFF", "ÿ"},
+                                               {"latin2", "\xB3\xF5", "łő"},
+                                               {"latin9", "\xA4", "€"},
+                                               {"mac", "\x8E", "é"},
+                                               {"shift-jis", "\x95\x5C\x87\x40", "表①"},
+                                               {"gbk", "\xE9\x46", "镕"},
+                                               {"big5", "\xA5\x5C", "功"},
+                                               {"euc-kr", "\x8C\x63\xC7\xD1", "똠한"},
+                                               {"windows-1250", "\x9C", "ś"},
+                                               {"windows-1251", "\xFF", "я"},
+                                               {"windows-1252", "\x9C", "œ"},
+                                               {"windows-1253", "\xEB", "λ"},
+                                               {"windows-1254", "\xF0", "ğ"},
+                                               {"windows-1256", "\xDF", "ك"},
+                                               {"windows-1257", "\xF8", "ų"}}) {
+    EXPECT_EQ(read("a,b\n" + bytes + ",1\n\x1A", {{"encoding", encoding}}),
+              "a(c) " + text + " | b(i) 1");
+  }
+}
+
+TEST_F(SavedFile, OneFileMayHoldBothUtf8AndWindows1252) {
+  EXPECT_EQ(read("a,b\nZürich,1\nZ\xFCrich,2\n\x80 \xE2\x82,3\n"),
+            "a(c) Zürich Zürich € â‚ | b(i) 1 2 3");
+  EXPECT_EQ(read("+/v8,b\nx+AOQ-,1\n"), "+/v8(c) x+AOQ- | b(i) 1") << "it is not taken for UTF-7";
+}
+
+// Where a block of the file ends depends on the rows above, so it must not change a cell.
+TEST(Decoder, GivesTheSameTextWhereverTheBytesAreCut) {
+  const std::vector<std::string> pieces = {
+      "a", "\n", "ü", "€", "😀", "\xF0\x9F", "\x81", "\xD8", "\xDC", std::string(1, '\0')};
+  Random random(5);
+  for (const char* encoding :
+       {"", "UTF-8", "UTF-16LE", "UTF-32BE", "CP932", "GBK", "BIG5", "windows-949"}) {
+    std::string bytes;
+    while (bytes.size() < 20'000) bytes += pieces[random.below(pieces.size())];
+    std::string whole;
+    tables::Decoder(encoding).append(bytes, true, whole);
+    std::string joined;
+    tables::Decoder decoder(encoding);
+    for (std::string_view rest = bytes; !rest.empty();) {
+      const std::string_view part = rest.substr(0, 1 + random.below(5));
+      rest.remove_prefix(part.size());
+      decoder.append(part, rest.empty(), joined);
+    }
+    EXPECT_TRUE(joined == whole && tables::is_utf8(whole)) << encoding;
+  }
 }
 
 TEST_F(SavedFile, NamesMatchInAnyCaseAndComeBackAsAsked) {

@@ -165,6 +165,7 @@ std::vector<Column> load_delimited(ByteInput& bytes, const TableOptions& options
     if (reader.line() >= format.first_line.value_or(0)) loader.take(*record, reader.line());
   }
   input.require_valid_encoding();
+  if (input.met_invalid_bytes()) context.warn(bytes.label() + ": " + not_utf8());
   loader.finish();
   return collector.finish();
 }

@@ -55,7 +55,7 @@ Choices<std::string> encodings() {
       {"utf-8", "UTF-8"},       {"utf-16", "UTF-16LE"},   {"utf-16be", "UTF-16BE"},
       {"latin1", "ISO-8859-1"}, {"latin2", "ISO-8859-2"}, {"latin9", "ISO-8859-15"},
       {"mac", "MACINTOSH"},     {"shift-jis", "CP932"},   {"gbk", "GBK"},
-      {"big5", "BIG5"},         {"euc-kr", "CP949"}};
+      {"big5", "BIG5"},         {"euc-kr", "windows-949"}};
   for (const std::string page : {"1250", "1251", "1252", "1253", "1254", "1256", "1257"}) {
     choices.emplace_back("windows-" + page, "CP" + page);
   }

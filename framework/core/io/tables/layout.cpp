@@ -11,7 +11,6 @@
 #include "tables/messages.hpp"
 #include "tables/numbers.hpp"
 #include "tables/sample.hpp"
-#include "tables/unicode.hpp"
 
 namespace leaklab::tables {
 namespace {
@@ -48,9 +47,6 @@ void strip_comment_sign(std::vector<std::string>& cells, char delimiter) {
 void name_columns(Layout& layout, std::vector<std::string> cells, Rows data) {
   layout.header_cells = cells;
   strip_comment_sign(cells, layout.delimiter);
-  if (!std::all_of(cells.begin(), cells.end(), is_utf8)) {
-    layout.warnings.push_back(fmt::format("{}: {}", layout.header.where, not_utf8()));
-  }
   if (has_row_names(data, cells.size())) {
     cells.insert(cells.begin(), "");
     layout.warnings.push_back(fmt::format(

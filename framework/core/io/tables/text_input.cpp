@@ -1,11 +1,10 @@
 #include "tables/text_input.hpp"
 
 #include <fmt/format.h>
+#include <unicode/ucnv.h>
 #include <leaklab/error.hpp>
 
 #include <algorithm>
-#include <array>
-#include <utility>
 
 #include "tables/limits.hpp"
 #include "tables/messages.hpp"
@@ -15,61 +14,45 @@
 namespace leaklab::tables {
 namespace {
 
-using namespace std::string_view_literals;
-
-struct Mark {
-  std::string_view bytes;
-  std::string_view encoding;
-};
-
-constexpr std::array<Mark, 5> marks = {{{"\xEF\xBB\xBF", ""},
-                                        {"\xFF\xFE\0\0"sv, "UTF-32LE"},
-                                        {"\0\0\xFE\xFF"sv, "UTF-32BE"},
-                                        {"\xFF\xFE", "UTF-16LE"},
-                                        {"\xFE\xFF", "UTF-16BE"}}};
-
-Mark mark_of(ByteInput& bytes, std::string_view named) {
-  if (bytes.clue() == Clue::name) return {"", named};
-  const std::string_view start = bytes.peek(4);
-  for (const Mark& mark : marks) {
-    if (start.starts_with(mark.bytes)) return mark;
+// Passes over a byte-order mark. No byte beyond that, or beyond the first character, has a say.
+std::string encoding_of(ByteInput& bytes, const std::string& named) {
+  if (bytes.clue() == Clue::name) return named;
+  std::string start(bytes.peek(4));
+  std::int32_t length = 0;
+  UErrorCode status = U_ZERO_ERROR;
+  const char* marked = ucnv_detectUnicodeSignature(
+      start.data(), static_cast<std::int32_t>(start.size()), &length, &status);
+  const std::string_view name = marked == nullptr ? "" : marked;
+  // ICU also knows encodings with shift states, in which one row could change the next.
+  if (name == "UTF-8" || name.starts_with("UTF-16") || name.starts_with("UTF-32")) {
+    bytes.read(start.data(), static_cast<std::size_t>(length));
+    return name == "UTF-8" ? "" : marked;
   }
-  if (!named.empty() || start.size() < 2) return {"", named};
-  if (start[0] != 0 && start[1] == 0) return {"", "UTF-16LE"};
-  if (start[0] == 0 && start[1] != 0) return {"", "UTF-16BE"};
-  return {};
+  // For unmarked UTF-16, ICU's detector would look past a short header, at a person's row.
+  if (!named.empty() || start.size() < 2 || (start[0] == 0) == (start[1] == 0)) return named;
+  return start[0] == 0 ? "UTF-16BE" : "UTF-16LE";
 }
 
 }  // namespace
 
 TextInput::TextInput(ByteInput& bytes, const std::optional<std::string>& encoding)
-    : bytes_(&bytes) {
-  const std::string named = encoding.value_or("");
-  const Mark mark = mark_of(bytes, named);
-  std::array<char, 4> skipped{};
-  bytes.read(skipped.data(), mark.bytes.size());
-  encoding_ = mark.encoding;
-  if (!encoding_.empty()) decoder_.emplace(encoding_);
-}
+    : bytes_(&bytes), encoding_(encoding_of(bytes, encoding.value_or(""))), decoder_(encoding_) {}
 
 void TextInput::extend_to(std::size_t count) {
+  constexpr std::size_t first_block = 256;  // so that a small file costs little
   constexpr std::size_t largest_block = std::size_t{1} << 17;
   text_.erase(0, start_);
   start_ = 0;
   while (!ended_ && text_.size() < count) {
-    std::string& target = decoder_ ? undecoded_ : text_;
-    const std::size_t kept = target.size();
-    const std::size_t block = std::exchange(next_block_, std::min(2 * next_block_, largest_block));
-    target.resize(kept + block);
-    const std::size_t got = bytes_->read(target.data() + kept, block);
-    target.resize(kept + got);
-    ended_ = got < block;
-    if (decoder_) undecoded_.erase(0, decoder_->append(undecoded_, ended_, text_));
+    undecoded_.resize(std::clamp(2 * undecoded_.size(), first_block, largest_block));
+    const std::size_t got = bytes_->read(undecoded_.data(), undecoded_.size());
+    ended_ = got < undecoded_.size();
+    decoder_.append({undecoded_.data(), got}, ended_, text_);
   }
 }
 
 void TextInput::require_valid_encoding() const {
-  if (!decoder_ || !decoder_->met_invalid_bytes()) return;
+  if (encoding_.empty() || !met_invalid_bytes()) return;
   throw BadInput(fmt::format("{}: it is not valid {}: it is damaged, or needs another {}", label(),
                              encoding_, setting("encoding", "NAME")));
 }
@@ -83,7 +66,7 @@ std::string read_text(const std::string& path) {
                                max_text_bytes / mebibyte));
   }
   input.require_valid_encoding();
-  std::string text = to_utf8(input.window());
+  std::string text(input.window());
   replace_all(text, "\r\n", "\n");
   std::replace(text.begin(), text.end(), '\r', '\n');
   return text;

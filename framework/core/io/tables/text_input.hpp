@@ -1,5 +1,4 @@
-// A window that slides over the text of a file. A byte-order mark, the zeros of UTF-16 or a named
-// encoding make it UTF-8; other bytes pass as they are, for `tidy` to settle cell by cell.
+// A window that slides over the text of a file, in UTF-8.
 #pragma once
 
 #include <cstddef>
@@ -23,19 +22,20 @@ class TextInput {
   // Reads on until the window holds `count` bytes or reaches the end. Views of it become invalid.
   void extend_to(std::size_t count);
 
-  // Throws BadInput if bytes so far did not fit the encoding.
+  // Throws BadInput if bytes so far did not fit an encoding that is named or marked.
   void require_valid_encoding() const;
+
+  bool met_invalid_bytes() const { return decoder_.met_invalid_bytes(); }
 
   const std::string& label() const { return bytes_->label(); }
 
  private:
   ByteInput* bytes_;
-  std::optional<Decoder> decoder_;
   std::string encoding_;
+  Decoder decoder_;
   std::string undecoded_;
   std::string text_;
   std::size_t start_ = 0;
-  std::size_t next_block_ = 256;  // it grows, so that a small file costs little
   bool ended_ = false;
 };
 

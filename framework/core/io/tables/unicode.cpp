@@ -1,15 +1,16 @@
 #include "tables/unicode.hpp"
 
-#include <iconv.h>
 #include <unicode/bytestream.h>
 #include <unicode/normalizer2.h>
-#include <unicode/ustring.h>
-#include <leaklab/error.hpp>
+#include <unicode/ucnv.h>
+#include <unicode/ucnv_cb.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <cstdint>
+#include <cstring>
+#include <span>
 #include <stdexcept>
 
 namespace leaklab::tables {
@@ -19,30 +20,45 @@ bool is_printable_ascii(std::string_view text) {
   return std::all_of(text.begin(), text.end(), [](char c) { return c >= ' ' && c <= '~'; });
 }
 
+void require_success(UErrorCode status) {
+  if (status > U_ZERO_ERROR) throw std::runtime_error(std::string("ICU: ") + u_errorName(status));
+}
+
+// How many of the first bytes are whole characters of UTF-8, which need no converting.
+std::size_t utf8_prefix(std::string_view text) {
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+  std::size_t next = 0;
+  while (next < text.size()) {
+    for (std::uint64_t word = 0; next + sizeof word < text.size(); next += sizeof word) {
+      std::memcpy(&word, bytes + next, sizeof word);
+      if ((word & 0x8080'8080'8080'8080) != 0) break;
+    }
+    const std::size_t start = next;
+    UChar32 character = 0;
+    U8_NEXT(bytes, next, text.size(), character);
+    if (character < 0) return start;
+  }
+  return next;
+}
+
 std::string normalized(const std::string& text, const icu::Normalizer2* (*form)(UErrorCode&)) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::Normalizer2* normalizer = form(status);
   std::string result;
   icu::StringByteSink<std::string> sink(&result);
   if (normalizer != nullptr) normalizer->normalizeUTF8(0, text, sink, nullptr, status);
-  if (status > U_ZERO_ERROR) throw std::runtime_error(u_errorName(status));
+  require_success(status);
   return result;
 }
 
 }  // namespace
 
-bool is_utf8(std::string_view bytes) {
-  if (is_printable_ascii(bytes)) return true;
-  UErrorCode status = U_ZERO_ERROR;
-  u_strFromUTF8(nullptr, 0, nullptr, bytes.data(), static_cast<std::int32_t>(bytes.size()),
-                &status);
-  return status != U_INVALID_CHAR_FOUND;
-}
+bool is_utf8(std::string_view bytes) { return utf8_prefix(bytes) == bytes.size(); }
 
 std::string to_utf8(std::string_view bytes) {
   if (is_utf8(bytes)) return std::string(bytes);
   std::string text;
-  Decoder("CP1252").append(bytes, true, text);
+  Decoder().append(bytes, true, text);
   return text;
 }
 
@@ -82,35 +98,48 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
   if (done > 0) text = result.append(text, done);
 }
 
-Decoder::Decoder(const std::string& encoding) {
-  iconv_t opened = iconv_open("UTF-8", encoding.c_str());
-  if (reinterpret_cast<std::intptr_t>(opened) == -1) {
-    throw BadInput("this system's iconv lacks the encoding " + encoding);
-  }
-  converter_ = std::shared_ptr<void>(opened, [](void* used) { iconv_close(used); });
-  if (encoding.starts_with("UTF-16")) unit_ = 2;
-  if (encoding.starts_with("UTF-32")) unit_ = 4;
+Decoder::Decoder(const std::string& encoding) : encoding_(encoding) {
+  const auto substitute = [](const void* self, UConverterToUnicodeArgs* target, const char* bytes,
+                             std::int32_t count, UConverterCallbackReason reason,
+                             UErrorCode* status) {
+    if (reason > UCNV_IRREGULAR) return;  // the converter is only being reset or closed
+    auto& decoder = *static_cast<Decoder*>(const_cast<void*>(self));
+    decoder.met_invalid_bytes_ = true;
+    const auto text = decoder.encoding_.empty() ? icu::UnicodeString(bytes, count, "CP1252")
+                                                : icu::UnicodeString(u'\uFFFD');
+    *status = U_ZERO_ERROR;
+    ucnv_cbToUWriteUChars(target, text.getBuffer(), text.length(), 0, status);
+  };
+  UErrorCode status = U_ZERO_ERROR;
+  converter_ = ucnv_open(encoding.empty() ? "UTF-8" : encoding.c_str(), &status);
+  ucnv_setToUCallBack(converter_, substitute, this, nullptr, nullptr, &status);
+  require_success(status);
 }
 
-std::size_t Decoder::append(std::string_view bytes, bool last, std::string& text) {
-  char* next = const_cast<char*>(bytes.data());  // iconv only reads it
-  std::size_t left = bytes.size();
-  std::array<char, 4096> block;
-  while (left > 0) {
-    char* end = block.data();
-    std::size_t room = block.size();
-    const bool stopped = iconv(converter_.get(), &next, &left, &end, &room) == SIZE_MAX;
-    const int reason = errno;
-    text.append(block.data(), end);
-    if (!stopped || reason == E2BIG) continue;
-    if (reason == EINVAL && !last) break;
-    met_invalid_bytes_ = true;
-    text += "\uFFFD";
-    const std::size_t skipped = std::min(unit_, left);
-    next += skipped;
-    left -= skipped;
-  }
-  return bytes.size() - left;
+Decoder::~Decoder() { ucnv_close(converter_); }
+
+void Decoder::append(std::string_view bytes, bool last, std::string& text) {
+  constexpr std::size_t piece = 256;
+  std::array<char16_t, 2 * piece> units;  // a byte gives at most one, and few are held over
+  const std::size_t start = text.size();
+  do {
+    UErrorCode status = U_ZERO_ERROR;
+    if (ucnv_getType(converter_) == UCNV_UTF8 && ucnv_toUCountPending(converter_, &status) == 0) {
+      const std::size_t valid = utf8_prefix(bytes);
+      text += bytes.substr(0, valid);
+      bytes.remove_prefix(valid);
+    }
+    const char* next = bytes.data();
+    bytes.remove_prefix(std::min(bytes.size(), piece));
+    char16_t* end = units.data();
+    ucnv_toUnicode(converter_, &end, end + units.size(), &next, bytes.data(), nullptr,
+                   static_cast<UBool>(last && bytes.empty()), &status);
+    require_success(status);
+    icu::UnicodeString(0, units.data(), static_cast<std::int32_t>(end - units.data()))
+        .toUTF8String(text);
+  } while (!bytes.empty());
+  // ICU's table is IBM's, which moves the end-of-file mark of DOS.
+  if (encoding_ == "CP932") std::ranges::replace(std::span(text).subspan(start), '\x1C', '\x1A');
 }
 
 }  // namespace leaklab::tables

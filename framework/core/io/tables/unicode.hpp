@@ -1,33 +1,36 @@
 // Turns bytes into UTF-8, and makes texts that look the same compare the same.
 #pragma once
 
-#include <cstddef>
-#include <memory>
 #include <string>
 #include <string_view>
 
+struct UConverter;
+
 namespace leaklab::tables {
 
-// Converts one encoding to UTF-8 with iconv.
+// An ICU converter from one encoding to UTF-8. How a byte is read depends only on its character.
 class Decoder {
  public:
-  explicit Decoder(const std::string& encoding);
+  // Invalid bytes become U+FFFD. With no encoding it is UTF-8, and they are read as Windows-1252.
+  explicit Decoder(const std::string& encoding = "");
+  Decoder(const Decoder&) = delete;
+  Decoder& operator=(const Decoder&) = delete;
+  ~Decoder();
 
-  // Appends to `text` and returns the bytes used: all but a cut character, unless they are `last`.
-  // Invalid bytes become U+FFFD, one code unit at a time.
-  std::size_t append(std::string_view bytes, bool last, std::string& text);
+  // Keeps a cut character for the next call, unless the bytes are the `last`.
+  void append(std::string_view bytes, bool last, std::string& text);
 
   bool met_invalid_bytes() const { return met_invalid_bytes_; }
 
  private:
-  std::shared_ptr<void> converter_;
-  std::size_t unit_ = 1;
+  UConverter* converter_ = nullptr;
+  std::string encoding_;
   bool met_invalid_bytes_ = false;
 };
 
 bool is_utf8(std::string_view bytes);
 
-// UTF-8 as it is; any other bytes read as Windows-1252.
+// By a Decoder with no encoding, for what comes from no text file: arrays, and typed names.
 std::string to_utf8(std::string_view bytes);
 
 // `to_utf8` with accents composed (NFC), plain spaces and line ends, no NUL or byte-order mark, and
