@@ -94,8 +94,7 @@ void drop_incomplete_rows(std::vector<Column>& columns, const std::string& label
   }
   if (gaps.empty()) return;
   const auto count = static_cast<std::size_t>(std::count(dropped.begin(), dropped.end(), true));
-  const char* remedy =
-      could_keep ? "; missing = \"keep\" (--missing keep) makes missing a category" : "";
+  const char* remedy = could_keep ? "; `missing = \"keep\"` makes missing a category" : "";
   if (count == rows) {
     throw BadInput(fmt::format("{}: every row has a missing value ({}){}", label, gaps, remedy));
   }

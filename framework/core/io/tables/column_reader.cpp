@@ -256,8 +256,10 @@ std::string ColumnReader::where_is(std::size_t code) const {
 }
 
 std::string ColumnReader::how_to_set_type(std::string_view type) const {
-  return fmt::format("set types = {{ {} = \"{}\" }} (--type {})", shown(name_), type,
-                     shown(fmt::format("{}={}", name_, type)));
+  const bool bare = std::ranges::all_of(ascii_lower(name_), [](char letter) {
+    return (letter >= 'a' && letter <= 'z') || is_digit(letter) || letter == '_' || letter == '-';
+  });
+  return fmt::format("set `types = {{ {} = \"{}\" }}`", bare ? name_ : shown(name_), type);
 }
 
 void ColumnReader::refuse_unread(std::size_t code, Notation notation) const {

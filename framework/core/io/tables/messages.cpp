@@ -37,10 +37,7 @@ std::string listed(const std::vector<std::string>& texts) {
 std::string setting(std::string_view key, std::string_view value) {
   const bool bare = value == "true" || value == "false" || value == "N" || value == "NAME" ||
                     value.find_first_not_of("0123456789") == std::string_view::npos;
-  std::string flag(key);
-  std::replace(flag.begin(), flag.end(), '_', '-');
-  return fmt::format("{} = {} (--{} {})", key, bare ? std::string(value) : shown(value), flag,
-                     value);
+  return fmt::format("`{} = {}`", key, bare ? std::string(value) : shown(value));
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

@@ -14,7 +14,7 @@ std::string shown(std::string_view text);
 // The first few texts, each as `shown`.
 std::string listed(const std::vector<std::string>& texts);
 
-// A setting in both spellings, as in: decimal = "comma" (--decimal comma)
+// As in `decimal = "comma"`, with the backticks, by which a shell finds it and adds its own flag.
 std::string setting(std::string_view key, std::string_view value);
 
 // As in "1 row" and "2 rows".

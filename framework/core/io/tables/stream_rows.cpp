@@ -153,7 +153,8 @@ struct RowStream::State {
 RowStream::RowStream(const Data& data, const StreamOptions& options) {
   if (!options.every_row && (options.format.first_line || options.format.last_line)) {
     throw BadInput(
-        "first_line and last_line cannot be used here: one more row would move others across them");
+        "`first_line` and `last_line` cannot be used here: one more row would move others across "
+        "them");
   }
   state_ = std::make_unique<State>(data, options);
 }
