@@ -82,7 +82,8 @@ TEST(ResultFile, GivesBackExactlyWhatWasWritten) {
 
 TEST(ResultFile, RefusesOtherProgramsAndLaterVersions) {
   const Workspace folder;
-  const auto root = hdf5::Node::create_in_memory();
+  const hdf5::Turn turn;
+  const auto root = hdf5::Node::create_in_memory(turn);
   const auto refusal = [&] {
     return error_of<BadInput>([&] { read_result_file(folder.write("r.h5", root.file_image())); });
   };

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "store/evidence_columns.hpp"
-#include "system/files.hpp"
 #include "hdf5/hdf5.hpp"
+#include "store/evidence_columns.hpp"
 #include "store/version_one.hpp"
+#include "system/files.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -274,7 +274,8 @@ std::vector<CellResult> read_cells(const Node& parent, std::int64_t version) {
 
 void write_result_file(const std::filesystem::path& file, const Fields& provenance,
                        const CellList& cells, const CellList& retired) {
-  const Node root = Node::create_in_memory();
+  const hdf5::Turn turn;
+  const Node root = Node::create_in_memory(turn);
   root.set_attribute("format", format_name);
   root.set_attribute("format_version", result_format_version);
   {
@@ -291,7 +292,8 @@ Results read_result_file(const std::filesystem::path& file) {
   Results results;
   std::int64_t version = 0;
   try {
-    const Node root = Node::open_file(file);
+    const hdf5::Turn turn;
+    const Node root = Node::open_file(file, turn);
     if (!root.has_attribute("format") || root.text_attribute("format") != format_name) {
       throw std::runtime_error("another program wrote it");
     }

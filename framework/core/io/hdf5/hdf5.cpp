@@ -1,27 +1,12 @@
 #include "hdf5/hdf5.hpp"
 
-#include <hdf5.h>
-
 #include <algorithm>
 #include <array>
-#include <cstring>
+
+#include "hdf5/calls.hpp"
 
 namespace leaklab::host::hdf5 {
 namespace {
-
-template <class Result>
-Result checked(Result result) {
-  if (result >= 0) return result;
-  std::string reason = "an HDF5 call failed";
-  const auto innermost = [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
-    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
-    return 0;
-  };
-  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, innermost, &reason);
-  throw std::runtime_error(reason);
-}
-
-void silence_library() { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); }
 
 Node text_type(std::size_t size) {
   Node type(H5Tcopy(H5T_C_S1));
@@ -51,21 +36,13 @@ Node write_array(const Node& parent, const std::string& name, hid_t type, const 
   return dataset;
 }
 
-template <class Item>
-std::vector<Item> read_array(const Node& dataset, hid_t type, std::size_t items_each = 1) {
-  const Node space(H5Dget_space(dataset.id()));
-  std::vector<Item> values(checked(H5Sget_simple_extent_npoints(space.id())) * items_each);
-  if (!values.empty()) {
-    checked(H5Dread(dataset.id(), type, H5S_ALL, H5S_ALL, H5P_DEFAULT,
-                    static_cast<void*>(values.data())));
-  }
-  return values;
-}
+std::recursive_mutex library_mutex;
 
-std::string take_text(char* text) {
-  std::string copy = text == nullptr ? "" : text;
-  H5free_memory(text);
-  return copy;
+// Of the links in a group, those that lead to an object of this file.
+herr_t note_link(hid_t /*group*/, const char* name, const H5L_info_t* link, void* names) noexcept {
+  if (link->type == H5L_TYPE_HARD)
+    static_cast<std::vector<std::string>*>(names)->emplace_back(name);
+  return 0;
 }
 
 void write_attribute(const Node& owner, const std::string& name, hid_t type, const void* value) {
@@ -84,14 +61,32 @@ void read_attribute(const Node& owner, const std::string& name, hid_t type, void
 
 }  // namespace
 
+Turn::Turn() : lock_(library_mutex) {
+  void* data = nullptr;
+#ifndef H5_NO_DEPRECATED_SYMBOLS
+  // A printer that was set by the old call can be fetched only by the old call.
+  if (unsigned is_new = 1; H5Eauto_is_v2(H5E_DEFAULT, &is_new) >= 0 && is_new == 0) {
+    H5E_auto1_t printer = nullptr;
+    H5Eget_auto1(&printer, &data);
+    restore_printer_ = [printer, data] { H5Eset_auto1(printer, data); };
+    H5Eset_auto1(nullptr, nullptr);
+    return;
+  }
+#endif
+  H5E_auto2_t printer = nullptr;
+  H5Eget_auto2(H5E_DEFAULT, &printer, &data);
+  restore_printer_ = [printer, data] { H5Eset_auto2(H5E_DEFAULT, printer, data); };
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
 Node::Node(std::int64_t id)
     : id_(new std::int64_t(checked(id)), [](const std::int64_t* owned) {
+        const Turn turn;
         H5Idec_ref(*owned);
         delete owned;
       }) {}
 
-Node Node::create_in_memory() {
-  silence_library();
+Node Node::create_in_memory(const Turn& /*turn*/) {
   const Node access(H5Pcreate(H5P_FILE_ACCESS));
   checked(H5Pset_fapl_core(access.id(), 1 << 20, false));
   // Readable by every HDF5 since 1.8, whichever version writes it.
@@ -99,10 +94,9 @@ Node Node::create_in_memory() {
   return Node(H5Fcreate("leaklab results in memory", H5F_ACC_TRUNC, H5P_DEFAULT, access.id()));
 }
 
-Node Node::open_file(const std::filesystem::path& file) {
-  silence_library();
+Node Node::open_file(const std::filesystem::path& file, const Turn& /*turn*/) {
   const Node access(H5Pcreate(H5P_FILE_ACCESS));
-  // A result file never changes in place, and cluster file systems often cannot lock.
+  // A reader has no need of a lock, and Lustre and Cray file systems refuse one.
   checked(H5Pset_file_locking(access.id(), false, true));
   return Node(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access.id()));
 }
@@ -120,16 +114,31 @@ bool Node::has(const std::string& name) const {
 
 std::vector<std::string> Node::children() const {
   std::vector<std::string> names;
-  const auto collect = [](hid_t, const char* name, const H5L_info_t*, void* list) -> herr_t {
-    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
-    return 0;
-  };
-  checked(H5Literate(id(), H5_INDEX_CRT_ORDER, H5_ITER_INC, nullptr, collect, &names));
+  checked(H5Literate(id(), H5_INDEX_CRT_ORDER, H5_ITER_INC, nullptr, note_link, &names));
+  return names;
+}
+
+std::vector<std::string> Node::datasets(bool recursive) const {
+  std::vector<std::string> names;
+  if (recursive) {
+    H5Lvisit(id(), H5_INDEX_NAME, H5_ITER_INC, note_link, &names);
+  } else {
+    H5Literate(id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, note_link, &names);
+  }
+  // A damaged object is left out, and keeps no other from being read.
+  std::erase_if(names, [&](const std::string& name) {
+    const hid_t object = H5Oopen(id(), name.c_str(), H5P_DEFAULT);
+    return object < 0 || !Node(object).is_dataset();
+  });
   return names;
 }
 
 Node Node::open(const std::string& name) const {
-  return Node(H5Oopen(id(), name.c_str(), H5P_DEFAULT));
+  const Node access(H5Pcreate(H5P_LINK_ACCESS));
+  const auto forbid = [](const char*, const char*, const char*, const char*, unsigned*, hid_t,
+                         void*) { return herr_t{-1}; };
+  checked(H5Pset_elink_cb(access.id(), forbid, nullptr));
+  return Node(H5Oopen(id(), name.c_str(), access.id()));
 }
 
 Node Node::add_group(const std::string& name) const {
@@ -171,31 +180,6 @@ void Node::write_text(const std::string& name, const std::string& text) const {
   const Node dataset(
       H5Dcreate2(id(), name.c_str(), type.id(), space.id(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
   checked(H5Dwrite(dataset.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, text.c_str()));
-}
-
-std::vector<double> Node::reals(const std::string& name) const {
-  return read_array<double>(open(name), H5T_NATIVE_DOUBLE);
-}
-
-std::vector<std::int64_t> Node::integers(const std::string& name) const {
-  return read_array<std::int64_t>(open(name), H5T_NATIVE_INT64);
-}
-
-std::vector<std::string> Node::texts(const std::string& name) const {
-  const Node dataset = open(name);
-  const Node stored(H5Dget_type(dataset.id()));
-  std::vector<std::string> values;
-  if (checked(H5Tis_variable_str(stored.id())) > 0) {
-    for (char* text : read_array<char*>(dataset, stored.id())) values.push_back(take_text(text));
-    return values;
-  }
-  const std::size_t width = H5Tget_size(stored.id());
-  const auto padded = read_array<char>(dataset, text_type(width).id(), width);
-  values.reserve(padded.size() / width);
-  for (std::size_t start = 0; start < padded.size(); start += width) {
-    values.emplace_back(&padded[start], strnlen(&padded[start], width));
-  }
-  return values;
 }
 
 bool Node::has_attribute(const std::string& name) const {

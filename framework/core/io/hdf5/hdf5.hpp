@@ -1,9 +1,13 @@
-// The little of HDF5 that result files use. Failures throw std::runtime_error.
+// The little of HDF5 that result files and tables use. Failures throw std::runtime_error.
 #pragma once
+
+#include <leaklab/data.hpp>
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,18 +15,40 @@
 
 namespace leaklab::host::hdf5 {
 
-// A file, group or dataset, open while any copy lives.
+// While it lives, no other thread of ours is in the library, which need not be thread-safe, and the
+// library prints no errors. Then the caller's own printer is back. Turns may nest.
+class Turn {
+ public:
+  Turn();
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn() { restore_printer_(); }
+
+ private:
+  std::scoped_lock<std::recursive_mutex> lock_;
+  std::function<void()> restore_printer_;
+};
+
+struct Field;
+
+// A file, group or dataset, open while any copy lives. Call its functions only during a Turn.
 class Node {
  public:
   // A file that exists in memory only, so that the library never meets a full disk.
-  static Node create_in_memory();
-  static Node open_file(const std::filesystem::path& file);
+  static Node create_in_memory(const Turn& turn);
+  static Node open_file(const std::filesystem::path& file, const Turn& turn);
   std::string file_image() const;
 
   bool has(const std::string& name) const;
-  std::vector<std::string> children() const;  // in the order of their making
-  Node open(const std::string& name) const;
+  std::vector<std::string> children() const;                // in the order of their making
+  std::vector<std::string> datasets(bool recursive) const;  // by name; none that is only linked
+  Node open(const std::string& name) const;                 // follows no link to another file
   Node add_group(const std::string& name) const;
+
+  bool is_dataset() const;
+  bool has_values_elsewhere() const;
+  std::vector<std::size_t> shape() const;
+  std::vector<Field> fields() const;  // a record's members, or else one with no name
 
   Node write(const std::string& name, std::span<const double> values, std::size_t width = 1) const;
   void write(const std::string& name, std::span<const std::int64_t> values) const;
@@ -44,6 +70,19 @@ class Node {
 
  private:
   std::shared_ptr<const std::int64_t> id_;
+};
+
+// The values of a dataset, or one member of its records, or one column of its matrix.
+struct Field {
+  Node dataset;
+  Node type;
+  std::string member{};
+  std::size_t column = 0;
+
+  std::size_t bytes() const;  // of a value
+  bool has_numbers() const;
+  bool has_texts() const;  // strings, or an enumeration, which is how h5py stores booleans
+  Data::Column read(std::size_t first, std::size_t count) const;
 };
 
 std::string library_version();
