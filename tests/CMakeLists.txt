@@ -15,7 +15,8 @@ file(GLOB shared CONFIGURE_DEPENDS support/*.cpp)
 add_library(leaklab_support STATIC ${shared} end_to_end/examples.cpp privacy/table_files.cpp
   fuzz/fit_file_trial.cpp fuzz/fit_trial.cpp)
 target_include_directories(leaklab_support PUBLIC .)
-target_link_libraries(leaklab_support PUBLIC leaklab_cli GTest::gtest HDF5::HDF5 ZLIB::ZLIB hwy::hwy)
+target_link_libraries(leaklab_support PUBLIC leaklab_cli GTest::gtest HDF5::HDF5 ICU::uc
+  ZLIB::ZLIB hwy::hwy)
 target_compile_options(leaklab_support PRIVATE -Og -Wall -Wextra)
 target_compile_definitions(leaklab_support PRIVATE LEAKLAB_H5DUMP="${H5DUMP}"
   LEAKLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LEAKLAB_BINARY_DIR="${PROJECT_BINARY_DIR}")

@@ -1,4 +1,5 @@
 // Files as people save them: each gives the clean file's table, or an error that says what to do.
+#include <unicode/ustring.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -183,6 +184,21 @@ TEST_F(SavedFile, OneFileMayHoldBothUtf8AndWindows1252) {
   EXPECT_EQ(read("a,b\nZürich,1\nZ\xFCrich,2\n\x80 \xE2\x82,3\n"),
             "a(c) Zürich Zürich € â‚ | b(i) 1 2 3");
   EXPECT_EQ(read("+/v8,b\nx+AOQ-,1\n"), "+/v8(c) x+AOQ- | b(i) 1") << "it is not taken for UTF-7";
+}
+
+TEST(Decoder, TakesForUtf8WhatIcuDoes) {
+  const std::string edges(
+      "\x00\x7F\x80\x8F\x90\x9F\xA0\xBF\xC0\xC1\xC2\xDF\xE0\xE1\xED\xEF\xF0\xF1\xF4\xF5", 20);
+  for (const std::size_t place : {0, 2, 60, 128, 129, 130, 258, 296}) {
+    std::string text(300, 'a');
+    for (std::size_t choice = 0; choice < 160'000; ++choice) {
+      for (std::size_t i = 0, rest = choice; i < 4; ++i, rest /= 20)
+        text[place + i] = edges[rest % 20];
+      UErrorCode status = U_ZERO_ERROR;
+      u_strFromUTF8(nullptr, 0, nullptr, text.data(), 300, &status);
+      ASSERT_EQ(tables::is_utf8(text), status != U_INVALID_CHAR_FOUND) << place << ' ' << choice;
+    }
+  }
 }
 
 // Where a block of the file ends depends on the rows above, so it must not change a cell.

@@ -4,12 +4,16 @@
 #include <leaklab/error.hpp>
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 
 #include "tables/limits.hpp"
 #include "tables/unicode.hpp"
 
 namespace leaklab::tables {
 namespace {
+
+static_assert(std::endian::native == std::endian::little, "for take_plain");
 
 bool ends_line(char letter) { return letter == '\n' || letter == '\r'; }
 
@@ -48,12 +52,6 @@ std::size_t Record::filled_width() const {
   return width;
 }
 
-Splitter::Splitter(char delimiter, bool multiline) : delimiter_(delimiter), multiline_(multiline) {
-  for (const char letter : {delimiter, '\n', '\r'}) {
-    ends_cell_[static_cast<unsigned char>(letter)] = true;
-  }
-}
-
 const char* Splitter::skip_padding(const char* next, const char* end) const {
   while (next != end && (*next == ' ' || (*next == '\t' && delimiter_ != '\t'))) ++next;
   return next;
@@ -70,8 +68,20 @@ const char* Splitter::closing_quote(const char* next, const char* end) const {
   return next;
 }
 
-const char* Splitter::take_plain(const char* start, const char* end, Record& record) const {
+[[gnu::always_inline]] inline const char* Splitter::take_plain(const char* start, const char* end,
+                                                               Record& record) const {
+  constexpr std::uint64_t ones = 0x0101'0101'0101'0101;
   const char* next = start;
+  for (std::uint64_t word = 0; end - next >= 8; next += 8) {
+    std::memcpy(&word, next, 8);
+    const auto matches = [&](unsigned char letter) {  // sets the top bit of the first equal byte
+      return ((word ^ (ones * letter)) - ones) & ~(word ^ (ones * letter)) & (ones << 7);
+    };
+    if (const std::uint64_t found = matches(delimiter_) | matches('\n') | matches('\r')) {
+      end = next += std::countr_zero(found) / 8;
+      break;
+    }
+  }
   while (next != end && !ends_cell(*next)) ++next;
   record.cells.push_back(trimmed({start, static_cast<std::size_t>(next - start)}));
   return next;

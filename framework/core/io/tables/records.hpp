@@ -1,7 +1,6 @@
 // Splits delimited text into records of cells (RFC 4180, with any line end and padded cells).
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -39,7 +38,7 @@ struct Record {
 class Splitter {
  public:
   // With `multiline`, a quoted cell may hold line ends.
-  Splitter(char delimiter, bool multiline);
+  Splitter(char delimiter, bool multiline) : delimiter_(delimiter), multiline_(multiline) {}
 
   // Splits the first record of `text`, and returns its bytes, the line end included. Returns 0 if
   // that cannot be told without the text that follows; there is none if this is the `last`.
@@ -50,11 +49,12 @@ class Splitter {
   const char* closing_quote(const char* next, const char* end) const;
   const char* take_quoted(const char* open, const char* end, bool last, Record& record) const;
   const char* take_plain(const char* start, const char* end, Record& record) const;
-  bool ends_cell(char letter) const { return ends_cell_[static_cast<unsigned char>(letter)]; }
+  bool ends_cell(char letter) const {
+    return letter == delimiter_ || letter == '\n' || letter == '\r';
+  }
 
   char delimiter_;
   bool multiline_;
-  std::array<bool, 256> ends_cell_{};
 };
 
 class RecordReader {

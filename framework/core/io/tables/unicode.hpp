@@ -46,7 +46,7 @@ void replace_all(std::string& text, std::string_view from, std::string_view to);
 
 inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
-inline std::string_view trimmed(std::string_view text) {
+[[gnu::always_inline]] inline std::string_view trimmed(std::string_view text) {
   const auto pads = [](char letter) { return letter == ' ' || letter == '\t' || letter == '\0'; };
   while (!text.empty() && pads(text.front())) text.remove_prefix(1);
   while (!text.empty() && pads(text.back())) text.remove_suffix(1);
