@@ -18,6 +18,10 @@ endif()
 
 list(TRANSFORM plugins APPEND .so)
 list(TRANSFORM plugins PREPEND "${built_plugin_folder}/" OUTPUT_VARIABLE built_plugins)
+if(with_autograd)
+  list(APPEND built_plugins "${built_plugin_folder}/../autograd.so")
+  file(RPATH_SET FILE "${prefix}/lib/leaklab/autograd.so" NEW_RPATH "$ORIGIN/runtime")
+endif()
 file(GET_RUNTIME_DEPENDENCIES
   EXECUTABLES "${built_program}"
   MODULES ${built_plugins}

@@ -10,6 +10,11 @@ set_target_properties(leaklab ${bundled_plugins} PROPERTIES
   INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS leaklab DESTINATION bin COMPONENT program)
 install(TARGETS ${bundled_plugins} DESTINATION ${LEAKLAB_PLUGIN_FOLDER} COMPONENT program)
+if(LEAKLAB_TORCH)
+  set_target_properties(autograd PROPERTIES
+    INSTALL_RPATH $ORIGIN/runtime BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS autograd DESTINATION lib/leaklab COMPONENT program)
+endif()
 
 # A build tree is a package too, so that a plugin can be built against a checkout.
 set(package_folder lib/cmake/leaklab)
@@ -34,6 +39,7 @@ install(CODE "
   set(built_program [[$<TARGET_FILE:leaklab>]])
   set(built_plugin_folder [[${PROJECT_BINARY_DIR}/${LEAKLAB_PLUGIN_FOLDER}]])
   set(plugins [[${bundled_plugins}]])
+  set(with_autograd ${LEAKLAB_TORCH})
   set(bundle_libraries ${LEAKLAB_BUNDLE_LIBRARIES})
   set(CMAKE_OBJDUMP [[${CMAKE_OBJDUMP}]])
   include([[${CMAKE_CURRENT_LIST_DIR}/FinishInstall.cmake]])" COMPONENT program)

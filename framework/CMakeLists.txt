@@ -19,8 +19,27 @@ target_compile_definitions(leaklab_plugins PRIVATE BOOST_DLL_USE_STD_FS)
 leaklab_add_layer(cli cold PUBLIC leaklab_render leaklab_privacy PRIVATE Boost::program_options)
 add_subdirectory(cli)
 
+# LibTorch is linked by one module, which the neural plugins open when they need it. They hold a
+# name of its source and its LibTorch, so that a change to either changes their own hashes too.
+set(autograd_source numerics/neural/torch/autograd_network.cpp)
+set(autograd_hash "")
+foreach(file ${autograd_source} numerics/neural/autograd.hpp numerics/neural/network.hpp
+    numerics/neural/panel.hpp)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  string(SHA256 autograd_hash "${autograd_hash}${text}")
+endforeach()
+file(CONFIGURE OUTPUT autograd/autograd_build.hpp CONTENT
+  "#define LEAKLAB_AUTOGRAD_BUILD \"autograd of source ${autograd_hash} ${Torch_VERSION}\"\n")
+set_source_files_properties(numerics/neural/autograd.cpp ${autograd_source}
+  PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/autograd)
+target_link_libraries(leaklab_numerics PRIVATE ${CMAKE_DL_LIBS})
 if(LEAKLAB_TORCH)
-  add_library(leaklab_autograd STATIC numerics/neural/torch/autograd_network.cpp)
-  target_link_libraries(leaklab_autograd PRIVATE leaklab_numerics torch)
-  leaklab_warn(leaklab_autograd)
+  add_library(autograd MODULE ${autograd_source})
+  target_include_directories(autograd PRIVATE numerics)
+  target_link_libraries(autograd PRIVATE Boost::headers torch ${CMAKE_DL_LIBS})
+  set_target_properties(autograd PROPERTIES
+    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/leaklab)
+  leaklab_warn(autograd)
+  add_dependencies(product autograd)
 endif()

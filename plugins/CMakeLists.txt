@@ -1,20 +1,13 @@
 # Each folder KINDs/NAME is a plugin, which sees the SDK and the numerics and nothing of the host.
-set(neural mine infonce nwj smile neural_funnel)
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*)
 foreach(folder ${folders})
   string(REGEX MATCH "^(.*)s/(.*)$" matched ${folder})
   set(kind ${CMAKE_MATCH_1})
   set(name ${CMAKE_MATCH_2})
-  if(name IN_LIST neural AND NOT LEAKLAB_TORCH)
-    continue()
-  endif()
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   leaklab_add_plugin(${kind} ${name} SOURCES ${sources}
-    LIBRARIES leaklab_numerics Boost::headers Eigen3::Eigen fmt::fmt hwy::hwy)
+    LIBRARIES leaklab_numerics Boost::headers fmt::fmt hwy::hwy)
   set(target ${kind}-${name})
-  if(name IN_LIST neural)
-    target_link_libraries(${target} PRIVATE leaklab_autograd)
-  endif()
   target_include_directories(${target} PRIVATE ${kind}s)
   set_target_properties(${target} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${LEAKLAB_PLUGIN_FOLDER})

@@ -31,7 +31,7 @@ target_precompile_headers(headers-tests PRIVATE <gtest/gtest.h> <leaklab/plugin.
 # plugins and programs that it loads or runs: build `product`, or those, beside it.
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 if(NOT LEAKLAB_TORCH)
-  list(FILTER files EXCLUDE REGEX "neural|variational")
+  list(FILTER files EXCLUDE REGEX "libtorch_threads")
 endif()
 foreach(file ${files})
   string(REPLACE "_test.cpp" "" target test-${file})
@@ -62,7 +62,9 @@ test_inside(estimators-bracket estimator-bracket)
 test_inside(mechanisms-linear_program mechanism-optimal_funnel)
 target_link_libraries(test-plugins-mechanisms-linear_program PRIVATE coin::clp)
 if(LEAKLAB_TORCH)
-  target_link_libraries(test-plugins-common-neural PRIVATE leaklab_autograd)
+  target_link_libraries(test-plugins-common-libtorch_threads PRIVATE torch)
+  # A test that links the networks itself looks for the module above its own folder, like a plugin.
+  file(CREATE_LINK lib/leaklab/autograd.so ${PROJECT_BINARY_DIR}/autograd.so SYMBOLIC)
 endif()
 
 foreach(folder bench broken faulty fuzz product)

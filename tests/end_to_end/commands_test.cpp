@@ -63,7 +63,6 @@ TEST_F(Mi, CallsAnEstimateNoBound) {
 }
 
 TEST_F(Mi, NamesTheEndThatIsABound) {
-  if (!contains(folder_.leaklab({"plugins", "list"}).out, "infonce")) GTEST_SKIP() << "no LibTorch";
   std::vector<std::string> words{"--a",         "group",   "--b",   "height",
                                  "--estimator", "infonce", "--set", "epochs=2"};
   EXPECT_TRUE(ended(mi(words), 0, {"the low end: lower bound, at 95% confidence (asymptotic)"}));

@@ -60,9 +60,6 @@ TEST(FittedEvidence, ACountIsExactAndAnAttackIsAnEstimate) {
 
 TEST(FittedEvidence, TheAimOfTheNeuralFunnelIsNoBound) {
   const Workspace folder;
-  if (!ended(folder.leaklab({"plugins", "show", "mechanism/neural_funnel"}), 0)) {
-    GTEST_SKIP() << "the program under test has no LibTorch";
-  }
   folder.write("people.csv", people_csv(600));
   const Outcome outcome = run_spec(
       folder,

@@ -81,15 +81,12 @@ TEST(Fixtures, AVersionOneFitWarnsOfWhatItsUnseenRowsWouldShow) {
 }
 
 TEST(Fixtures, VersionOneFitsLeakWhatTheyDidWhenSaved) {
-  const bool neural =
-      std::filesystem::exists(build_dir() / "lib/leaklab/plugins/mechanism-neural_funnel.so");
   const Workspace folder;
   for (const auto& [name, leakage] : {std::pair<std::string, double>{"noise", 0.0798},
                                       {"generalize", 0.2082},
                                       {"merge_funnel", 0.0004},
                                       {"optimal_funnel", 0.1481},
                                       {"neural_funnel", 0.1231}}) {
-    if (name == "neural_funnel" && !neural) continue;
     const Outcome outcome =
         folder.leaklab({"release", fixture("version-1-" + name + ".toml"), "--out", "out.csv",
                         "--load-fit", fixture("version-1-" + name + ".fit")});

@@ -16,9 +16,6 @@ const std::string ksg = "[[estimator]]\nuse = 'ksg'\nk = [3, 5]\n";
 const std::string logged = "[[estimator]]\nuse = 'moody'\nlog = 'log'\n";
 
 TEST(Run, QuickstartFindsTheTruthWithEveryEstimator) {
-  if (!fs::exists(build_dir() / "lib/leaklab/plugins/estimator-mine.so")) {
-    GTEST_SKIP() << "built without LibTorch";
-  }
   const Workspace folder;
   ASSERT_TRUE(ended(folder.leaklab({"run", source_dir() / "experiments/quickstart.toml"}), 0,
                     {"bias", "rmse", "0.5108"}));

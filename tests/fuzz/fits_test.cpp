@@ -94,9 +94,6 @@ void expect_refused_or_valid(const FitTrial& trial, const std::string& label, La
 
 TEST(SavedFits, ADamagedOneIsRefusedOrGivesAValidChannel) {
   for (const SavingMechanism& chosen : saving_mechanisms()) {
-    // A build without LibTorch has no neural mechanism.
-    if (chosen.name == "neural_funnel" && bundled().find(Kind::mechanism, chosen.name) == nullptr)
-      continue;
     Lab lab;
     expect_refused_or_valid(FitTrial(chosen, lab.context()), chosen.name, lab);
   }

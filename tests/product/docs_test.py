@@ -7,11 +7,10 @@ import sys
 import textwrap
 import unittest
 
-from workspace import CMAKE, LEAKLAB, SOURCE, SUBJECT, TORCH, Workspace, people_csv, python_with
+from workspace import CMAKE, LEAKLAB, SOURCE, SUBJECT, Workspace, people_csv, python_with
 
 FENCE = re.compile(r"^( *)```(.*)\n((?:.*\n)*?)\1```$", re.MULTILINE)
 SHOWN = {"text", "json", "csv", "cpp", "c", "cmake", "markdown", "latex"}
-NO_NEURAL_PLUGIN = re.compile(r'there is no \w+ "(mine|nwj|infonce|smile|neural_funnel)"')
 TABLE = '[source]\nuse = "table"\npath = "people.csv"\nsecret = "sex"\ndata = ["age", "hours"]\n'
 
 # Each block has a shell of its own, which takes over the last one's folder and variables.
@@ -53,8 +52,6 @@ class Reader(Workspace):
 
     def shell(self, where, script, status=0):
         done = self.call("bash", "-eo", "pipefail", "-c", f"{RESUME}\n{script}", status=None)
-        if not TORCH and NO_NEURAL_PLUGIN.search(done.stderr):
-            self.skipTest(f"{where} needs the neural plugins")
         self.assertEqual(done.returncode, status, f"{where}\n{script}\n{done.stdout}{done.stderr}")
 
     def follow(self, name, page):
@@ -121,8 +118,7 @@ class Reference(Workspace):
         page = (SOURCE / "docs/plugins.md").read_text(encoding="utf-8")
         current = self.call(LEAKLAB, "plugins", "reference").stdout
         advice = "run ./lab plugins reference > docs/plugins.md"
-        if TORCH:
-            self.assertEqual(page, current, advice)
+        self.assertEqual(page, current, advice)
         for section in current.split("\n## ")[1:]:
             self.assertIn(section, page.split("\n## "), advice)
 

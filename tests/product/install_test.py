@@ -17,6 +17,9 @@ class Installed(Workspace):
         for part in (self.run_quickstart, self.look_for_ties, self.complete, self.build_c_example):
             with self.subTest(part.__name__):
                 part()
+        if TORCH:
+            with self.subTest("autograd"):
+                self.train_on_libtorch()
         for kind in ("source", "mechanism", "estimator", "measure"):
             with self.subTest(kind):
                 self.scaffold(kind)
@@ -51,8 +54,6 @@ class Installed(Workspace):
 
     def run_quickstart(self):
         spec = (self.prefix / "share/leaklab/experiments/quickstart.toml").read_text()
-        if not TORCH:
-            spec = spec.replace('"mine"', '"cca"')
         flags = ["--set", "samples=2000", "--set", "repeats=1"]
         rows = self.results(self.write("quickstart.toml", spec), *flags, program=self.program)
         values = [float(row["value"]) for row in rows if row["metric"] == "leakage"]
@@ -60,13 +61,24 @@ class Installed(Workspace):
         for value in values:
             self.assertAlmostEqual(value, 0.5108, delta=5 * 0.025)
 
+    def train_on_libtorch(self):
+        spec = 'name = "torch"\nsamples = 2000\n[source]\nuse = "gaussian"\n'
+        spec += '[estimator]\nuse = "mine"\nepochs = 10\nfused = false\n'
+        rows = self.results(self.write("torch.toml", spec), program=self.program)
+        value = next(float(row["value"]) for row in rows if row["metric"] == "leakage")
+        self.assertAlmostEqual(value, 0.5108, delta=5 * 0.025)
+
     def look_for_ties(self):
         """Nothing may lead back to the checkout or to the environment that it was built in."""
         for file in (self.prefix / "lib/cmake/leaklab").iterdir():
             self.assertNotIn(str(SOURCE), file.read_text())
         if os.environ["BUNDLES"] != "1":
             return
-        listing = self.call("ldd", self.program, *self.prefix.glob("lib/leaklab/plugins/*")).stdout
+        modules = [
+            *self.prefix.glob("lib/leaklab/plugins/*"),
+            *self.prefix.glob("lib/leaklab/*.so"),
+        ]
+        listing = self.call("ldd", self.program, *modules).stdout
         libraries = set(re.findall(r"=> (.*?)(?: \(0x\w+\))?$", listing, re.MULTILINE))
         self.assertTrue(libraries)
         inside = (str(self.prefix), "/lib", "/usr/lib")

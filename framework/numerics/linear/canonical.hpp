@@ -1,19 +1,33 @@
-// Covariance and canonical correlation analysis. Eigen stays behind this header.
+// Covariance and canonical correlation analysis.
 #pragma once
 
 #include <vector>
 
 #include "columns/column.hpp"
+#include "linear/matrix.hpp"
 
 namespace leaklab::linear {
 
 // The sample covariance with divisor n: element [i][j] is that of columns i and j.
-columns::Table covariance(const columns::Views& table);
+Matrix covariance(const columns::Views& table);
+
+// Row k of `a` and of `b` give two projections of unit variance with correlation `correlations[k]`;
+// further rows complete each side's whitening. Directions without variance are left out, and so are
+// correlations too small to have a direction.
+struct Axes {
+  std::vector<double> correlations;
+  Matrix a;
+  Matrix b;
+  double log_determinant = 0;  // of A's covariance times that of B's
+};
+
+// `covariance` is of A's `a_size` features followed by B's, all of about unit scale.
+Axes canonical_axes(const Matrix& covariance, std::size_t a_size, double ridge);
 
 // One side of a canonical analysis.
 struct Projection {
   std::vector<double> means;  // one for each column
-  columns::Table directions;  // for each canonical pair, a weight for each column
+  Matrix directions;          // for each canonical pair, a weight for each column
   std::size_t rank = 0;       // how many of the columns are linearly independent
 
   // The canonical variate of `pair` on these rows, which need not be those of the fit.

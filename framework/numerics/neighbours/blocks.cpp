@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "simd/targets.hpp"
+
 // Highway includes this file again for each instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "neighbours/blocks.cpp"

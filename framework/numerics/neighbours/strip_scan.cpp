@@ -3,6 +3,8 @@
 #include <array>
 #include <limits>
 
+#include "simd/targets.hpp"
+
 // Highway includes this file again for each instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "neighbours/strip_scan.cpp"

@@ -58,8 +58,10 @@ void Critic::pass(const Pairs& batch, std::size_t shift, std::span<float> b_grad
   const std::size_t capacity = network_->capacity();
   const std::size_t a_width = batch.a.features->width;
   const std::size_t b_width = batch.b.features->width;
-  if (!b_gradient.empty()) input_gradient_.resize((a_width + b_width) * capacity);
-  const Block by_input = b_gradient.empty() ? Block{} : Block{input_gradient_.data(), capacity};
+  if (!b_gradient.empty() && input_gradient_.units() == 0) {
+    input_gradient_ = Panel(a_width + b_width, capacity);
+  }
+  const Block by_input = b_gradient.empty() ? Block{} : input_gradient_.block();
 
   for (std::size_t first = 0; first < batch.size(); first += capacity) {
     const std::size_t count = std::min(capacity, batch.size() - first);

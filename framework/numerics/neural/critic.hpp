@@ -5,7 +5,6 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <vector>
 
 #include "neural/features.hpp"
 #include "neural/network.hpp"
@@ -47,7 +46,7 @@ class Critic {
   std::unique_ptr<Network> network_;
   Weights weights_;
   std::optional<double> log_moving_average_;
-  std::vector<float> input_gradient_;
+  Panel input_gradient_;
 };
 
 // ln(1 + e^x), without overflow.

@@ -6,7 +6,7 @@
 #include <leaklab/error.hpp>
 #include <leaklab/parameters.hpp>
 
-#include "neural/network.hpp"
+#include "neural/autograd.hpp"
 
 namespace leaklab::neural {
 
@@ -20,8 +20,10 @@ class DeviceChoice {
   }
 
   Engine engine() const {
-    if (device_ == "cpu") return fused_ ? Engine::fused : Engine::autograd_cpu;
-    if (cuda_available()) return Engine::autograd_cuda;
+    if (device_ == "cpu" && fused_) return Engine::fused;
+    const Autograd& torch = autograd();
+    if (device_ == "cpu") return Engine::autograd_cpu;
+    if (torch.cuda_available()) return Engine::autograd_cuda;
     throw BadInput(
         "device = \"cuda\" is not available: LibTorch was built without CUDA, or finds no GPU. "
         "Use device = \"cpu\", or build against a LibTorch with CUDA");

@@ -14,13 +14,13 @@ namespace leaklab::neural {
 
 class VariationalEstimator {
  public:
-  explicit VariationalEstimator(Bound bound) { training_.objective.bound = bound; }
-
-  Objective& objective() { return training_.objective; }
-
   void declare(Parameters& parameters);
-  void start() { training_.engine = device_.engine(); }
+  void start(Context& /*context*/) { training_.engine = device_.engine(); }
   Estimate estimate(FrameView a, FrameView b, Context& context) const;
+
+ protected:
+  explicit VariationalEstimator(Bound bound) { training_.objective.bound = bound; }
+  Objective& objective() { return training_.objective; }
 
  private:
   Training training_;

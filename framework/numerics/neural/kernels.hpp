@@ -1,38 +1,36 @@
-// The vector arithmetic of training, with the instruction set chosen at run time.
+// The vector arithmetic of training and scoring. Every count of rows is a multiple of kRowMultiple.
 #pragma once
 
 #include <cstddef>
-#include <span>
+
+#include "neural/panel.hpp"
 
 namespace leaklab::neural {
 
-// Kernels work on whole multiples of this many rows, whatever the vector width.
-inline constexpr std::size_t kRowMultiple = 32;
+// The most rows of a softmax over pairs.
+inline constexpr std::size_t kLargestContrast = 128;
 
-constexpr std::size_t padded_rows(std::size_t rows) {
-  return (rows + kRowMultiple - 1) / kRowMultiple * kRowMultiple;
-}
+// Below this, exp and the products that follow it would reach the slow subnormal numbers.
+inline constexpr float kLeastExponent = -40.0F;
 
-// One fully connected layer on a block of rows. Blocks are stored unit by unit, so that vectors run
-// along the rows and no width needs padding: unit u of row r is at [u * stride + r].
+// ReLU is max(x, 0), and SiLU is x / (1 + exp(-x)).
+enum class Activation { none, relu, silu };
+
+// One fully connected layer, between blocks of one stride.
 struct Dense {
-  const float* weights;  // outputs x inputs, then one bias for each output
+  const float* weights;  // outputs x inputs
+  const float* biases;   // may be null
   std::size_t inputs;
   std::size_t outputs;
-  std::size_t rows;  // a multiple of kRowMultiple
+  std::size_t rows;
   std::size_t stride;
 };
 
-// out = W in + bias, and then max(out, 0) if `rectify`.
-void dense_forward(const Dense& layer, const float* in, float* out, bool rectify);
-
-// in_gradient = W' out_gradient, zeroed where `rectified_in` is given and is zero.
-void dense_input_gradient(const Dense& layer, const float* out_gradient, const float* rectified_in,
-                          float* in_gradient);
-
-// Adds the gradient of weights and biases to `gradient`, which is laid out as they are.
-void add_dense_weight_gradient(const Dense& layer, const float* in, const float* out_gradient,
-                               float* gradient);
+// An activation, with what its derivative is read from: ReLU's outputs, or SiLU's slopes.
+struct Gate {
+  Activation activation = Activation::none;
+  float* values = nullptr;
+};
 
 struct AdamStep {
   float rate;  // with the first moment's bias correction folded in
@@ -43,21 +41,51 @@ struct AdamStep {
   float averaging;  // share of the new weights in their running average
 };
 
-// Arrays of one length, which is a multiple of kRowMultiple.
-struct AdamArrays {
-  std::size_t size;
-  float* weights;
-  float* average;
-  float* gradient;  // left at zero
-  float* mean;
-  float* mean_square;
+// The units of the panel that Adam works on. The gradient is left at zero.
+enum AdamUnit : std::size_t { kWeights, kAverage, kGradient, kMean, kMeanSquare, kAdamUnits };
+
+// The score of a pair is offset + offsets[j] - penalty(squared distance), where the penalty is
+// half the distance if `spread` is 0, and power * log(1 + distance / spread) otherwise.
+struct PairQuery {
+  const float* point;
+  float offset;
+  float spread;
+  float power;
 };
 
-void adam_update(const AdamStep& step, const AdamArrays& arrays);
+struct Kernels {
+  // out = activation(W in + biases). SiLU also writes its slopes to the gate.
+  void (*forward)(const Dense& layer, const float* in, Gate gate, float* out);
+  // in_gradient = W' out_gradient, times the derivative of the activation that gave the inputs.
+  void (*input_gradient)(const Dense& layer, const float* out_gradient, Gate gate,
+                         float* in_gradient);
+  // Adds the gradient of the weights, and after them of any biases, to `gradient`.
+  void (*add_weight_gradient)(const Dense& layer, const float* in, const float* out_gradient,
+                              float* gradient);
+  void (*adam)(const AdamStep& step, Panel& state);
 
-// out[r] = exp(-sum over units of |point[u] - centres[u * stride + r]|^power), for power 1 or 2 and
-// out.size() a multiple of kRowMultiple.
-void noise_likelihoods(std::span<const float> point, const float* centres, std::size_t stride,
-                       int power, std::span<float> out);
+  // out = left * right, and out += scale * left * right, element by element.
+  void (*product)(const float* left, const float* right, std::size_t rows, float* out);
+  void (*add_product)(float scale, const float* left, const float* right, std::size_t rows,
+                      float* out);
+  // Adds `values` to `totals`, and returns the sum of `values`.
+  float (*accumulate)(const float* values, std::size_t rows, float* totals);
+
+  // Each takes a size x size table of scores whose diagonal holds the true pairs. It adds `weight`
+  // times the gradient of the mean cross-entropy of finding the diagonal in each column, or row.
+  void (*add_column_softmax_gradient)(const float* scores, std::size_t size, float weight,
+                                      float* gradient);
+  void (*add_row_softmax_gradient)(const float* scores, std::size_t size, float weight,
+                                   float* gradient);
+
+  // out[j] = exp(min(score, 0)) of the query with row j of `points`.
+  void (*pair_ratios)(const PairQuery& query, const Panel& points, const float* offsets,
+                      float* out);
+  // out[j] = exp(-sum over units of |point[u] - centres[u][j]|^power), for power 1 or 2.
+  void (*noise_likelihoods)(const float* point, const Panel& centres, int power, float* out);
+};
+
+// Those of the best instruction set that the processor has.
+const Kernels& kernels();
 
 }  // namespace leaklab::neural

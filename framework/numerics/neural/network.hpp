@@ -1,22 +1,14 @@
-// A multilayer perceptron with ReLU units: the one interface behind which LibTorch and the fused
-// kernels stand. Losses and optimisers are written once, against this.
+// A multilayer perceptron: the one interface behind which LibTorch and the fused kernels stand.
+// Losses and optimisers are written once, against this.
 #pragma once
 
 #include <cstddef>
 #include <memory>
 #include <span>
 
+#include "neural/kernels.hpp"
+
 namespace leaklab::neural {
-
-// Borrowed rows, stored unit by unit.
-struct Block {
-  float* data = nullptr;
-  std::size_t stride = 0;
-
-  float& operator()(std::size_t unit, std::size_t row) const { return data[unit * stride + row]; }
-  Block from_unit(std::size_t unit) const { return {data + unit * stride, stride}; }
-  Block from_row(std::size_t row) const { return {data + row, stride}; }
-};
 
 // Weights lie in one array, layer after layer: outputs x inputs, then the biases.
 struct Shape {
@@ -59,16 +51,10 @@ class Network {
 };
 
 // Chunks that stay in cache, and no allocation after construction.
-std::unique_ptr<Network> make_fused_network(const Shape& shape);
+std::unique_ptr<Network> make_fused_network(const Shape& shape,
+                                            Activation hidden = Activation::relu);
 
-// LibTorch's autograd, on whole batches.
-std::unique_ptr<Network> make_autograd_network(const Shape& shape, std::size_t batch, bool cuda);
-
-bool cuda_available();
-
-inline std::unique_ptr<Network> make_network(const Shape& shape, Engine engine, std::size_t batch) {
-  if (engine == Engine::fused) return make_fused_network(shape);
-  return make_autograd_network(shape, batch, engine == Engine::autograd_cuda);
-}
+// With ReLU units. LibTorch's autograd takes whole batches.
+std::unique_ptr<Network> make_network(const Shape& shape, Engine engine, std::size_t batch);
 
 }  // namespace leaklab::neural

@@ -3,23 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 #include <vector>
+
+#include "tally/means.hpp"
 
 namespace leaklab::neural {
 namespace {
-
-double mean_of(const std::vector<double>& values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-}
-
-double variance_of_mean(const std::vector<double>& values) {
-  const double mean = mean_of(values);
-  double squares = 0;
-  for (const double value : values) squares += (value - mean) * (value - mean);
-  const auto count = static_cast<double>(values.size());
-  return squares / (count * (count - 1));
-}
 
 void evaluate(Network& network, std::span<const float> weights, const Pairs& pairs,
               std::size_t shift, std::vector<double>& scores) {
@@ -87,22 +76,22 @@ Score score_critic(Network& network, std::span<const float> weights, const Objec
       const double own = joint[i] - marginal.top;
       influence[i] = own - std::log((std::exp(own) + others * marginal.by_a[i]) / (others + 1));
     }
-    score.value = mean_of(influence);
+    score.value = tally::mean(influence);
   } else {
-    const double mean = mean_of(marginal.by_a);
+    const double mean = tally::mean(marginal.by_a);
     const bool nwj = objective.bound == Bound::nwj;
     const double slope = nwj ? std::exp(marginal.top - 1) : 1 / mean;
-    score.value = mean_of(joint) - (nwj ? slope * mean : marginal.top + std::log(mean));
+    score.value = tally::mean(joint) - (nwj ? slope * mean : marginal.top + std::log(mean));
     for (std::size_t i = 0; i < joint.size(); ++i) {
       influence[i] = joint[i] - slope * (marginal.by_a[i] + marginal.by_b[i]);
     }
   }
-  score.variance = variance_of_mean(influence);
+  score.variance = tally::variance(influence) / static_cast<double>(influence.size());
 
   score.objective = score.value;
   if (objective.bound == Bound::smile) {
     for (double& value : joint) value = softplus(-value);
-    score.objective = 2 * std::numbers::ln2 - mean_of(joint) - marginal.logistic_loss;
+    score.objective = 2 * std::numbers::ln2 - tally::mean(joint) - marginal.logistic_loss;
   }
   return score;
 }

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
-
-#include "neural/kernels.hpp"
 
 namespace leaklab::neural {
 
-std::vector<float> initial_weights(const Shape& shape, double last_scale, Random& random) {
+std::vector<float> initial_weights(const Shape& shape, double last_scale, Random& random,
+                                   Start start) {
   std::vector<float> weights;
   weights.reserve(shape.weight_count());
   const auto draw = [&](std::size_t count, double limit) {
@@ -19,34 +17,36 @@ std::vector<float> initial_weights(const Shape& shape, double last_scale, Random
   for (std::size_t layer = 0; layer < shape.layers(); ++layer) {
     const double scale = layer < shape.hidden_layers ? 1 : last_scale;
     const double unit = scale / std::sqrt(static_cast<double>(shape.inputs_of(layer)));
-    draw(shape.inputs_of(layer) * shape.outputs_of(layer), std::sqrt(6.0) * unit);
-    draw(shape.outputs_of(layer), unit);
+    const std::size_t count = shape.inputs_of(layer) * shape.outputs_of(layer);
+    if (start == Start::he_uniform) {
+      draw(count, std::sqrt(6.0) * unit);
+      draw(shape.outputs_of(layer), unit);
+      continue;
+    }
+    for (std::size_t i = 0; i < count; ++i)
+      weights.push_back(static_cast<float>(unit * random.normal()));
+    weights.resize(shape.offset_of(layer + 1));
   }
   return weights;
 }
 
-Weights::Weights(std::vector<float> start, const AdamSettings& settings)
-    : settings_(settings), size_(start.size()), values_(std::move(start)) {
-  values_.resize(padded_rows(size_));
-  average_ = values_;
-  gradient_.resize(values_.size());
-  mean_.resize(values_.size());
-  mean_square_.resize(values_.size());
+Weights::Weights(const std::vector<float>& start, const AdamSettings& settings)
+    : settings_(settings), state_(kAdamUnits, start.size()) {
+  for (const AdamUnit unit : {kWeights, kAverage}) std::ranges::copy(start, state_[unit]);
 }
 
 void Weights::descend(double rate) {
-  constexpr double kSquareMomentum = 0.999;
+  const double young = settings_.forgetting / (steps_ + settings_.forgetting);
   ++steps_;
   const AdamStep step{
       .rate = static_cast<float>(rate / (1 - std::pow(settings_.momentum, steps_))),
       .momentum = static_cast<float>(settings_.momentum),
-      .square_momentum = static_cast<float>(kSquareMomentum),
-      .square_correction = static_cast<float>(1 / (1 - std::pow(kSquareMomentum, steps_))),
+      .square_momentum = static_cast<float>(settings_.square_momentum),
+      .square_correction =
+          static_cast<float>(1 / (1 - std::pow(settings_.square_momentum, steps_))),
       .shrink = static_cast<float>(std::exp(-rate * settings_.weight_decay)),
-      // The window grows with the steps taken, so that the start is soon forgotten.
-      .averaging = static_cast<float>(std::max(1 - settings_.average_decay, 9 / (steps_ + 8)))};
-  adam_update(step, {values_.size(), values_.data(), average_.data(), gradient_.data(),
-                     mean_.data(), mean_square_.data()});
+      .averaging = static_cast<float>(std::max(1 - settings_.average_decay, young))};
+  kernels().adam(step, state_);
 }
 
 }  // namespace leaklab::neural

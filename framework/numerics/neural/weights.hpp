@@ -11,36 +11,38 @@
 
 namespace leaklab::neural {
 
-// He's uniform start for ReLU layers; the last layer is drawn `last_scale` times as wide.
-std::vector<float> initial_weights(const Shape& shape, double last_scale, Random& random);
+// He's uniform law, for ReLU layers; or normal weights of variance 1 / inputs, and biases of zero.
+enum class Start { he_uniform, lecun_normal };
+
+// The last layer is drawn `last_scale` times as wide.
+std::vector<float> initial_weights(const Shape& shape, double last_scale, Random& random,
+                                   Start start = Start::he_uniform);
 
 struct AdamSettings {
   double momentum = 0.9;
   double weight_decay = 0;
   double average_decay = 0.98;
+  double square_momentum = 0.999;
+  // Early on, the average is over about one in this many of the steps, and soon forgets the start.
+  double forgetting = 9;
 };
 
 class Weights {
  public:
-  explicit Weights(std::vector<float> start, const AdamSettings& settings = {});
+  explicit Weights(const std::vector<float>& start, const AdamSettings& settings = {});
 
-  std::span<float> values() { return {values_.data(), size_}; }
-  std::span<float> gradient() { return {gradient_.data(), size_}; }
+  std::span<float> values() { return {state_[kWeights], state_.rows()}; }
+  std::span<float> gradient() { return {state_[kGradient], state_.rows()}; }
   // A running mean of recent values: it lacks their jitter, so it is what gets scored and kept.
-  std::span<const float> average() const { return {average_.data(), size_}; }
+  std::span<const float> average() const { return {state_[kAverage], state_.rows()}; }
 
   // One step down the gradient, which is then cleared.
   void descend(double rate);
 
  private:
   AdamSettings settings_;
-  std::size_t size_;
   double steps_ = 0;
-  std::vector<float> values_;
-  std::vector<float> average_;
-  std::vector<float> gradient_;
-  std::vector<float> mean_;
-  std::vector<float> mean_square_;
+  Panel state_;
 };
 
 }  // namespace leaklab::neural

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "kernels.hpp"
 #include "numerics.hpp"
 
 namespace leaklab::automatic {
@@ -14,7 +13,7 @@ std::vector<double> true_pair_scores(const Critic& critic) {
   std::vector<double> scores(critic.rows());
   for (std::size_t row = 0; row < scores.size(); ++row) {
     double distance = 0;
-    for (std::size_t k = 0; k < critic.a.points.features(); ++k) {
+    for (std::size_t k = 0; k < critic.a.points.units(); ++k) {
       distance += square(critic.a.points[k][row] - critic.b.points[k][row]);
     }
     const double penalty =
@@ -38,16 +37,16 @@ FalsePairs false_pairs(const Critic& critic, double clip) {
   std::vector<float> offsets = critic.b.offsets;
   offsets.resize(stride);
   FalsePairs sums{std::vector<float>(rows), std::vector<float>(stride)};
-  std::vector<float> point(critic.a.points.features());
+  std::vector<float> point(critic.a.points.units());
   std::vector<float> ratios(stride);
   for (std::size_t row = 0; row < rows; ++row) {
     for (std::size_t k = 0; k < point.size(); ++k) point[k] = critic.a.points[k][row];
     const auto offset = static_cast<float>(critic.a.offsets[row] - clip);
-    kernels::pair_ratios({point.data(), offset, critic.spread, critic.power, 0}, critic.b.points,
-                         offsets.data(), ratios.data());
+    kernels().pair_ratios({point.data(), offset, critic.spread, critic.power}, critic.b.points,
+                          offsets.data(), ratios.data());
     ratios[row] = 0;
     std::fill(ratios.data() + rows, ratios.data() + stride, 0.0F);
-    sums.of_a[row] = kernels::accumulate(ratios.data(), stride, sums.of_b.data());
+    sums.of_a[row] = kernels().accumulate(ratios.data(), stride, sums.of_b.data());
   }
   return sums;
 }
@@ -60,7 +59,7 @@ double quantile(std::vector<double> values, double share) {
 
 // The kernel floors each ratio, and true pairs must be treated as the false ones are.
 double clipped(double score, double clip) {
-  return std::clamp(score - clip, double{kernels::kLeastExponent}, 0.0);
+  return std::clamp(score - clip, double{neural::kLeastExponent}, 0.0);
 }
 
 }  // namespace

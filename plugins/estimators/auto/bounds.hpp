@@ -11,23 +11,26 @@
 #include <span>
 #include <vector>
 
-#include "panel.hpp"
+#include "neural/kernels.hpp"
 
 namespace leaklab::automatic {
+
+using neural::kernels;
+using neural::Panel;
 
 struct Embedding {
   Panel points;
   std::vector<float> offsets;
 };
 
-// f_ij = a.offsets[i] + b.offsets[j] - penalty(|a_i - b_j|²); see kernels::PairQuery.
+// f_ij = a.offsets[i] + b.offsets[j] - penalty(|a_i - b_j|²); see neural::PairQuery.
 struct Critic {
   Embedding a;
   Embedding b;
   float spread = 0;
   float power = 0;
 
-  [[nodiscard]] std::size_t rows() const { return a.points.samples(); }
+  [[nodiscard]] std::size_t rows() const { return a.points.rows(); }
 };
 
 // A bound is the mean of its terms, one for each row, whose spread gives its standard error.

@@ -5,8 +5,8 @@
 #include <numbers>
 #include <utility>
 
-#include "algebra.hpp"
 #include "bounds.hpp"
+#include "linear/canonical.hpp"
 #include "numerics.hpp"
 
 namespace leaklab::automatic {
@@ -35,7 +35,7 @@ struct Radial {
 // A fitted law, with the rows in its canonical coordinates.
 struct Model {
   double freedom = 0;
-  Canonical axes;
+  linear::Axes axes;
   Matrix a;
   Matrix b;
   std::vector<double> radius_a;
@@ -79,7 +79,7 @@ std::vector<double> squared_radii(const Matrix& points) {
 Model fit(const Data& data, double freedom, std::span<const double> weights) {
   Model model;
   model.freedom = freedom;
-  model.axes = canonical(second_moments(data.both, weights), data.a.rows(), 0);
+  model.axes = canonical_axes(second_moments(data.both, weights), data.a.rows(), 0);
   model.a = product(model.axes.a, data.a);
   model.b = product(model.axes.b, data.b);
   model.radius_a = squared_radii(model.a);

@@ -7,11 +7,13 @@
 
 #include <cstddef>
 #include <leaklab/random.hpp>
+#include <memory>
 #include <span>
 #include <vector>
 
-#include "algebra.hpp"
-#include "panel.hpp"
+#include "bounds.hpp"
+#include "neural/network.hpp"
+#include "numerics.hpp"
 
 namespace leaklab::automatic {
 
@@ -19,7 +21,7 @@ struct Shape {
   std::size_t linear = 0;   // the size of z
   std::size_t inputs = 0;   // the size of x
   std::size_t outputs = 0;  // the size of u
-  std::size_t batch = 0;    // a multiple of kLaneBlock
+  std::size_t batch = 0;    // a multiple of neural::kRowMultiple
 };
 
 class Encoder {
@@ -30,7 +32,7 @@ class Encoder {
   explicit Encoder(const Shape& shape);
 
   [[nodiscard]] const Shape& shape() const { return shape_; }
-  [[nodiscard]] std::size_t weight_count() const { return padded(end_); }
+  [[nodiscard]] std::size_t weight_count() const { return curvature_at_ + shape_.outputs; }
 
   // Weights that give the Gaussian critic of these canonical directions, plus random ones scaled
   // by `disorder`.
@@ -38,12 +40,12 @@ class Encoder {
                            double disorder, Random& random) const;
 
   // To be filled before `forward`.
-  Panel& input() { return input_; }
+  neural::Block input() { return body_->inputs(); }
 
   // Returns the lines of u, then the offset, then a line of ones.
   const Panel& forward(const float* weights);
 
-  // From the gradient with respect to the lines of the last `forward`, which it uses up.
+  // Adds to `gradient`, from that of the lines of the last `forward`, which it uses up.
   void backward(const float* weights, Panel& upstream, float* gradient);
 
   // Adds the gradient of `strength` times the length of each input's nonlinear weights, which
@@ -51,26 +53,15 @@ class Encoder {
   void add_group_lasso(const float* weights, float strength, float* gradient) const;
 
  private:
-  // Where a layer's weights and biases lie in the flat list.
-  struct Layer {
-    std::size_t rows = 0;
-    std::size_t columns = 0;
-    std::size_t weights = 0;
-    std::size_t biases = 0;
-  };
-
-  Layer reserve(std::size_t rows, std::size_t columns);
-  void apply(const Layer& layer, const float* weights, const Panel& in, Panel& out) const;
-  void learn(const Layer& layer, const Panel& in, const Panel& upstream, float* gradient) const;
-  void pass_back(const Layer& layer, const float* weights, const Panel& upstream,
-                 const Panel& slopes, Panel& downstream) const;
-  void split_gradient(const float* weights, Panel& upstream, float* gradient);
-
   Shape shape_;
-  std::size_t end_ = 0;
-  Layer first_, second_, head_, maps_, curvature_;
-  Panel input_, first_out_, first_slopes_, second_out_, second_slopes_, head_out_, mapped_, output_;
-  Panel head_back_, mapped_back_, second_back_, first_back_;
+  neural::Shape body_shape_;  // gives m, the gates, then s
+  neural::Shape maps_shape_;  // gives W₀z, then each Wⱼz
+  // The weights are those of the body, those of the maps, then c.
+  std::size_t maps_at_;
+  std::size_t curvature_at_;
+  std::unique_ptr<neural::Network> body_, maps_;
+  neural::Block head_, mapped_;
+  Panel output_;
 };
 
 }  // namespace leaklab::automatic

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "algebra.hpp"
 #include "links.hpp"
+#include "numerics.hpp"
 #include "variable.hpp"
 
 namespace leaklab::automatic {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "features.hpp"
-#include "kernels.hpp"
+#include "linear/canonical.hpp"
 #include "numerics.hpp"
 
 namespace leaklab::automatic {
@@ -12,12 +12,13 @@ namespace {
 
 constexpr std::size_t kMostCanonical = 32;
 constexpr std::size_t kFreeOutputs = 4;
+constexpr neural::AdamSettings kAdam{.square_momentum = 0.99, .forgetting = 4};
 
 // The canonical pairs whose correlation stands clear of what chance gives.
-Canonical significant_axes(const Matrix& a, const Matrix& b, std::span<const double> training) {
+linear::Axes significant_axes(const Matrix& a, const Matrix& b, std::span<const double> training) {
   Matrix both = a;
   for (std::size_t k = 0; k < b.rows(); ++k) both.append(b[k]);
-  Canonical axes = canonical(second_moments(both, training), a.rows(), 1e-4);
+  linear::Axes axes = canonical_axes(second_moments(both, training), a.rows(), 1e-4);
   const double rows = std::accumulate(training.begin(), training.end(), 0.0);
   const double chance =
       (1.2 * (std::sqrt(real(a.rows())) + std::sqrt(real(b.rows()))) + 1) / std::sqrt(rows);
@@ -47,7 +48,7 @@ void split_into_leaves(const Panel& points, std::span<std::size_t> places, std::
   const std::size_t to = places[random.below(places.size())];
   for (const std::size_t place : places) {
     heights[place] = 0;
-    for (std::size_t k = 0; k < points.features(); ++k) {
+    for (std::size_t k = 0; k < points.units(); ++k) {
       heights[place] += points[k][place] * (points[k][to] - points[k][from]);
     }
   }
@@ -60,7 +61,7 @@ void split_into_leaves(const Panel& points, std::span<std::size_t> places, std::
 
 // Done to one side, this makes each side's offset meet the other's line of ones.
 void exchange_last_lines(Panel& panel) {
-  float* offsets = panel[panel.features() - 2];
+  float* offsets = panel[panel.units() - 2];
   std::swap_ranges(offsets, offsets + panel.stride(), offsets + panel.stride());
 }
 
@@ -74,20 +75,20 @@ Learner::Learner(const Problem& problem, const Links& links, std::size_t first, 
     mask[row] = row < first || row >= last ? 1 : 0;
     (mask[row] > 0 ? training_ : held_out_).push_back(row);
   }
-  batch_ = std::min(kernels::kLargestBatch, training_.size() / kLaneBlock * kLaneBlock);
+  batch_ = std::min(neural::kLargestContrast,
+                    training_.size() / neural::kRowMultiple * neural::kRowMultiple);
   position_ = training_.size();
   const Features a = features_of(problem.a, problem.b, links, mask);
   const Features b = features_of(problem.b, problem.a, links, mask);
-  const Canonical axes = significant_axes(a.linear, b.linear, mask);
+  const linear::Axes axes = significant_axes(a.linear, b.linear, mask);
   const std::size_t outputs = axes.correlations.size() + kFreeOutputs;
   const auto add_half = [&](const Features& features, const Matrix& directions) {
     const std::size_t linear = features.linear.rows();
-    const Encoder encoder({linear, linear + features.curved.rows(), outputs, batch_});
-    const std::vector<float> weights = encoder.start(directions, axes.correlations, 1, random_);
+    Encoder encoder({linear, linear + features.curved.rows(), outputs, batch_});
+    const neural::Weights weights(encoder.start(directions, axes.correlations, 1, random_), kAdam);
     const std::vector<float> gaussian = encoder.start(directions, axes.correlations, 0, random_);
-    const std::vector<float> zeros(weights.size());
-    halves_.push_back({encoder, row_by_row(features), weights, gaussian, gaussian, zeros, zeros,
-                       zeros, Panel(outputs + 2, batch_)});
+    halves_.push_back(
+        {std::move(encoder), row_by_row(features), weights, gaussian, Panel(outputs + 2, batch_)});
   };
   add_half(a, axes.a);
   add_half(b, axes.b);
@@ -95,44 +96,40 @@ Learner::Learner(const Problem& problem, const Links& links, std::size_t first, 
 }
 
 void Learner::Half::load(std::span<const std::size_t> rows) {
-  Panel& input = encoder.input();
-  const std::size_t width = input.features();
-  const std::size_t stride = input.stride();
+  const neural::Block input = encoder.input();
+  const std::size_t width = encoder.shape().inputs;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const float* source = &inputs[rows[i] * width];
-    float* target = input[0] + i;
-    for (std::size_t k = 0; k < width; ++k) target[k * stride] = source[k];
+    for (std::size_t k = 0; k < width; ++k) input(k, i) = inputs[rows[i] * width + k];
   }
 }
 
 // u·v is -½|u - v|² plus ½|u|² and ½|v|², which join the offsets.
-Embedding Learner::Half::embed(std::span<const std::size_t> rows,
-                               const std::vector<float>& version) {
-  const Shape& shape = encoder.shape();
-  Embedding embedding{Panel(shape.outputs, rows.size()), std::vector<float>(padded(rows.size()))};
+Embedding Learner::embed(Half& half, std::span<const std::size_t> rows, Version version) const {
+  const bool kept = version == Version::kept || steps_ == 0;
+  const float* weights = kept ? half.kept.data() : half.weights.average().data();
+  const Shape& shape = half.encoder.shape();
+  Embedding embedding{Panel(shape.outputs, rows.size()),
+                      std::vector<float>(neural::padded_rows(rows.size()))};
   for (std::size_t first = 0; first < rows.size(); first += shape.batch) {
     const std::size_t count = std::min(shape.batch, rows.size() - first);
-    load(rows.subspan(first, count));
-    const Panel& lines = encoder.forward(version.data());
+    half.load(rows.subspan(first, count));
+    const Panel& lines = half.encoder.forward(weights);
     float* offsets = &embedding.offsets[first];
     std::copy_n(lines[shape.outputs], count, offsets);
     for (std::size_t k = 0; k < shape.outputs; ++k) {
       std::copy_n(lines[k], count, embedding.points[k] + first);
-      kernels::add_product(0.5F, lines[k], lines[k], padded(count), offsets);
+      kernels().add_product(0.5F, lines[k], lines[k], neural::padded_rows(count), offsets);
     }
   }
   return embedding;
 }
 
 Critic Learner::critic(std::span<const std::size_t> rows, Version version) {
-  const auto embed = [&](Half& half) {
-    return half.embed(rows, version == Version::kept ? half.kept : half.average);
-  };
-  return {embed(halves_[0]), embed(halves_[1])};
+  return {embed(halves_[0], rows, version), embed(halves_[1], rows, version)};
 }
 
 void Learner::keep() {
-  for (Half& half : halves_) half.kept = half.average;
+  for (Half& half : halves_) std::ranges::copy(half.weights.average(), half.kept.begin());
 }
 
 // It sets in slowly, or it would switch off inputs that only help together before they are found.
@@ -147,30 +144,31 @@ void Learner::step(std::span<const std::size_t> rows, float b_weight, double rat
   Half& b = halves_[1];
   a.load(rows);
   b.load(rows);
-  const Panel& left = a.encoder.forward(a.weights.data());
-  swapped_ = b.encoder.forward(b.weights.data());
+  const Panel& left = a.encoder.forward(a.weights.values().data());
+  swapped_ = b.encoder.forward(b.weights.values().data());
   exchange_last_lines(swapped_);
-  const auto left_lines = kernels::row_major(left[0], left.features(), batch_);
-  kernels::multiply(left_lines.transposed(), swapped_[0], nullptr, batch_, scores_[0]);
+  // The scores are the lines of B taken through the transpose of a layer whose weights are A's.
+  const neural::Dense layer{left[0], nullptr, batch_, left.units(), batch_, batch_};
+  kernels().input_gradient(layer, swapped_[0], {}, scores_[0]);
 
   std::fill_n(score_back_[0], batch_ * batch_, 0.0F);
-  if (b_weight > 0) kernels::add_row_softmax_gradient(scores_[0], batch_, b_weight, score_back_[0]);
+  if (b_weight > 0)
+    kernels().add_row_softmax_gradient(scores_[0], batch_, b_weight, score_back_[0]);
   if (b_weight < 1) {
-    kernels::add_column_softmax_gradient(scores_[0], batch_, 1 - b_weight, score_back_[0]);
+    kernels().add_column_softmax_gradient(scores_[0], batch_, 1 - b_weight, score_back_[0]);
   }
-  kernels::dot_lines(swapped_[0], swapped_.features(), score_back_[0], batch_, batch_, a.back[0]);
-  kernels::multiply(left_lines, score_back_[0], nullptr, batch_, b.back[0]);
+  std::fill(a.back[0], a.back[left.units()], 0.0F);
+  kernels().add_weight_gradient(layer, score_back_[0], swapped_[0], a.back[0]);
+  kernels().forward(layer, score_back_[0], {}, b.back[0]);
   exchange_last_lines(b.back);
 
   ++steps_;
-  const kernels::AdamStep adam{static_cast<float>(rate), 0.9F, 0.99F,
-                               static_cast<float>(1 / (1 - std::pow(0.99, real(steps_)))),
-                               static_cast<float>(std::min(0.98, 1 - 4 / real(steps_ + 3)))};
   for (Half& half : halves_) {
-    half.encoder.backward(half.weights.data(), half.back, half.gradient.data());
-    half.encoder.add_group_lasso(half.weights.data(), lasso(), half.gradient.data());
-    kernels::adam(adam, half.gradient.data(), half.weights.size(), half.first_moment.data(),
-                  half.second_moment.data(), half.weights.data(), half.average.data());
+    const float* weights = half.weights.values().data();
+    half.encoder.backward(weights, half.back, half.weights.gradient().data());
+    half.encoder.add_group_lasso(weights, lasso(), half.weights.gradient().data());
+    // The schedule's rates are for a first moment that starts at zero, with no correction.
+    half.weights.descend(rate * (1 - std::pow(kAdam.momentum, real(steps_))));
   }
 }
 
@@ -187,7 +185,7 @@ std::span<const std::size_t> Learner::next_batch() {
 Rows Learner::neighbourhoods(Half& half, std::size_t batches) {
   random_.shuffle(training_);
   const auto pool = std::span(training_).first(std::min<std::size_t>(training_.size(), 16384));
-  const Embedding embedding = half.embed(pool, half.average);
+  const Embedding embedding = embed(half, pool, Version::current);
   std::vector<float> heights(pool.size());
   Rows rows;
   while (rows.size() < batches * batch_) {

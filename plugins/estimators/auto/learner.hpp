@@ -9,6 +9,7 @@
 #include "bounds.hpp"
 #include "encoder.hpp"
 #include "links.hpp"
+#include "neural/weights.hpp"
 
 namespace leaklab::automatic {
 
@@ -38,15 +39,16 @@ class Learner {
   struct Half {
     Encoder encoder;
     std::vector<float> inputs;  // row by row
-    std::vector<float> weights, average, kept, gradient, first_moment, second_moment;
+    neural::Weights weights;
+    std::vector<float> kept;
     Panel back;
 
     void load(std::span<const std::size_t> rows);
-    Embedding embed(std::span<const std::size_t> rows, const std::vector<float>& version);
   };
 
   // `b_weight` is the share of the loss that comes from picking B's row given A's.
   void step(std::span<const std::size_t> rows, float b_weight, double rate);
+  Embedding embed(Half& half, std::span<const std::size_t> rows, Version version) const;
   [[nodiscard]] float lasso() const;
   std::span<const std::size_t> next_batch();
   Rows neighbourhoods(Half& half, std::size_t batches);

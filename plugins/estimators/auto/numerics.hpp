@@ -6,26 +6,24 @@
 #include <span>
 
 #include "columns/transform.hpp"
+#include "linear/matrix.hpp"
 #include "special/special.hpp"
+#include "tally/means.hpp"
 
 namespace leaklab::automatic {
 
 using columns::standardised;
+using linear::Matrix;
+using linear::Spectrum;
 using special::digamma;
 using special::normal_quantile;
+using tally::mean;
 
 constexpr double real(std::size_t count) { return static_cast<double>(count); }
 constexpr double square(double x) { return x * x; }
 
-inline double mean(std::span<const double> values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) / real(values.size());
-}
-
 inline double error_of_mean(std::span<const double> values) {
-  const double centre = mean(values);
-  double squares = 0;
-  for (const double value : values) squares += square(value - centre);
-  return std::sqrt(squares / real(values.size()) / real(values.size() - 1));
+  return std::sqrt(tally::variance(values) / real(values.size()));
 }
 
 // The spread of a fitted information with this many parameters, when the truth is 0: 2n times it

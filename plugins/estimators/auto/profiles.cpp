@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "algebra.hpp"
 #include "links.hpp"
 #include "numerics.hpp"
 

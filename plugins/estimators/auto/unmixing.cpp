@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algebra.hpp"
 #include "curve.hpp"
 #include "numerics.hpp"
 
@@ -35,7 +34,6 @@ Matrix inverse_root(const Spectrum& found) {
 // Fixed-point steps with the contrast's slope x / √(1 + x²), which is like tanh but cheaper.
 Matrix independent_directions(const Matrix& white) {
   const std::size_t size = white.rows();
-  const Matrix samples = transpose(white);
   Matrix turn(size, size);
   for (std::size_t k = 0; k < size; ++k) turn[k][k] = 1;
   for (int round = 0; round < 25; ++round) {
@@ -48,11 +46,11 @@ Matrix independent_directions(const Matrix& white) {
         bends[k] += damping * damping * damping;
       }
     }
-    Matrix next = product(slopes, samples);
+    Matrix next = row_products(slopes, white);
     for (std::size_t k = 0; k < size; ++k) {
       for (std::size_t i = 0; i < size; ++i) next[k][i] -= bends[k] * turn[k][i];
     }
-    next = product(inverse_root(spectrum(product(next, transpose(next)))), next);
+    next = product(inverse_root(spectrum(row_products(next, next))), next);
     double least_agreement = 1;
     for (std::size_t k = 0; k < size; ++k) {
       const double agreement =

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-// The dialects of AVX-512 and of SSE add compile time and nothing used here.
-#define HWY_DISABLED_TARGETS ((HWY_AVX3 - 1) | HWY_SSE4 | HWY_SSSE3)
+#include "simd/targets.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "bracket/exponentials.cpp"
 #include <hwy/foreach_target.h>  // must come before highway.h

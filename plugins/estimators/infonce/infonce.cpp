@@ -12,28 +12,21 @@ namespace {
 
 using namespace leaklab;
 
-class InfoNce {
+class InfoNce : public neural::VariationalEstimator {
  public:
   static constexpr auto name = "infonce";
   static constexpr auto summary = "A contrastive neural lower bound: steady, but at most ln(batch)";
 
+  InfoNce() : VariationalEstimator(neural::Bound::infonce) {}
+
   void declare(Parameters& parameters) {
-    estimator_.declare(parameters);
+    VariationalEstimator::declare(parameters);
     parameters
-        .add("negatives", estimator_.objective().negatives,
+        .add("negatives", objective().negatives,
              "Shuffled pairs set against each true pair in training; scoring uses batch - 1")
         .at_least(1)
         .at_most(255);
   }
-
-  void start(Context& /*context*/) { estimator_.start(); }
-
-  Estimate estimate(FrameView a, FrameView b, Context& context) const {
-    return estimator_.estimate(a, b, context);
-  }
-
- private:
-  neural::VariationalEstimator estimator_{neural::Bound::infonce};
 };
 
 }  // namespace

@@ -12,29 +12,22 @@ namespace {
 
 using namespace leaklab;
 
-class Mine {
+class Mine : public neural::VariationalEstimator {
  public:
   static constexpr auto name = "mine";
   static constexpr auto summary = "A neural lower bound (Donsker-Varadhan), scored on unseen rows";
 
+  Mine() : VariationalEstimator(neural::Bound::donsker_varadhan) {}
+
   void declare(Parameters& parameters) {
-    estimator_.declare(parameters);
+    VariationalEstimator::declare(parameters);
     parameters
         .add(
-            "moving_average", estimator_.objective().moving_average,
+            "moving_average", objective().moving_average,
             "Decay of the running mean of exp(T) that divides the gradient; 0 uses the batch alone")
         .at_least(0)
         .below(1);
   }
-
-  void start(Context& /*context*/) { estimator_.start(); }
-
-  Estimate estimate(FrameView a, FrameView b, Context& context) const {
-    return estimator_.estimate(a, b, context);
-  }
-
- private:
-  neural::VariationalEstimator estimator_{neural::Bound::donsker_varadhan};
 };
 
 }  // namespace

@@ -11,22 +11,13 @@ namespace {
 
 using namespace leaklab;
 
-class Nwj {
+class Nwj : public neural::VariationalEstimator {
  public:
   static constexpr auto name = "nwj";
   static constexpr auto summary =
       "A neural lower bound (Nguyen-Wainwright-Jordan), scored on unseen rows";
 
-  void declare(Parameters& parameters) { estimator_.declare(parameters); }
-
-  void start(Context& /*context*/) { estimator_.start(); }
-
-  Estimate estimate(FrameView a, FrameView b, Context& context) const {
-    return estimator_.estimate(a, b, context);
-  }
-
- private:
-  neural::VariationalEstimator estimator_{neural::Bound::nwj};
+  Nwj() : VariationalEstimator(neural::Bound::nwj) {}
 };
 
 }  // namespace

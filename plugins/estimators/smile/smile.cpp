@@ -11,29 +11,21 @@ namespace {
 
 using namespace leaklab;
 
-class Smile {
+class Smile : public neural::VariationalEstimator {
  public:
   static constexpr auto name = "smile";
   static constexpr auto summary =
       "A neural estimate with a clipped density ratio: steady, but no bound";
 
+  Smile() : VariationalEstimator(neural::Bound::smile) {}
+
   void declare(Parameters& parameters) {
-    estimator_.declare(parameters);
+    VariationalEstimator::declare(parameters);
     parameters
-        .add("clip", estimator_.objective().clip,
-             "The shuffled term sees T only within plus and minus this")
+        .add("clip", objective().clip, "The shuffled term sees T only within plus and minus this")
         .positive()
         .at_most(100);
   }
-
-  void start(Context& /*context*/) { estimator_.start(); }
-
-  Estimate estimate(FrameView a, FrameView b, Context& context) const {
-    return estimator_.estimate(a, b, context);
-  }
-
- private:
-  neural::VariationalEstimator estimator_{neural::Bound::smile};
 };
 
 }  // namespace

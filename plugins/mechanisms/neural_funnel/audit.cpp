@@ -46,23 +46,21 @@ Classes classes_of(FrameView subject, neural::Rows rows) {
 
 // The codes of the audited rows in the noise's units, unit by unit, with each class in one run.
 struct Mixture {
-  std::size_t outputs = 0;
-  std::size_t stride = 0;
-  std::vector<float> centres;
+  neural::Panel centres;
   std::vector<std::pair<std::size_t, std::size_t>> class_of_row;  // where its run starts and ends
 
-  Mixture(const Features& code, const Classes& classes, const CodeNoise& noise)
-      : outputs(code.width) {
+  Mixture(const Features& code, const Classes& classes, const CodeNoise& noise) {
     std::vector<Row> rows;
     for (const auto& members : classes) {
       class_of_row.insert(class_of_row.end(), members.size(),
                           {rows.size(), rows.size() + members.size()});
       rows.insert(rows.end(), members.begin(), members.end());
     }
-    stride = neural::padded_rows(rows.size());
-    centres.resize(outputs * stride);
-    code.write(rows, {centres.data(), stride});
-    for (float& centre : centres) centre = static_cast<float>(centre / noise.unit());
+    centres = neural::Panel(code.width, rows.size());
+    code.write(rows, centres.block());
+    for (float& centre : std::span(centres[0], centres[code.width])) {
+      centre = static_cast<float>(centre / noise.unit());
+    }
   }
 
   std::size_t rows() const { return class_of_row.size(); }
@@ -70,10 +68,10 @@ struct Mixture {
   // ln p(y | s) - ln p(y) for a fresh release y of `row`.
   double draw_log_ratio(std::size_t row, const CodeNoise& noise, Random& random,
                         std::vector<float>& point, std::vector<float>& likelihoods) const {
-    for (std::size_t k = 0; k < outputs; ++k) {
-      point[k] = centres[k * stride + row] + static_cast<float>(noise.draw(random) / noise.unit());
+    for (std::size_t k = 0; k < centres.units(); ++k) {
+      point[k] = centres[k][row] + static_cast<float>(noise.draw(random) / noise.unit());
     }
-    neural::noise_likelihoods(point, centres.data(), stride, noise.power(), likelihoods);
+    neural::kernels().noise_likelihoods(point.data(), centres, noise.power(), likelihoods.data());
     const auto sum = [&](std::size_t first, std::size_t last) {
       return std::reduce(likelihoods.data() + first, likelihoods.data() + last, 0.0);
     };
@@ -141,8 +139,8 @@ Finding Audit::by_density(const Features& code, const Context& context) const {
   parallel_for((rows + kRowsPerTask - 1) / kRowsPerTask, context.threads(), [&](std::size_t task) {
     context.stop_if_cancelled();
     Random random(seed_ + task);
-    std::vector<float> point(mixture.outputs);
-    std::vector<float> likelihoods(mixture.stride);
+    std::vector<float> point(code.width);
+    std::vector<float> likelihoods(mixture.centres.stride());
     for (std::size_t row = task * kRowsPerTask; row < std::min(rows, (task + 1) * kRowsPerTask);
          ++row) {
       for (std::size_t draw = 0; draw < draws; ++draw) {

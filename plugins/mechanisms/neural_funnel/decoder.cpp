@@ -16,7 +16,7 @@ DecoderTraining::DecoderTraining(const Settings& settings, std::size_t inputs,
     : network_(
           make_network(settings.shape(inputs, wanted.width()), settings.engine, settings.batch)),
       weights_(initial_weights(settings.shape(inputs, wanted.width()), 0.1, random)),
-      input_gradient_(inputs * network_->capacity()) {
+      input_gradient_(inputs, network_->capacity()) {
   for (const auto& category : wanted.categories) indicators_.push_back(category.indicators());
 }
 
@@ -65,7 +65,7 @@ double DecoderTraining::differentiate(const neural::Pairs& batch, std::span<floa
   const std::size_t capacity = network_->capacity();
   const std::size_t inputs = batch.b.features->width;
   const float share = 1 / static_cast<float>(batch.size());
-  const Block by_input = b_gradient.empty() ? Block{} : Block{input_gradient_.data(), capacity};
+  const Block by_input = b_gradient.empty() ? Block{} : input_gradient_.block();
   double squares = 0;
   double loss = 0;
   for (std::size_t first = 0; first < batch.size(); first += capacity) {

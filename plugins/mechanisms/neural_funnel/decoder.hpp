@@ -40,7 +40,7 @@ class DecoderTraining {
   // Of the numbers' errors, over recent batches. One for each column would reward the encoder for
   // sending a single column exactly, when a mixture of columns holds more and leaks less.
   double variance_ = 1;
-  std::vector<float> input_gradient_;
+  neural::Panel input_gradient_;
 };
 
 // A finished decoder.

@@ -1,14 +1,14 @@
 // Jointly normal S and X with mean zero: I(S;X) = ½ ln(det Σ_X / det Σ_X|S).
 // By default each of `dim` standard normal columns of S has one partner in X, with correlation
 // `rho`, so I(S;X) = -½ dim ln(1 - rho²). `covariance` gives any other law.
-#include <Eigen/Cholesky>
 #include <leaklab/plugin.hpp>
+
+#include "linear/matrix.hpp"
 
 namespace {
 
-using Eigen::Index;
-using Eigen::MatrixXd;
 using namespace leaklab;
+using linear::Matrix;
 
 class Gaussian {
  public:
@@ -29,20 +29,16 @@ class Gaussian {
   void start(Context& /*context*/) {
     if (given_ && rho_) throw BadInput("set either \"rho\" or \"covariance\", not both");
     law_ = given_ ? checked_covariance(*given_) : paired_covariance(rho_.value_or(0.8));
-    const Eigen::LLT<MatrixXd> cholesky(law_);
-    if (cholesky.info() != Eigen::Success) {
-      throw BadInput("\"covariance\" must be positive definite");
-    }
-    factor_ = cholesky.matrixL();
+    factor_ = factor_of(law_);
   }
 
   void draw(std::size_t rows, const SampleBuilder& sample, Context& context) const {
     const auto secret = add_columns(sample.secret, "s", dim_, rows);
     auto columns = add_columns(sample.data, "x", data_dim(), rows);
     columns.insert(columns.begin(), secret.begin(), secret.end());
-    Eigen::VectorXd normals(factor_.rows());
+    std::vector<double> normals(factor_.rows());
     for (std::size_t row = 0; row < rows; ++row) {
-      for (Index i = 0; i < normals.size(); ++i) {
+      for (std::size_t i = 0; i < normals.size(); ++i) {
         normals[i] = context.random().normal();
         columns[i][row] = mix(normals, i);
       }
@@ -50,18 +46,18 @@ class Gaussian {
   }
 
   void draw_given(FrameView secret, const FrameBuilder& data, Context& context) const {
-    if (secret.columns() != static_cast<std::size_t>(dim_)) {
+    if (secret.columns() != dim_) {
       throw BadInput("the secret must have " + std::to_string(dim_) + " columns");
     }
     const auto columns = add_columns(data, "x", data_dim(), secret.rows());
-    Eigen::VectorXd normals(factor_.rows());
+    std::vector<double> normals(factor_.rows());
     for (std::size_t row = 0; row < secret.rows(); ++row) {
       // Recover the normals that gave this secret, and draw the rest afresh.
-      for (Index i = 0; i < dim_; ++i) {
+      for (std::size_t i = 0; i < dim_; ++i) {
         normals[i] = 0;
-        normals[i] = (secret[i][row] - mix(normals, i)) / factor_(i, i);
+        normals[i] = (secret[i][row] - mix(normals, i)) / factor_[i][i];
       }
-      for (Index i = dim_; i < normals.size(); ++i) {
+      for (std::size_t i = dim_; i < normals.size(); ++i) {
         normals[i] = context.random().normal();
         columns[i - dim_][row] = mix(normals, i);
       }
@@ -69,59 +65,74 @@ class Gaussian {
   }
 
   double information() const {
-    const Eigen::LLT<MatrixXd> data(MatrixXd(law_.bottomRightCorner(data_dim(), data_dim())));
-    return data.matrixLLT().diagonal().array().log().sum() -
-           factor_.diagonal().tail(data_dim()).array().log().sum();
+    const Matrix data = factor_of(law_.block(dim_, dim_, data_dim(), data_dim()));
+    double nats = 0;
+    for (std::size_t i = 0; i < data_dim(); ++i) {
+      nats += std::log(data[i][i]) - std::log(factor_[dim_ + i][dim_ + i]);
+    }
+    return nats;
   }
 
   Frame covariance() const {
     Frame matrix;
-    for (Index i = 0; i < law_.cols(); ++i) {
-      matrix.add(std::to_string(i), {law_.col(i).begin(), law_.col(i).end()});
+    for (std::size_t i = 0; i < law_.rows(); ++i) {
+      matrix.add(std::to_string(i), {law_[i].begin(), law_[i].end()});
     }
     return matrix;
   }
 
  private:
-  Index data_dim() const { return law_.rows() - dim_; }
+  std::size_t data_dim() const { return law_.rows() - dim_; }
 
-  double mix(const Eigen::VectorXd& normals, Index i) const {
-    return factor_.row(i).head(i + 1).dot(normals.head(i + 1));
+  static Matrix factor_of(const Matrix& law) {
+    if (std::optional<Matrix> factor = cholesky(law)) return std::move(*factor);
+    throw BadInput("\"covariance\" must be positive definite");
+  }
+
+  double mix(std::span<const double> normals, std::size_t i) const {
+    return linear::dot(factor_[i].first(i + 1), normals.first(i + 1));
   }
 
   static std::vector<std::span<double>> add_columns(const FrameBuilder& frame,
-                                                    const std::string& prefix, Index count,
+                                                    const std::string& prefix, std::size_t count,
                                                     std::size_t rows) {
     std::vector<std::span<double>> columns;
-    for (Index i = 1; i <= count; ++i) {
+    for (std::size_t i = 1; i <= count; ++i) {
       columns.push_back(frame.add(prefix + std::to_string(i), rows));
     }
     return columns;
   }
 
-  MatrixXd paired_covariance(double rho) const {
-    MatrixXd matrix = MatrixXd::Identity(2 * dim_, 2 * dim_);
-    for (Index i = 0; i < dim_; ++i) matrix(i, dim_ + i) = matrix(dim_ + i, i) = rho;
+  Matrix paired_covariance(double rho) const {
+    Matrix matrix(2 * dim_, 2 * dim_);
+    for (std::size_t i = 0; i < 2 * dim_; ++i) {
+      matrix[i][i] = 1;
+      matrix[i][(i + dim_) % (2 * dim_)] = rho;
+    }
     return matrix;
   }
 
-  MatrixXd checked_covariance(const std::vector<std::vector<double>>& rows) const {
-    const auto size = static_cast<Index>(rows.size());
-    if (size <= dim_) throw BadInput("\"covariance\" needs more rows than \"dim\"");
-    MatrixXd matrix(size, size);
-    for (Index i = 0; i < size; ++i) {
-      if (rows[i].size() != rows.size()) throw BadInput("\"covariance\" must be square");
-      for (Index j = 0; j < size; ++j) matrix(i, j) = rows[i][j];
+  Matrix checked_covariance(const std::vector<std::vector<double>>& rows) const {
+    if (rows.size() <= dim_) throw BadInput("\"covariance\" needs more rows than \"dim\"");
+    Matrix matrix;
+    for (const std::vector<double>& row : rows) {
+      if (row.size() != rows.size()) throw BadInput("\"covariance\" must be square");
+      matrix.append(row);
     }
-    if (!matrix.isApprox(matrix.transpose())) throw BadInput("\"covariance\" must be symmetric");
+    Matrix skew = transpose(matrix);
+    std::ranges::transform(skew.values(), matrix.values(), skew.values().begin(), std::minus());
+    if (!(linear::dot(skew.values(), skew.values()) <=
+          1e-24 * linear::dot(matrix.values(), matrix.values()))) {
+      throw BadInput("\"covariance\" must be symmetric");
+    }
     return matrix;
   }
 
   std::optional<double> rho_;
-  Index dim_ = 1;
+  std::size_t dim_ = 1;
   std::optional<std::vector<std::vector<double>>> given_;
-  MatrixXd law_;
-  Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> factor_;
+  Matrix law_;
+  Matrix factor_;
 };
 
 }  // namespace

@@ -211,8 +211,6 @@ class InChromium(InAFolder):
         self.assertIn("∞", self.each("#laws .note")[0])
 
     def test_learning_curves(self):
-        if "neural_funnel" not in self.leaklab("plugins", "list").stdout:
-            self.skipTest("built without LibTorch")
         self.run_spec(
             GAUSSIAN
             + """

@@ -26,9 +26,40 @@ std::vector<double> mix(const std::vector<double>& weights, double offset = 0) {
   return values;
 }
 
+Table rows_of(const Matrix& matrix) {
+  Table rows;
+  for (std::size_t i = 0; i < matrix.rows(); ++i)
+    rows.emplace_back(matrix[i].begin(), matrix[i].end());
+  return rows;
+}
+
 TEST(Covariance, IgnoresALargeOffset) {
   const Table table{mix({2}, 1e12), mix({3, 4})};
-  EXPECT_EQ(covariance(views_of(table)), (Table{{4, 6}, {6, 25}}));
+  EXPECT_EQ(rows_of(covariance(views_of(table))), (Table{{4, 6}, {6, 25}}));
+}
+
+TEST(Cholesky, FactorsOnlyWhatIsPositiveDefinite) {
+  const Table table{mix({2}), mix({3, 4})};
+  Matrix matrix = covariance(views_of(table));
+  EXPECT_EQ(rows_of(cholesky(matrix).value()), (Table{{2, 0}, {3, 4}}));
+  matrix[1][1] = 8;
+  EXPECT_FALSE(cholesky(matrix).has_value());
+}
+
+TEST(Axes, WhitenEachSideWhollyAndPairWhatCorrelates) {
+  const Table table{mix({1, 1}), mix({0, 2}), mix({0, 0, 0, 1}), mix({0.8, 0, 0.6})};
+  const Matrix joint = covariance(views_of(table));
+  const Axes axes = canonical_axes(joint, 3, 0);
+  ASSERT_EQ(axes.correlations.size(), 1U);
+  ASSERT_EQ(axes.a.rows(), 3U);
+  EXPECT_NEAR(axes.correlations[0], 0.8, 1e-12);
+  EXPECT_NEAR(axes.log_determinant, std::log(4), 1e-12);
+  const Matrix within = row_products(product(axes.a, joint.block(0, 0, 3, 3)), axes.a);
+  const Matrix between = row_products(product(axes.a, joint.block(0, 3, 3, 1)), axes.b);
+  for (std::size_t i = 0; i < 3; ++i) {
+    EXPECT_NEAR(between[i][0], i == 0 ? 0.8 : 0, 1e-12);
+    for (std::size_t j = 0; j < 3; ++j) EXPECT_NEAR(within[i][j], i == j, 1e-12);
+  }
 }
 
 TEST(Canonical, FindsPlantedCorrelationsAmongRedundantColumns) {

@@ -10,6 +10,7 @@
 #include "neural/kernels.hpp"
 #include "neural/trainer.hpp"
 #include "support/lab.hpp"
+#include "support/libtorch.hpp"
 
 namespace {
 std::atomic<std::size_t> allocations = 0;
@@ -80,13 +81,14 @@ Pass run_pass(Network& network, const Shape& shape, std::size_t rows) {
 }
 
 TEST(FusedNetwork, MatchesAutogradOnAnyShapeAndInstructionSet) {
+  if (!test::has_libtorch()) GTEST_SKIP() << "built without LibTorch";
   on_each_instruction_set([] {
     Random random(1);
     for (int trial = 0; trial < 25; ++trial) {
       const Shape shape{1 + random.below(12), random.below(4), 1 + random.below(40),
                         1 + random.below(8)};
       const auto fused = make_fused_network(shape);
-      const auto autograd = make_autograd_network(shape, 256, false);
+      const auto autograd = make_network(shape, Engine::autograd_cpu, 256);
       // A full chunk first, so that a short one finds stale values in its padding.
       for (const std::size_t rows : {std::size_t{256}, std::size_t{1 + random.below(255)}}) {
         const Pass actual = run_pass(*fused, shape, rows);
@@ -121,15 +123,16 @@ TEST(Weights, FollowAdamsFormula) {
 TEST(Kernels, NoiseLikelihoodsFollowTheirFormula) {
   on_each_instruction_set([] {
     Random random(2);
-    const std::vector<float> centres = normals(2 * kRowMultiple, random);
+    Panel centres(2, kRowMultiple);
+    std::ranges::copy(normals(2 * kRowMultiple, random), centres[0]);
     const std::vector<float> point{0.5F, -1};
     std::vector<float> out(kRowMultiple);
     for (const int power : {1, 2}) {
-      noise_likelihoods(point, centres.data(), kRowMultiple, power, out);
+      kernels().noise_likelihoods(point.data(), centres, power, out.data());
       for (std::size_t i = 0; i < out.size(); ++i) {
         EXPECT_NEAR(-std::log(out[i]),
-                    std::pow(std::abs(centres[i] - 0.5), power) +
-                        std::pow(std::abs(centres[kRowMultiple + i] + 1), power),
+                    std::pow(std::abs(centres[0][i] - 0.5), power) +
+                        std::pow(std::abs(centres[1][i] + 1), power),
                     1e-4);
       }
     }
@@ -195,6 +198,7 @@ TEST_F(CriticTest, GradientByTheInputsIsTheSlopeOfTheBound) {
 }
 
 TEST_F(CriticTest, ChunkedStepMatchesAutogradOnTheWholeBatch) {
+  if (!test::has_libtorch()) GTEST_SKIP() << "built without LibTorch";
   for (const Bound bound : kBounds) {
     Critic fused = critic(bound);
     Critic autograd = critic(bound, Engine::autograd_cpu);

@@ -3,14 +3,13 @@
 
 #include "auto/bounds.hpp"
 #include "auto/encoder.hpp"
-#include "auto/kernels.hpp"
 #include "laws.hpp"
 
 namespace leaklab::automatic {
 namespace {
 
 using Floats = std::vector<float>;
-using test::mean;
+using neural::kRowMultiple;
 
 Floats noise(std::size_t count, Random& random, double scale = 1) {
   Floats values(count);
@@ -28,9 +27,17 @@ TEST(AutoKernels, ProductsMatchPlainLoopsAtEverySize) {
       const Floats in = noise(columns * width, random);
       Floats out(rows * width);
       Floats dots(rows * columns);
-      kernels::multiply(kernels::row_major(weights.data(), columns, rows).transposed(), in.data(),
-                        bias.data(), width, out.data());
-      kernels::dot_lines(out.data(), rows, in.data(), columns, width, dots.data());
+      Floats by_row(weights.size());
+      for (std::size_t at = 0; at < by_row.size(); ++at) {
+        by_row[at] = weights[at % columns * rows + at / columns];
+      }
+      neural::Dense layer{by_row.data(), bias.data(), columns, rows, width, width};
+      kernels().forward(layer, in.data(), {}, out.data());
+      layer.biases = nullptr;
+      kernels().add_weight_gradient(layer, in.data(), out.data(), dots.data());
+      Floats back(out.size());
+      kernels().input_gradient({weights.data(), nullptr, rows, columns, width, width}, in.data(),
+                               {}, back.data());
       std::vector<double> plain_dots(dots.size());
       for (std::size_t at = 0; at < out.size(); ++at) {
         const std::size_t row = at / width;
@@ -40,6 +47,7 @@ TEST(AutoKernels, ProductsMatchPlainLoopsAtEverySize) {
           plain_dots[row * columns + k] += out[at] * in[k * width + at % width];
         }
         ASSERT_NEAR(out[at], plain, 1e-5);
+        ASSERT_NEAR(back[at], plain - bias[row], 1e-5);
       }
       for (std::size_t at = 0; at < dots.size(); ++at) ASSERT_NEAR(dots[at], plain_dots[at], 1e-3);
     }
@@ -51,8 +59,8 @@ TEST(AutoKernels, SoftmaxGradientsMatchTheFormula) {
   constexpr std::size_t size = 64;
   const Floats scores = noise(size * size, random, 30);
   Floats gradient(size * size);
-  kernels::add_row_softmax_gradient(scores.data(), size, 0.25F, gradient.data());
-  kernels::add_column_softmax_gradient(scores.data(), size, 0.75F, gradient.data());
+  kernels().add_row_softmax_gradient(scores.data(), size, 0.25F, gradient.data());
+  kernels().add_column_softmax_gradient(scores.data(), size, 0.75F, gradient.data());
   for (std::size_t at = 0; at < scores.size(); ++at) {
     double row = 0;
     double column = 0;
@@ -66,12 +74,15 @@ TEST(AutoKernels, SoftmaxGradientsMatchTheFormula) {
 
 TEST(AutoKernels, AdamMatchesTheFormula) {
   Random random(3);
-  const Floats gradient = noise(kLaneBlock, random);
-  Floats first(kLaneBlock, 0.5F), second(kLaneBlock, 2), weights(kLaneBlock, 1),
-      average(kLaneBlock, 3);
-  kernels::adam({0.1F, 0.9F, 0.99F, 4, 0.75F}, gradient.data(), kLaneBlock, first.data(),
-                second.data(), weights.data(), average.data());
-  for (std::size_t at = 0; at < kLaneBlock; ++at) {
+  const Floats gradient = noise(kRowMultiple, random);
+  Panel state(neural::kAdamUnits, kRowMultiple);
+  std::ranges::copy(gradient, state[neural::kGradient]);
+  std::fill_n(state[neural::kMean], kRowMultiple, 0.5F);
+  std::fill_n(state[neural::kMeanSquare], kRowMultiple, 2.0F);
+  const float* weights = std::fill_n(state[neural::kWeights], kRowMultiple, 1.0F) - kRowMultiple;
+  const float* average = std::fill_n(state[neural::kAverage], kRowMultiple, 3.0F) - kRowMultiple;
+  kernels().adam({0.1F, 0.9F, 0.99F, 4, 1, 0.25F}, state);
+  for (std::size_t at = 0; at < kRowMultiple; ++at) {
     const double slope = gradient[at];
     const double moved =
         1 - 0.1 * (0.45 + 0.1 * slope) / std::sqrt(4 * (1.98 + 0.01 * slope * slope));
@@ -80,11 +91,56 @@ TEST(AutoKernels, AdamMatchesTheFormula) {
   }
 }
 
+TEST(AutoKernels, SiluAndItsSlopeMatchTheFormula) {
+  Random random(7);
+  const Floats in = noise(kRowMultiple, random, 5);
+  Floats out(kRowMultiple), slopes(kRowMultiple);
+  const float one = 1;
+  kernels().forward({&one, nullptr, 1, 1, kRowMultiple, kRowMultiple}, in.data(),
+                    {neural::Activation::silu, slopes.data()}, out.data());
+  for (std::size_t at = 0; at < in.size(); ++at) {
+    const double gate = 1 / (1 + std::exp(-double{in[at]}));
+    EXPECT_NEAR(out[at], in[at] * gate, 1e-5);
+    EXPECT_NEAR(slopes[at], gate * (1 + in[at] * (1 - gate)), 1e-5);
+  }
+}
+
+TEST(AutoKernels, ElementwiseProductsAndSumsMatchPlainLoops) {
+  Random random(8);
+  const Floats left = noise(kRowMultiple, random), right = noise(kRowMultiple, random);
+  Floats out(kRowMultiple);
+  kernels().product(left.data(), right.data(), kRowMultiple, out.data());
+  kernels().add_product(0.5F, left.data(), left.data(), kRowMultiple, out.data());
+  EXPECT_NEAR(kernels().accumulate(right.data(), kRowMultiple, out.data()),
+              std::accumulate(right.begin(), right.end(), 0.0), 1e-5);
+  for (std::size_t at = 0; at < out.size(); ++at) {
+    EXPECT_NEAR(out[at], left[at] * (right[at] + left[at] / 2) + right[at], 1e-5);
+  }
+}
+
+TEST(AutoKernels, PairRatiosMatchTheFormula) {
+  Random random(9);
+  Panel points(2, kRowMultiple);
+  std::ranges::copy(noise(2 * kRowMultiple, random), points[0]);
+  const Floats point{0.5F, -1}, offsets = noise(kRowMultiple, random);
+  Floats out(kRowMultiple);
+  for (const float spread : {0.0F, 3.0F}) {
+    kernels().pair_ratios({point.data(), 1, spread, 2}, points, offsets.data(), out.data());
+    for (std::size_t at = 0; at < out.size(); ++at) {
+      const double distance = square(points[0][at] - 0.5) + square(points[1][at] + 1);
+      const double penalty = spread > 0 ? 2 * std::log1p(distance / spread) : distance / 2;
+      EXPECT_NEAR(std::log(out[at]), std::min(1 + offsets[at] - penalty, 0.0), 1e-5);
+    }
+  }
+}
+
 TEST(AutoEncoder, BackwardPassMatchesFiniteDifferences) {
   Random random(4);
   const Shape shape{.linear = 3, .inputs = 5, .outputs = 2, .batch = 32};
   Encoder encoder(shape);
-  std::ranges::copy(noise(shape.inputs * shape.batch, random), encoder.input()[0]);
+  for (std::size_t k = 0; k < shape.inputs; ++k) {
+    std::ranges::copy(noise(shape.batch, random), encoder.input()[k]);
+  }
   Floats weights = noise(encoder.weight_count(), random, 0.2);
   const Floats costs = noise((shape.outputs + 1) * shape.batch, random);
   const auto loss = [&] {

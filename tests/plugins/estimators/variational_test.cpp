@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "support/lab.hpp"
+#include "support/libtorch.hpp"
 #include "support/statistics.hpp"
 #include "support/workspace.hpp"
 
@@ -110,7 +111,7 @@ TEST(Mine, WarnsWhenCutShort) {
 TEST(Mine, DependsOnNeitherThreadsNorTheOrderOfTheSides) {
   Lab data;
   const Sample sample = gaussian(data, 0.8, 1000);
-  for (const bool fused : {true, false}) {
+  for (const bool fused : {true, !has_libtorch()}) {
     const Settings settings{{"epochs", 5}, {"fused", fused}};
     EXPECT_EQ(Lab(7, 1).estimate("mine", sample.secret, sample.data, settings).value,
               Lab(7, 3).estimate("mine", sample.data, sample.secret, settings).value);
@@ -118,6 +119,7 @@ TEST(Mine, DependsOnNeitherThreadsNorTheOrderOfTheSides) {
 }
 
 TEST(Mine, LibTorchAndTheFusedKernelsTrainAlike) {
+  if (!has_libtorch()) GTEST_SKIP() << "built without LibTorch";
   Lab data;
   const Sample sample = gaussian(data, 0.8, 2000);
   const auto value = [&](bool fused) {

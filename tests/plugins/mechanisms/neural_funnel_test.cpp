@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "support/lab.hpp"
+#include "support/libtorch.hpp"
 #include "support/statistics.hpp"
 #include "support/workspace.hpp"
 
@@ -196,6 +197,7 @@ TEST(NeuralFunnel, FitDoesNotDependOnThreads) {
 }
 
 TEST(NeuralFunnel, TrainsOnLibTorchToo) {
+  if (!has_libtorch()) GTEST_SKIP() << "built without LibTorch";
   Random random(1);
   const Sample sample = people(1000, random);
   const auto utility = [&](bool fused) {

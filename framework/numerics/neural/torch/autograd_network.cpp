@@ -4,12 +4,14 @@
 #include <ATen/core/Tensor.h>
 #include <ATen/detail/CUDAHooksInterface.h>
 #include <ATen/ops/from_blob.h>
+#include <dlfcn.h>
 
 #include <algorithm>
 #include <cstdint>
 #include <vector>
 
-#include "neural/network.hpp"
+#include "autograd_build.hpp"
+#include "neural/autograd.hpp"
 
 namespace leaklab::neural {
 namespace {
@@ -25,24 +27,50 @@ at::Tensor borrow(Block block, std::size_t units, std::size_t rows) {
                        at::TensorOptions(at::kFloat));
 }
 
+// LibTorch's own threads would make sums, and so results, depend on their number. Its
+// set_num_threads() also sets the number for every later thread of the process. So this goes to
+// OpenMP and MKL, whose settings belong to the calling thread, and puts them back afterwards.
+class OneThread {
+ public:
+  OneThread() {
+    if (set_openmp != nullptr) set_openmp(1);
+    if (set_mkl != nullptr) mkl_ = set_mkl(1);
+  }
+  ~OneThread() {
+    if (set_openmp != nullptr) set_openmp(openmp_);
+    if (set_mkl != nullptr) set_mkl(mkl_);
+  }
+  OneThread(const OneThread&) = delete;
+  OneThread& operator=(const OneThread&) = delete;
+
+ private:
+  // Found by name, since each build of LibTorch brings its own OpenMP, and only some have MKL.
+  static inline const auto set_openmp =
+      reinterpret_cast<void (*)(int)>(dlsym(RTLD_DEFAULT, "omp_set_num_threads"));
+  static inline const auto set_mkl =
+      reinterpret_cast<int (*)(int)>(dlsym(RTLD_DEFAULT, "MKL_Set_Num_Threads_Local"));
+
+  int openmp_ = at::get_num_threads();  // a thread's first call sets both, so it must come first
+  int mkl_ = 0;
+};
+
 class AutogradNetwork final : public Network {
  public:
   AutogradNetwork(const Shape& shape, std::size_t batch, bool cuda)
       : shape_(shape),
         capacity_(std::clamp(batch, kLeastCapacity, kMostCapacity)),
         device_(cuda ? at::kCUDA : at::kCPU),
-        inputs_(shape.inputs * capacity_),
-        outputs_(shape.outputs * capacity_),
-        output_gradient_(shape.outputs * capacity_),
+        inputs_(shape.inputs, capacity_),
+        outputs_(shape.outputs, capacity_),
+        output_gradient_(shape.outputs, capacity_),
         weight_copy_(shape.weight_count()) {}
 
   std::size_t capacity() const override { return capacity_; }
-  Block inputs() override { return {inputs_.data(), capacity_}; }
-  Block output_gradient() override { return {output_gradient_.data(), capacity_}; }
+  Block inputs() override { return inputs_.block(); }
+  Block output_gradient() override { return output_gradient_.block(); }
 
   Block forward(std::span<const float> weights, std::size_t rows) override {
-    // LibTorch's own threads would make sums, and so results, depend on their number.
-    if (at::get_num_threads() != 1) at::set_num_threads(1);
+    const OneThread alone;
     rows_ = rows;
     std::copy_n(weights.begin(), weight_copy_.size(), weight_copy_.begin());
     weights_ = leaf(flat(weight_copy_));
@@ -52,12 +80,13 @@ class AutogradNetwork final : public Network {
       output_ = apply_layer(layer, output_);
       if (layer < shape_.hidden_layers) output_ = output_.relu();
     }
-    const Block result{outputs_.data(), capacity_};
+    const Block result = outputs_.block();
     borrow(result, shape_.outputs, rows).copy_(output_.detach());
     return result;
   }
 
   void backward(std::span<float> weight_gradient, Block input_gradient) override {
+    const OneThread alone;
     output_.backward(borrow(output_gradient(), shape_.outputs, rows_).to(device_));
     if (!weight_gradient.empty()) flat(weight_gradient).add_(weights_.grad().cpu());
     if (input_gradient.data != nullptr) {
@@ -86,9 +115,7 @@ class AutogradNetwork final : public Network {
   Shape shape_;
   std::size_t capacity_;
   at::Device device_;
-  std::vector<float> inputs_;
-  std::vector<float> outputs_;
-  std::vector<float> output_gradient_;
+  Panel inputs_, outputs_, output_gradient_;
   std::vector<float> weight_copy_;
   std::size_t rows_ = 0;
   at::Tensor weights_;
@@ -96,12 +123,15 @@ class AutogradNetwork final : public Network {
   at::Tensor output_;
 };
 
-}  // namespace
-
 std::unique_ptr<Network> make_autograd_network(const Shape& shape, std::size_t batch, bool cuda) {
   return std::make_unique<AutogradNetwork>(shape, batch, cuda);
 }
 
 bool cuda_available() { return at::detail::getCUDAHooks().hasCUDA(); }
+
+}  // namespace
+
+extern "C" [[gnu::visibility("default")]] const Autograd leaklab_autograd{
+    LEAKLAB_AUTOGRAD_BUILD, make_autograd_network, cuda_available};
 
 }  // namespace leaklab::neural

@@ -1,11 +1,13 @@
-// The little dense algebra that the models need. Data is laid out as features by samples.
+// The dense matrix, and its products and decompositions. Eigen does the work; it is slow to
+// compile, so it stays behind this header. Data is laid out as features by samples.
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
-namespace leaklab::automatic {
+namespace leaklab::linear {
 
 class Matrix {
  public:
@@ -21,6 +23,9 @@ class Matrix {
   std::span<const double> operator[](std::size_t row) const {
     return {values_.data() + row * columns_, columns_};
   }
+  // Row after row.
+  std::span<double> values() { return values_; }
+  [[nodiscard]] std::span<const double> values() const { return values_; }
 
   void append(std::span<const double> row) {
     columns_ = row.size();
@@ -28,14 +33,22 @@ class Matrix {
     values_.insert(values_.end(), row.begin(), row.end());
   }
 
+  // A copy of the part that starts at [row][column].
+  [[nodiscard]] Matrix block(std::size_t row, std::size_t column, std::size_t rows,
+                             std::size_t columns) const;
+
  private:
   std::size_t rows_ = 0;
   std::size_t columns_ = 0;
   std::vector<double> values_;
 };
 
+double dot(std::span<const double> left, std::span<const double> right);
 Matrix transpose(const Matrix& matrix);
 Matrix product(const Matrix& left, const Matrix& right);
+
+// left rightᵀ: the dot product of each row of one with each row of the other.
+Matrix row_products(const Matrix& left, const Matrix& right);
 
 // The sum over samples of weight * x xᵀ, divided by the sum of the weights.
 Matrix second_moments(const Matrix& data, std::span<const double> weights);
@@ -48,17 +61,7 @@ struct Spectrum {
 
 Spectrum spectrum(const Matrix& symmetric);
 
-// Canonical correlation analysis. Row k of `a` and of `b` give two projections of unit variance
-// with correlation `correlations[k]`; further rows complete each side's whitening. Directions
-// without variance are left out.
-struct Canonical {
-  std::vector<double> correlations;
-  Matrix a;
-  Matrix b;
-  double log_determinant = 0;  // of A's covariance times that of B's
-};
+// The lower triangular L with L Lᵀ = `symmetric`; none unless that is positive definite.
+std::optional<Matrix> cholesky(const Matrix& symmetric);
 
-// `covariance` is of A's `a_size` features followed by B's.
-Canonical canonical(const Matrix& covariance, std::size_t a_size, double ridge);
-
-}  // namespace leaklab::automatic
+}  // namespace leaklab::linear
