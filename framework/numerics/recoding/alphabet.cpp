@@ -11,7 +11,8 @@ namespace {
 // Replaces each p(y, s) by ln p(y|s) - ln p(y), and gives p(y).
 std::vector<double> to_pointwise(Matrix& joint, const std::vector<double>& secrets) {
   std::vector<double> outputs;
-  for (auto& row : joint) {
+  for (std::size_t y = 0; y < joint.rows(); ++y) {
+    const std::span row = joint[y];
     outputs.push_back(std::accumulate(row.begin(), row.end(), 0.0));
     for (std::size_t s = 0; s < row.size(); ++s) {
       if (row[s] > 0) row[s] = std::log(row[s] / outputs.back() / secrets[s]);
@@ -24,7 +25,7 @@ Matrix joint_after(const Alphabet& alphabet, const Channel& channel) {
   Matrix joint;
   for (std::size_t x = 0; x < channel.size(); ++x) {
     for (const auto& [y, probability] : channel[x]) {
-      if (y >= joint.size()) joint.resize(y + 1, std::vector<double>(alphabet.secrets.size()));
+      while (y >= joint.rows()) joint.append(std::vector<double>(alphabet.secrets.size()));
       for (std::size_t s = 0; s < joint[y].size(); ++s) {
         joint[y][s] += alphabet.joint[x][s] * probability;
       }
@@ -63,9 +64,10 @@ Alphabet alphabet_of(FrameView secret, FrameView data, std::size_t most_symbols,
   for (const Box& box : classes.boxes) alphabet.secrets.push_back(share(box));
   for (const Box& box : alphabet.partition.boxes) {
     alphabet.symbols.push_back(share(box));
-    auto& joint = alphabet.joint.emplace_back(classes.boxes.size());
+    std::vector<double> joint(classes.boxes.size());
     for (const Row row : box.rows) ++joint[class_of[row]];
     for (double& count : joint) count /= alphabet.rows;
+    alphabet.joint.append(joint);
   }
   const std::size_t distinct = tally::distinct_rows(data).count;
   if (distinct > alphabet.symbols.size()) {

@@ -4,11 +4,12 @@
 #include <leaklab/context.hpp>
 #include <leaklab/parameters.hpp>
 
+#include "linear/matrix.hpp"
 #include "recoding/state.hpp"
 
 namespace leaklab::recoding {
 
-using Matrix = std::vector<std::vector<double>>;
+using linear::Matrix;
 
 // Each box of the data is one symbol.
 struct Alphabet {

@@ -22,13 +22,11 @@ class Descent {
   // Distortion is counted in units of the limit.
   Descent(const Alphabet& alphabet, Matrix distortion, double limit)
       : alphabet_(alphabet), distortion_(std::move(distortion)) {
-    for (auto& row : distortion_) {
-      for (double& value : row) value /= limit;
-    }
+    for (double& value : distortion_.values()) value /= limit;
   }
 
   Point start() const {
-    const Matrix zeros(distortion_.size(), std::vector<double>(distortion_[0].size()));
+    const Matrix zeros(distortion_.rows(), distortion_.columns());
     return next({zeros, zeros}, 1);
   }
 
@@ -46,13 +44,13 @@ class Descent {
       const bool inside = (newton > low || (newton == 0 && i == 0)) && newton < ceiling;
       to.price = inside ? newton : (low + ceiling) / 2;
     }
-    for (std::size_t y = 0; y < distortion_[0].size(); ++y) to.leakage += price_output(to, y);
+    for (std::size_t y = 0; y < distortion_.columns(); ++y) to.leakage += price_output(to, y);
     return to;
   }
 
   double lower_bound(const Point& at) const {
     double bound = -at.price;
-    for (std::size_t x = 0; x < distortion_.size(); ++x) {
+    for (std::size_t x = 0; x < distortion_.rows(); ++x) {
       double least = infinity;
       for (std::size_t y = 0; y < distortion_[x].size(); ++y) {
         least = std::min(least, at.costs[x][y] + at.price * distortion_[x][y]);
@@ -67,9 +65,9 @@ class Descent {
   std::pair<double, double> tilt(const Point& from, double step, Point& to) const {
     double mean = 0;
     double variance = 0;
-    for (std::size_t x = 0; x < distortion_.size(); ++x) {
-      std::vector<double>& logs = to.logs[x];
-      const std::vector<double>& distances = distortion_[x];
+    for (std::size_t x = 0; x < distortion_.rows(); ++x) {
+      const std::span logs = to.logs[x];
+      const std::span distances = distortion_[x];
       for (std::size_t y = 0; y < logs.size(); ++y) {
         logs[y] = from.logs[x][y] - step * (from.costs[x][y] + to.price * distances[y]);
       }
@@ -96,9 +94,9 @@ class Descent {
   double price_output(Point& point, std::size_t y) const {
     constexpr double deepest = -60;
     double top = -infinity;
-    for (const auto& logs : point.logs) top = std::max(top, logs[y]);
+    for (std::size_t x = 0; x < point.logs.rows(); ++x) top = std::max(top, point.logs[x][y]);
     std::vector<double> odds(alphabet_.secrets.size());
-    for (std::size_t x = 0; x < point.logs.size(); ++x) {
+    for (std::size_t x = 0; x < point.logs.rows(); ++x) {
       const double relative = std::max(point.logs[x][y] - top, deepest);
       point.logs[x][y] = relative + std::max(top, deepest);
       const double weight = std::exp(relative);
@@ -110,7 +108,7 @@ class Descent {
       const double log_odds = std::log(odds[s] / total / alphabet_.secrets[s]);
       leakage += std::exp(top) * std::exchange(odds[s], log_odds) * log_odds;
     }
-    for (std::size_t x = 0; x < point.logs.size(); ++x) {
+    for (std::size_t x = 0; x < point.logs.rows(); ++x) {
       point.costs[x][y] =
           std::inner_product(odds.begin(), odds.end(), alphabet_.joint[x].begin(), 0.0) /
           alphabet_.symbols[x];
@@ -123,11 +121,10 @@ class Descent {
 };
 
 Channel channel_of(const Matrix& logs) {
-  Channel channel;
-  for (const auto& row : logs) {
-    auto& choices = channel.emplace_back();
-    for (std::size_t y = 0; y < row.size(); ++y) {
-      if (row[y] > -25) choices.push_back({y, std::exp(row[y])});
+  Channel channel(logs.rows());
+  for (std::size_t x = 0; x < logs.rows(); ++x) {
+    for (std::size_t y = 0; y < logs.columns(); ++y) {
+      if (logs[x][y] > -25) channel[x].push_back({y, std::exp(logs[x][y])});
     }
   }
   return channel;
@@ -137,7 +134,8 @@ Channel channel_of(const Matrix& logs) {
 
 Channel nearest_channel(const Matrix& distortion) {
   Channel channel;
-  for (const auto& row : distortion) {
+  for (std::size_t x = 0; x < distortion.rows(); ++x) {
+    const std::span row = distortion[x];
     channel.push_back({{static_cast<std::size_t>(std::ranges::min_element(row) - row.begin()), 1}});
   }
   return channel;

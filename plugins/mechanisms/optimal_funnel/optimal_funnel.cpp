@@ -36,8 +36,8 @@ double distortion_of(FrameView data, std::size_t row, FrameView outputs, std::si
 Distortions distortions_of(FrameView data, const Partition& partition, FrameView outputs) {
   Distortions result;
   for (const Box& box : partition.boxes) {
-    auto& mean = result.mean.emplace_back(outputs.rows());
-    auto& square = result.square.emplace_back(outputs.rows());
+    std::vector<double> mean(outputs.rows());
+    std::vector<double> square(outputs.rows());
     for (std::size_t y = 0; y < outputs.rows(); ++y) {
       for (const Row row : box.rows) {
         const double distance = distortion_of(data, row, outputs, y);
@@ -46,6 +46,8 @@ Distortions distortions_of(FrameView data, const Partition& partition, FrameView
       }
       if (std::isinf(square[y])) throw BadInput("squared distances overflow: rescale the columns");
     }
+    result.mean.append(mean);
+    result.square.append(square);
   }
   return result;
 }
