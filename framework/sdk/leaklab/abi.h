@@ -7,9 +7,11 @@
  * - Ownership. Arguments are borrowed until the call returns. Whoever allocates, frees.
  * - Threads. One thread at a time calls an object, and only that thread uses the context.
  * - Text is UTF-8 and ends with a zero byte. Information is in nats. NaN stands for "unknown".
- * - Growth. A struct that starts with `size` may gain members at its end: set `size` to the sizeof
- *   that you compiled with, and touch no member beyond the `size` that you are given. Other structs
- *   never change.
+ * - Growth. A struct that starts with `size` may gain members, beyond its last sizeof and never in
+ *   its padding. Set `size` to the sizeof that you compiled with, and touch no member beyond the
+ *   `size` that you are given. A member that is missing reads as zero, which therefore means what
+ *   held before it came; a missing function is an ability that is lacking. Other structs never
+ *   change.
  * - Reproducibility. A result depends on the settings, the inputs and the random stream only, and
  *   never on the number of threads.
  */

@@ -57,12 +57,9 @@ using RawFrame = const leaklab_frame*;
 using RawBuilder = const leaklab_builder*;
 
 inline void write_estimate(const Estimate& estimate, leaklab_estimate* raw) {
-  raw->value = estimate.value;
-  raw->low = estimate.low;
-  raw->high = estimate.high;
-  raw->interval = static_cast<std::int32_t>(estimate.interval);
-  raw->side = static_cast<std::int32_t>(estimate.side);
-  if (has_evidence(*raw)) raw->evidence = raw_evidence(estimate.evidence);
+  write_sized(raw, {sizeof(leaklab_estimate), estimate.value, estimate.low, estimate.high,
+                    static_cast<std::int32_t>(estimate.interval),
+                    static_cast<std::int32_t>(estimate.side), raw_evidence(estimate.evidence)});
 }
 
 // The bodies of the C functions. Each is compiled only for a class that has the method.
@@ -121,14 +118,9 @@ struct Calls {
   }
   static void claim(T& self, Context& context, leaklab_claim* raw) {
     const Claim made = self.claim(context);
-    *raw = {raw->size,
-            made.epsilon,
-            made.delta,
-            static_cast<std::int32_t>(made.neighbours),
-            made.sensitivity,
-            made.exact ? 1 : 0,
-            made.from_data ? 1 : 0,
-            made.grid};
+    write_sized(raw, {sizeof(leaklab_claim), made.epsilon, made.delta,
+                      static_cast<std::int32_t>(made.neighbours), made.sensitivity,
+                      made.exact ? 1 : 0, made.from_data ? 1 : 0, made.grid});
   }
   static void check_promises(T& self, Context& context, RawFrame secret, RawFrame data) {
     self.check_promises(FrameView(*secret), FrameView(*data), context);

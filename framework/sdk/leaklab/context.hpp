@@ -15,8 +15,7 @@ namespace leaklab {
 
 class Context {
  public:
-  explicit Context(const leaklab_context& raw)
-      : host_(raw.host), output_(*raw.output), random_(*raw.random), threads_(raw.threads) {}
+  explicit Context(const leaklab_context& raw) : Context(detail::read_sized(&raw), Whole{}) {}
 
   Context(const leaklab_host* host, Recorder& recorder, Random random, std::size_t threads)
       : host_(host), output_(recorder.raw()), random_(std::move(random)), threads_(threads) {}
@@ -34,11 +33,13 @@ class Context {
 
   void note(const std::string& text) const { say(LEAKLAB_MESSAGE_NOTE, text); }
   void warn(const std::string& text) const { say(LEAKLAB_MESSAGE_WARNING, text); }
-  void progress(double fraction) const { output_.progress(output_.self, fraction); }
+  void progress(double fraction) const {
+    detail::call_if_given(output_.progress, output_.self, fraction);
+  }
 
   // Call it now and then in long loops, from any thread.
   void stop_if_cancelled() const {
-    if (output_.cancelled(output_.self) != 0) throw Cancelled();
+    if (detail::call_if_given(output_.cancelled, output_.self) != 0) throw Cancelled();
   }
 
   void metric(const Metric& metric) const {
@@ -51,7 +52,7 @@ class Context {
                              static_cast<std::int32_t>(metric.interval),
                              metric.truth,
                              detail::raw_evidence(metric.evidence)};
-    output_.metric(output_.self, &raw);
+    detail::call_if_given(output_.metric, output_.self, &raw);
   }
 
   void curve(const Curve& curve) const {
@@ -62,18 +63,19 @@ class Context {
                             curve.x.data(),
                             curve.y.data(),
                             std::min(curve.x.size(), curve.y.size())};
-    output_.curve(output_.self, &raw);
+    detail::call_if_given(output_.curve, output_.self, &raw);
   }
 
   // Reads a data file with the host's reader; see LEAKLAB_SERVICE_TABLE_READER.
   Frame read_table(const std::string& path, const Settings& options) {
-    const auto* reader = static_cast<const leaklab_table_reader*>(
-        host_->find(host_->self, LEAKLAB_SERVICE_TABLE_READER));
-    if (reader == nullptr) throw std::runtime_error("this host has no table reader");
+    const leaklab_host host = detail::read_sized(host_);
+    const auto reader = detail::read_sized(static_cast<const leaklab_table_reader*>(
+        detail::call_if_given(host.find, host.self, LEAKLAB_SERVICE_TABLE_READER)));
+    if (reader.read == nullptr) throw std::runtime_error("this host has no table reader");
     const RawValue raw_options(Value::table(options));
     Frame table;
     call([&](const leaklab_context* raw) {
-      return reader->read(raw, path.c_str(), raw_options.get(), table.builder().raw());
+      return reader.read(raw, path.c_str(), raw_options.get(), table.builder().raw());
     });
     return table;
   }
@@ -91,34 +93,52 @@ class Context {
   }
 
  private:
+  struct Whole {};
+  Context(const leaklab_context& raw, Whole /*tag*/)
+      : host_(raw.host),
+        output_(detail::read_sized(raw.output)),
+        random_(detail::read_sized(raw.random)),
+        threads_(std::max(raw.threads, 1U)) {}
+
   // Keeps the error message and passes all else on.
   struct Relay {
     const leaklab_output* next;
     std::string error;
 
-    static const leaklab_output& after(void* self) { return *static_cast<Relay*>(self)->next; }
+    template <auto Function, class... Arguments>
+    static auto pass_on(void* self, Arguments... arguments) {
+      const leaklab_output& output = *static_cast<Relay*>(self)->next;
+      return detail::call_if_given(output.*Function, output.self, arguments...);
+    }
 
     static void on_message(void* self, std::int32_t level, const char* text) noexcept {
       if (level != LEAKLAB_MESSAGE_ERROR) {
-        after(self).message(after(self).self, level, text);
+        pass_on<&leaklab_output::message>(self, level, text);
       } else if (text != nullptr) {
         static_cast<Relay*>(self)->error = text;
       }
+    }
+
+    // A report goes on whole, whatever header its maker had.
+    template <auto Function, class Report>
+    static void on_report(void* self, const Report* report) noexcept {
+      const Report whole = detail::read_sized(report);
+      pass_on<Function>(self, &whole);
     }
 
     leaklab_output raw() {
       return {sizeof(leaklab_output),
               this,
               &on_message,
-              [](void* self, const leaklab_metric* m) { after(self).metric(after(self).self, m); },
-              [](void* self, const leaklab_curve* c) { after(self).curve(after(self).self, c); },
-              [](void* self, double done) { after(self).progress(after(self).self, done); },
-              [](void* self) { return after(self).cancelled(after(self).self); }};
+              &on_report<&leaklab_output::metric>,
+              &on_report<&leaklab_output::curve>,
+              &pass_on<&leaklab_output::progress, double>,
+              &pass_on<&leaklab_output::cancelled>};
     }
   };
 
   void say(std::int32_t level, const std::string& text) const {
-    output_.message(output_.self, level, text.c_str());
+    detail::call_if_given(output_.message, output_.self, level, text.c_str());
   }
 
   const leaklab_host* host_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <leaklab/abi.h>
+#include <leaklab/sized.hpp>
 
 #include <stdexcept>
 #include <string>
@@ -35,7 +36,8 @@ inline void throw_unless_ok(leaklab_status status, const std::string& reason) {
 template <class Work>
 leaklab_status status_of(const leaklab_context* context, const Work& work) noexcept {
   const auto report = [&](leaklab_status status, const char* text) {
-    context->output->message(context->output->self, LEAKLAB_MESSAGE_ERROR, text);
+    const leaklab_output output = detail::read_sized(detail::read_sized(context).output);
+    detail::call_if_given(output.message, output.self, LEAKLAB_MESSAGE_ERROR, text);
     return status;
   };
   try {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <leaklab/abi.h>
+#include <leaklab/sized.hpp>
 
-#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -30,12 +30,6 @@ struct Evidence {
 
 namespace detail {
 
-// Whether a metric or an estimate was compiled with a header that gives it evidence.
-template <class Raw>
-bool has_evidence(const Raw& raw) {
-  return raw.size >= offsetof(Raw, evidence) + sizeof(leaklab_evidence);
-}
-
 // A value of a later header is taken as unstated.
 template <class Enum>
 Enum known_up_to(Enum last, std::int32_t raw) {
@@ -44,8 +38,7 @@ Enum known_up_to(Enum last, std::int32_t raw) {
 
 template <class Raw>
 Evidence evidence_in(const Raw& raw) {
-  if (!has_evidence(raw)) return {};
-  const leaklab_evidence& stated = raw.evidence;
+  const leaklab_evidence stated = read_sized(&raw).evidence;
   return {known_up_to(Evidence::Kind::exact, stated.kind),
           stated.confidence > 0 && stated.confidence <= 1 ? stated.confidence : unknown,
           known_up_to(Evidence::Basis::finite_sample, stated.basis),

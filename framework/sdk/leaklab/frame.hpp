@@ -2,6 +2,7 @@
 #pragma once
 
 #include <leaklab/abi.h>
+#include <leaklab/sized.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -86,7 +87,7 @@ class FrameView {
 // Each `add` returns the new column's values, all zero, to be filled in.
 class FrameBuilder {
  public:
-  explicit FrameBuilder(const leaklab_builder& raw) : raw_(raw) {}
+  explicit FrameBuilder(const leaklab_builder& raw) : raw_(detail::read_sized(&raw)) {}
 
   std::span<double> add(const std::string& name, std::size_t rows,
                         ColumnType type = ColumnType::continuous) const {
@@ -119,7 +120,7 @@ class FrameBuilder {
 
  private:
   std::span<double> add_shape(const leaklab_column& shape, std::size_t rows) const {
-    double* values = raw_.add_column(raw_.self, &shape, rows);
+    double* values = detail::call_if_given(raw_.add_column, raw_.self, &shape, rows);
     if (values == nullptr) {
       throw std::runtime_error(std::string("cannot add column \"") + shape.name +
                                "\": memory is short, or its length differs from the others'");

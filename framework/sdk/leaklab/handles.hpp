@@ -31,23 +31,36 @@ class Object {
     return object;
   }
 
-  bool has(const char* ability) const {
-    return raw_.find != nullptr && raw_.find(raw_.self, ability) != nullptr;
-  }
+  bool has(const char* ability) const { return table<AnyTable>(ability).first != nullptr; }
   const leaklab_object& raw() const { return raw_; }
 
  protected:
   template <class Table, class Function, class... Arguments>
   void invoke(Context& context, const char* ability, Function Table::* function,
               Arguments... arguments) const {
-    if (!has(ability)) throw Skipped(std::string("a plugin lacks the ability ") + ability);
-    const auto* table = static_cast<const Table*>(raw_.find(raw_.self, ability));
-    context.call([&](const leaklab_context* raw) {
-      return (table->*function)(raw_.self, raw, arguments...);
-    });
+    const Function found = table<Table>(ability).*function;
+    if (found == nullptr) throw Skipped(std::string("a plugin lacks the ability ") + ability);
+    context.call([&](const leaklab_context* raw) { return found(raw_.self, raw, arguments...); });
   }
 
  private:
+  // How the table of every ability starts.
+  struct AnyTable {
+    std::size_t size;
+    void (*first)();
+  };
+
+  template <class Table>
+  Table table(const char* ability) const {
+    const void* found = detail::call_if_given(raw_.find, raw_.self, ability);
+    const Table ours = detail::read_sized(static_cast<const Table*>(found));
+    if (found != nullptr && ours.size == 0) {
+      throw std::runtime_error(std::string("the table of ") + ability +
+                               " does not start with its size");
+    }
+    return ours;
+  }
+
   leaklab_object raw_{};
   std::shared_ptr<void> owner_;
 };
@@ -224,7 +237,8 @@ struct Cell {
   Source source{};
   Mechanism mechanism{};
 
-  static Cell from_raw(const leaklab_cell& raw) {
+  static Cell from_raw(const leaklab_cell& given) {
+    const leaklab_cell raw = detail::read_sized(&given);
     return {FrameView(raw.secret),           FrameView(raw.data),
             FrameView(raw.release),          FrameView(raw.target),
             {Object::borrowing(raw.source)}, {Object::borrowing(raw.mechanism)}};
@@ -290,7 +304,8 @@ struct Measure : Object {
 template <class Handle>
 Handle create(const std::string& name, const Settings& settings, Context& context) {
   const RawValue raw_settings(Value::table(settings));
-  const leaklab_host& host = context.host();
+  const leaklab_host host = detail::read_sized(&context.host());
+  if (host.create == nullptr) throw Skipped("this host makes no other plugins");
   leaklab_object made{};
   context.call([&](const leaklab_context* raw) {
     return host.create(host.self, raw, static_cast<std::int32_t>(Handle::kind), name.c_str(),

@@ -13,6 +13,7 @@
 #include <leaklab/parallel.hpp>
 #include <leaklab/parameters.hpp>
 
+#include <array>
 #include <memory>
 #include <vector>
 
@@ -66,29 +67,39 @@ class RawSchema {
   std::vector<const leaklab_parameter*> pointers_;
 };
 
+}  // namespace leaklab::detail
+
+namespace leaklab {
+
+// The class as a plugin, which a program can register without a library. It lives as long as the
+// program. Null if the class throws as it is made or declares its parameters.
 template <class T>
-const leaklab_plugin* describe(std::int32_t kind) noexcept {
+const leaklab_plugin* describe(Kind kind) noexcept {
   try {
-    static const RawSchema schema(parameters_of(*std::make_unique<T>()).declared());
-    static const leaklab_plugin plugin{sizeof(leaklab_plugin),
-                                       LEAKLAB_ABI_VERSION,
-                                       kind,
-                                       T::name,
-                                       T::summary,
-                                       schema.pointers().data(),
-                                       schema.pointers().size(),
-                                       &create_object<T>};
-    return &plugin;
+    static const detail::RawSchema schema(detail::parameters_of(*std::make_unique<T>()).declared());
+    const auto as = [](std::int32_t number) {
+      return leaklab_plugin{sizeof(leaklab_plugin),
+                            LEAKLAB_ABI_VERSION,
+                            number,
+                            T::name,
+                            T::summary,
+                            schema.pointers().data(),
+                            schema.pointers().size(),
+                            &detail::create_object<T>};
+    };
+    static const std::array kinds{as(LEAKLAB_KIND_SOURCE), as(LEAKLAB_KIND_MECHANISM),
+                                  as(LEAKLAB_KIND_ESTIMATOR), as(LEAKLAB_KIND_MEASURE)};
+    return &kinds.at(static_cast<std::size_t>(kind));
   } catch (...) {
     return nullptr;
   }
 }
 
-}  // namespace leaklab::detail
+}  // namespace leaklab
 
-#define LEAKLAB_PLUGIN(kind, Class)                         \
-  extern "C" const leaklab_plugin* leaklab_plugin_entry() { \
-    return ::leaklab::detail::describe<Class>(kind);        \
+#define LEAKLAB_PLUGIN(kind, Class)                                        \
+  extern "C" const leaklab_plugin* leaklab_plugin_entry() {                \
+    return ::leaklab::describe<Class>(static_cast<::leaklab::Kind>(kind)); \
   }
 
 #define LEAKLAB_SOURCE(Class) LEAKLAB_PLUGIN(LEAKLAB_KIND_SOURCE, Class)

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <leaklab/abi.h>
+#include <leaklab/sized.hpp>
 
 #include <array>
 #include <bit>
 #include <cmath>
 #include <cstdint>
 #include <numeric>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -16,7 +18,9 @@ namespace leaklab {
 class Random {
  public:
   // Draws from a stream that the host lent.
-  explicit Random(const leaklab_random& stream) : stream_(stream) {}
+  explicit Random(const leaklab_random& stream) : stream_(detail::read_sized(&stream)) {
+    if (stream_.fill == nullptr) throw std::runtime_error("the random stream lacks `fill`");
+  }
 
   // A generator of its own: xoshiro256++, seeded by SplitMix64 (Blackman and Vigna 2021).
   explicit Random(std::uint64_t seed) {
