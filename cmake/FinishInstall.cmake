@@ -37,6 +37,7 @@ foreach(library ${libraries})
   endif()
 endforeach()
 
+list(FILTER libraries EXCLUDE REGEX /libleaklab[^/]*$)
 foreach(library ${libraries})
   file(INSTALL "${library}" DESTINATION "${CMAKE_INSTALL_PREFIX}/lib/leaklab/runtime"
     TYPE SHARED_LIBRARY FOLLOW_SYMLINK_CHAIN MESSAGE_NEVER)
@@ -45,7 +46,9 @@ list(LENGTH libraries count)
 message(STATUS "Bundled ${count} run-time libraries")
 
 # Forget where the build found them. Conda's compiler adds its own folder to every link.
-file(RPATH_SET FILE "${prefix}/bin/leaklab" NEW_RPATH "$ORIGIN/../lib/leaklab/runtime")
+file(RPATH_SET FILE "${prefix}/bin/leaklab" NEW_RPATH "$ORIGIN/../lib:$ORIGIN/../lib/leaklab/runtime")
+file(RPATH_SET FILE "${prefix}/lib/libleaklab.so" NEW_RPATH "$ORIGIN/leaklab/runtime")
+file(RPATH_SET FILE "${prefix}/lib/leaklab/worker" NEW_RPATH "$ORIGIN/..:$ORIGIN/runtime")
 foreach(plugin ${plugins})
   file(RPATH_SET FILE "${prefix}/lib/leaklab/plugins/${plugin}" NEW_RPATH "$ORIGIN/../runtime")
 endforeach()

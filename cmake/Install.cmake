@@ -3,12 +3,16 @@ include(CMakePackageConfigHelpers)
 get_property(bundled_plugins GLOBAL PROPERTY LEAKLAB_BUNDLED_PLUGINS)
 
 # Each file looks among the bundled libraries first, and then where the build found them.
-set_target_properties(leaklab PROPERTIES INSTALL_RPATH $ORIGIN/../lib/leaklab/runtime)
+set_target_properties(leaklab PROPERTIES INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN/../lib/leaklab/runtime")
+set_target_properties(leaklab_library PROPERTIES INSTALL_RPATH $ORIGIN/leaklab/runtime)
+set_target_properties(leaklab_worker PROPERTIES INSTALL_RPATH "$ORIGIN/..;$ORIGIN/runtime")
 set_target_properties(${bundled_plugins} PROPERTIES INSTALL_RPATH $ORIGIN/../runtime)
-set_target_properties(leaklab ${bundled_plugins} PROPERTIES
+set_target_properties(leaklab leaklab_library leaklab_worker ${bundled_plugins} PROPERTIES
   BUILD_WITH_INSTALL_RPATH ON
   INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS leaklab DESTINATION bin COMPONENT program)
+install(TARGETS leaklab_library EXPORT leaklabLibrary DESTINATION lib COMPONENT program)
+install(TARGETS leaklab_worker DESTINATION lib/leaklab COMPONENT program)
 install(TARGETS ${bundled_plugins} DESTINATION ${LEAKLAB_PLUGIN_FOLDER} COMPONENT program)
 if(LEAKLAB_TORCH)
   set_target_properties(autograd PROPERTIES
@@ -19,17 +23,20 @@ endif()
 # A build tree is a package too, so that a plugin can be built against a checkout.
 set(package_folder lib/cmake/leaklab)
 set(package ${PROJECT_BINARY_DIR}/${package_folder})
-foreach(file leaklabConfig.cmake AddPlugin.cmake)
-  configure_file(cmake/${file} ${package}/${file} COPYONLY)
-endforeach()
+configure_file(cmake/leaklabConfig.cmake ${package}/leaklabConfig.cmake @ONLY)
+configure_file(cmake/AddPlugin.cmake ${package}/AddPlugin.cmake COPYONLY)
 write_basic_package_version_file(${package}/leaklabConfigVersion.cmake
   COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(TARGETS leaklab_sdk EXPORT leaklabTargets COMPONENT sdk)
-export(EXPORT leaklabTargets NAMESPACE leaklab:: FILE ${package}/leaklabTargets.cmake)
+foreach(part Targets Library)
+  export(EXPORT leaklab${part} NAMESPACE leaklab:: FILE ${package}/leaklab${part}.cmake)
+endforeach()
 install(EXPORT leaklabTargets NAMESPACE leaklab:: DESTINATION ${package_folder} COMPONENT sdk)
-install(FILES cmake/leaklabConfig.cmake cmake/AddPlugin.cmake ${package}/leaklabConfigVersion.cmake
-  DESTINATION ${package_folder} COMPONENT sdk)
-install(DIRECTORY framework/sdk/leaklab DESTINATION include COMPONENT sdk)
+install(EXPORT leaklabLibrary NAMESPACE leaklab:: DESTINATION ${package_folder} COMPONENT program)
+install(FILES ${package}/leaklabConfig.cmake ${package}/leaklabConfigVersion.cmake
+  cmake/AddPlugin.cmake DESTINATION ${package_folder} COMPONENT sdk)
+install(DIRECTORY framework/sdk/leaklab framework/api/leaklab framework/render/leaklab
+  DESTINATION include COMPONENT sdk)
 
 install(DIRECTORY docs examples experiments DESTINATION share/leaklab COMPONENT program
   PATTERN build EXCLUDE PATTERN results EXCLUDE)

@@ -1,23 +1,47 @@
 # The layers, and the arrows between them. docs/architecture.md draws both.
 leaklab_add_layer(numerics hot
   PUBLIC leaklab::sdk PRIVATE Boost::headers Eigen3::Eigen fmt::fmt hwy::hwy)
-leaklab_add_layer(api cold PUBLIC leaklab::sdk fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
+leaklab_add_layer(api cold PUBLIC leaklab::sdk fmt::fmt)
 leaklab_add_layer(core/base cold PUBLIC leaklab_api leaklab_numerics PRIVATE sodium::sodium)
 leaklab_add_layer(core/plugins cold PUBLIC leaklab_base PRIVATE Boost::headers ${CMAKE_DL_LIBS})
 leaklab_add_layer(core/io hot PUBLIC leaklab_base PRIVATE HDF5::HDF5 ICU::uc ZLIB::ZLIB)
-leaklab_add_layer(core/engine cold PUBLIC leaklab_plugins leaklab_io
+leaklab_add_layer(core/engine cold PUBLIC leaklab_plugins leaklab_io cereal::cereal
   PRIVATE Boost::headers Eigen3::Eigen tomlplusplus::tomlplusplus)
 leaklab_add_layer(core/analysis cold PUBLIC leaklab_engine PRIVATE Boost::headers)
 leaklab_add_layer(core/privacy cold PUBLIC leaklab_engine)
-leaklab_add_layer(render cold PUBLIC leaklab_analysis)
+leaklab_add_layer(core/session cold PUBLIC leaklab_analysis leaklab_privacy)
+leaklab_add_layer(render cold PUBLIC leaklab_api PRIVATE nlohmann_json::nlohmann_json)
+include(core/analysis/conformance/Templates.cmake)
 include(render/report/Page.cmake)
 
 target_compile_definitions(leaklab_api PUBLIC
   LEAKLAB_VERSION="${PROJECT_VERSION}" LEAKLAB_PLUGIN_FOLDER="${LEAKLAB_PLUGIN_FOLDER}")
 target_compile_definitions(leaklab_plugins PRIVATE BOOST_DLL_USE_STD_FS)
 
-leaklab_add_layer(cli cold PUBLIC leaklab_render leaklab_privacy PRIVATE Boost::program_options)
-add_subdirectory(cli)
+# libleaklab shows the public headers alone. Its build id tells which build computed a cell.
+add_library(leaklab_library SHARED
+  $<TARGET_OBJECTS:leaklab_api> $<TARGET_OBJECTS:leaklab_session> $<TARGET_OBJECTS:leaklab_render>)
+target_link_libraries(leaklab_library PUBLIC leaklab::sdk PRIVATE leaklab_session)
+target_link_options(leaklab_library PRIVATE LINKER:--build-id=sha1,--exclude-libs,ALL,--no-undefined)
+target_include_directories(leaklab_library INTERFACE
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/api;${CMAKE_CURRENT_SOURCE_DIR}/render>")
+set_target_properties(leaklab_library PROPERTIES OUTPUT_NAME leaklab EXPORT_NAME leaklab
+  SOVERSION ${PROJECT_VERSION} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_executable(leaklab_worker core/session/worker_main.cpp)
+target_link_libraries(leaklab_worker PRIVATE leaklab_library)
+leaklab_warn(leaklab_worker)
+set_target_properties(leaklab_worker PROPERTIES
+  OUTPUT_NAME worker RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/leaklab)
+
+file(GLOB sources CONFIGURE_DEPENDS cli/*/*.cpp)
+add_executable(leaklab ${sources})
+target_include_directories(leaklab PRIVATE cli)
+target_link_libraries(leaklab PRIVATE leaklab_library leaklab_api Boost::program_options)
+leaklab_compile(leaklab cold)
+set_target_properties(leaklab PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_dependencies(leaklab leaklab_worker)
+add_dependencies(product leaklab)
 
 # LibTorch is linked by one module, which the neural plugins open when they need it. They hold a
 # name of its source and its LibTorch, so that a change to either changes their own hashes too.

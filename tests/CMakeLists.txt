@@ -15,8 +15,8 @@ file(GLOB shared CONFIGURE_DEPENDS support/*.cpp)
 add_library(leaklab_support STATIC ${shared} end_to_end/examples.cpp privacy/table_files.cpp
   fuzz/fit_file_trial.cpp fuzz/fit_trial.cpp)
 target_include_directories(leaklab_support PUBLIC .)
-target_link_libraries(leaklab_support PUBLIC leaklab_cli GTest::gtest HDF5::HDF5 ICU::uc
-  ZLIB::ZLIB hwy::hwy)
+target_link_libraries(leaklab_support PUBLIC leaklab_session leaklab_render GTest::gtest HDF5::HDF5
+  ICU::uc ZLIB::ZLIB hwy::hwy)
 target_compile_options(leaklab_support PRIVATE -Og -Wall -Wextra)
 target_compile_definitions(leaklab_support PRIVATE LEAKLAB_H5DUMP="${H5DUMP}"
   LEAKLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LEAKLAB_BINARY_DIR="${PROJECT_BINARY_DIR}")
@@ -37,6 +37,9 @@ foreach(file ${files})
   string(REPLACE "_test.cpp" "" target test-${file})
   string(REPLACE "/" "-" target ${target})
   add_executable(${target} ${file})
+  if(file MATCHES ^library/)  # these meet it as programs do
+    target_link_libraries(${target} PRIVATE leaklab_library)
+  endif()
   target_link_libraries(${target} PRIVATE leaklab_support GTest::gtest_main)
   target_compile_options(${target} PRIVATE -Og -Wall -Wextra)
   target_precompile_headers(${target} REUSE_FROM headers-tests)
@@ -67,6 +70,6 @@ if(LEAKLAB_TORCH)
   file(CREATE_LINK lib/leaklab/autograd.so ${PROJECT_BINARY_DIR}/autograd.so SYMBOLIC)
 endif()
 
-foreach(folder bench broken faulty fuzz product)
+foreach(folder abi bench broken faulty fuzz product)
   add_subdirectory(${folder})
 endforeach()

@@ -23,6 +23,17 @@ std::string people_source(const std::string& data) {
   return "[source]\nuse = 'table'\npath = 'people.csv'\nsecret = ['group']\ndata = " + data + "\n";
 }
 
+std::filesystem::path copy_program(const std::filesystem::path& from,
+                                   const std::filesystem::path& to) {
+  const std::string library = "lib/libleaklab.so." LEAKLAB_VERSION;
+  for (const std::string& file :
+       {std::string("bin/leaklab"), std::string("lib/leaklab/worker"), library}) {
+    std::filesystem::create_directories((to / file).parent_path());
+    std::filesystem::copy(from / file, to / file);
+  }
+  return to / library;
+}
+
 std::string h5dump_program() { return LEAKLAB_H5DUMP; }
 
 Outcome run_spec(const Workspace& folder, const std::string& spec,

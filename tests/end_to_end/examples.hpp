@@ -17,6 +17,10 @@ std::string people_source(const std::string& data);
 
 std::string h5dump_program();
 
+// Copies the program, the library and the worker to another prefix, and gives the library.
+std::filesystem::path copy_program(const std::filesystem::path& from,
+                                   const std::filesystem::path& to);
+
 // Writes spec.toml, and runs it into out.h5.
 Outcome run_spec(const Workspace& folder, const std::string& spec,
                  const std::vector<std::string>& more = {});

@@ -17,7 +17,7 @@ TEST(Fixtures, VersionOneResultsOpenWhole) {
     std::erase_if(row, [&](const auto& column) { return !then.front().contains(column.first); });
   }
   EXPECT_EQ(now, then);
-  const host::Results results = host::load_results(fixture("version-1.h5"));
+  const Results results = host::load_results(fixture("version-1.h5"));
   EXPECT_EQ(results.retired.size(), 4);
   EXPECT_EQ(results.cells.at(0).curves.at(0).x.size(), 3);
   EXPECT_TRUE(contains(host::field(results.provenance, "spec"), "scale = [0.5, 1]"));

@@ -11,8 +11,6 @@
 namespace leaklab::test {
 namespace {
 
-using ledger::Amount;
-
 TEST(Amount, ReadsAndWritesDecimalsExactly) {
   for (const auto& [typed, shown] :
        std::map<std::string, std::string>{{"0.10", "0.1"},
@@ -125,7 +123,7 @@ TEST_F(Ledger, ConcurrentAndKilledQueriesNeverOverspend) {
       EXPECT_TRUE(outcome.status <= 1 || outcome.status == 128 + SIGKILL) << outcome.err;
       answered += contains(outcome.out, "value");
     }
-    const ledger::Ledger book = ledger::read_ledger(folder.path("book"));
+    const Ledger book = ledger::read_ledger(folder.path("book"));
     EXPECT_EQ(book.entries.size(), 10);
     EXPECT_LE(answered, 10);
     EXPECT_GE(answered, 3);

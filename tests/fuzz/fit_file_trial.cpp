@@ -3,7 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "release/statement.hpp"
+#include <leaklab/render.hpp>
+#include <sstream>
 #include "system/files.hpp"
 
 namespace leaklab::test {
@@ -31,7 +32,7 @@ std::string resealed(std::string file) {
 FitFileTrial::FitFileTrial(const std::filesystem::path& fixtures, const std::string& name,
                            host::PluginHost& plugins)
     : plugins_(plugins),
-      spec_(host::read_spec(fixtures / (name + ".toml"), plugins.catalog(), {})),
+      spec_(host::read_spec({fixtures / (name + ".toml")}, plugins.catalog())),
       saved_{host::read_file(fixtures / (name + ".fit"))} {
   host::ReleasePlan saving = plan();
   saving.save_fit = true;
@@ -50,12 +51,13 @@ bool FitFileTrial::accepts(const std::string& file) const {
   loading.load_fit = in_memory(file);
   Recorder reports;
   try {
-    const host::Release release = host::make_release(loading, {plugins_, reports});
-    if (release.refusal.empty() == release.csv.empty()) {
+    const Release release = host::make_release(loading, {plugins_, reports});
+    if (release.refusal.empty() == (release.table.rows() == 0)) {
       throw std::logic_error("there must be either a release or a refusal");
     }
     if (!release.refusal.empty()) return false;
-    host::statement(loading, release, "released.csv");
+    std::ostringstream statement;
+    print_text(release, statement);
   } catch (const BadInput&) {
     return false;
   }

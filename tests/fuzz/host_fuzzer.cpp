@@ -45,7 +45,7 @@ void check_ledger(const std::string& lines) {
   const std::string body = "leaklab-ledger 1\n" + lines;
   require(ftruncate(file, 0) == 0 && lseek(file, 0, SEEK_SET) == 0);
   require(write_all(file, body + "checksum " + digest(body) + "\n"));
-  const ledger::Ledger read = ledger::read_ledger("/proc/self/fd/" + std::to_string(file));
+  const Ledger read = ledger::read_ledger("/proc/self/fd/" + std::to_string(file));
   require(read.spent() <= read.budget);
 }
 

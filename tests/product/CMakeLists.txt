@@ -13,10 +13,14 @@ foreach(kind source mechanism estimator measure)
   math(EXPR kind_number "${kind_number} + 1")
 endforeach()
 
-# Here for the compiler's warnings and the linter; a test builds it as a user would.
+# Here for the compiler's warnings and the linter; a test builds them as a user would.
 add_library(example-dither OBJECT ${PROJECT_SOURCE_DIR}/examples/c-plugin/dither.c)
 target_link_libraries(example-dither PRIVATE leaklab::sdk)
 leaklab_warn(example-dither)
+add_library(example-embed OBJECT ${PROJECT_SOURCE_DIR}/examples/embed/embed.cpp)
+target_link_libraries(example-embed PRIVATE leaklab_library)
+target_compile_options(example-embed PRIVATE -O0)
+leaklab_warn(example-embed)
 
 find_program(LEAKLAB_PYTHON python3)
 
@@ -50,6 +54,8 @@ leaklab_add_script_test(Install.ReportsAMissingNotice install Notices)
 leaklab_add_script_test(Install.SdkCanBeFetched install Fetched)
 leaklab_add_script_test(PluginsNew.RefusesBadRequests install BadRequests)
 
+leaklab_add_script_test(Layers.FollowTheArrows layers Arrows)
+leaklab_add_script_test(Layers.TheLibraryLeavesTheProcessToItsCaller layers Manners)
 leaklab_add_script_test(Docs.PluginReferenceIsCurrent docs Reference)
 leaklab_add_script_test(Docs.FaultyPagesAreCaught docs Convention)
 file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}

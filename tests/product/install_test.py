@@ -20,6 +20,8 @@ class Installed(Workspace):
         if TORCH:
             with self.subTest("autograd"):
                 self.train_on_libtorch()
+        with self.subTest("embed"):
+            self.build_embedding_example()
         for kind in ("source", "mechanism", "estimator", "measure"):
             with self.subTest(kind):
                 self.scaffold(kind)
@@ -75,6 +77,7 @@ class Installed(Workspace):
         if os.environ["BUNDLES"] != "1":
             return
         modules = [
+            self.prefix / "lib/leaklab/worker",
             *self.prefix.glob("lib/leaklab/plugins/*"),
             *self.prefix.glob("lib/leaklab/*.so"),
         ]
@@ -114,6 +117,24 @@ class Installed(Workspace):
         # The error is triangular on (-step, step), and its square has a deviation of 0.2 step^2.
         squared = next(float(row["value"]) for row in rows if row["metric"] == "mean_squared")
         self.assertAlmostEqual(squared, 0.25 / 6, delta=5 * 0.2 * 0.25 / 20000**0.5)
+
+    def build_embedding_example(self):
+        example = self.prefix / "share/leaklab/examples/embed"
+        self.assertLess(len((example / "embed.cpp").read_text().splitlines()), 40)
+        self.build(example, "embed", f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        done = self.call("embed/embed")
+        self.assertEqual(done.stderr, "")
+        # A fair bit that shifts N(0, 1) by 1 leaks 0.1114 nats, by quadrature. The log ratio has a
+        # deviation of 0.42.
+        leak = float(re.search(r"leak (\S+) nats", done.stdout)[1])
+        self.assertAlmostEqual(leak, 0.1114, delta=5 * 0.42 / 5000**0.5)
+        for part in (
+            "gaussian sigma=3",
+            "Released 5000 rows",
+            "0.0200 nats: met",
+            "first released",
+        ):
+            self.assertIn(part, done.stdout)
 
     def scaffold(self, kind):
         name = f"my_{kind}"

@@ -54,12 +54,12 @@ class Outputs : public testing::Test {
   // Puts all five cells into the journal, as a killed run leaves them, and gives where each ends.
   std::vector<std::size_t> journal_a_run() const {
     EXPECT_TRUE(ended(folder_.leaklab(run_), 0));
-    const host::Results results = host::load_results(folder_.path("out.h5"));
+    const Results results = host::load_results(folder_.path("out.h5"));
     fs::remove(folder_.path("out.h5"));
     host::Store store(folder_.path("out.h5"));
     store.begin(results.provenance, {}, {});
     std::vector<std::size_t> ends;
-    for (const host::CellResult& cell : results.cells) {
+    for (const CellResult& cell : results.cells) {
       store.add(cell);
       ends.push_back(fs::file_size(folder_.path("out.h5.journal")));
     }

@@ -183,29 +183,31 @@ TEST_F(Provenance, CellsOfALibraryThatIsWrittenOverWhileItRunsAreNotReused) {
 TEST_F(Provenance, ARebuiltProgramOfTheSameVersionReusesNoCell) {
   folder_.write("spec.toml", people_source("['height']") + moody);
   const fs::path bundled = "lib/leaklab/plugins";
-  fs::create_directories(folder_.path("bin"));
-  fs::create_directories(folder_.path("lib/leaklab"));
-  fs::create_symlink(fs::path(leaklab_program()).parent_path().parent_path() / bundled,
-                     folder_.path(bundled));
-  fs::copy(leaklab_program(), folder_.path("bin/leaklab"));
+  const fs::path prefix = fs::path(leaklab_program()).parent_path().parent_path();
+  const fs::path library = copy_program(prefix, folder_.path());
+  fs::create_symlink(prefix / bundled, folder_.path(bundled));
   ASSERT_TRUE(ended(rerun(), 0, {"1 to run"}));
   const Words copy{"bin/leaklab", "run", "spec.toml", "--out=out.h5"};
   EXPECT_TRUE(ended(folder_.run(copy), 0, {"0 to run"}));
-  std::ofstream(folder_.path("bin/leaklab"), std::ios::app) << "rebuilt";
+  // As the linker does for any other code, give it another build id: 20 bytes in a note of type 3.
+  std::string bytes = host::read_file(library);
+  const std::string note("\x14\0\0\0\3\0\0\0GNU\0", 12);
+  bytes.at(bytes.find(note) + note.size()) ^= 1;
+  folder_.write(library, bytes);
   EXPECT_TRUE(ended(folder_.run(copy), 0, {"1 to run"}));
 }
 
 // Version 1 recorded no hash of the program, so nothing vouches for its cells.
 TEST_F(Provenance, CellsOfVersionOneAreComputedAgainAndTheOthersAreKept) {
   fs::copy(source_dir() / "tests/fixtures/version-1.h5", folder_.path("out.h5"));
-  const host::Results before = host::load_results(folder_.path("out.h5"));
+  const Results before = host::load_results(folder_.path("out.h5"));
   folder_.write("spec.toml",
                 "samples = 100\n[source]\nuse = 'gaussian'\n"
                 "[mechanism]\nuse = 'laplace'\nscale = [0.5, 1]\n" +
                     distortion);
   EXPECT_TRUE(ended(rerun(), 0, {"0 already done, 2 to run"}));
   EXPECT_TRUE(ended(rerun(), 0, {"2 already done"}));
-  const host::Results after = host::load_results(folder_.path("out.h5"));
+  const Results after = host::load_results(folder_.path("out.h5"));
   EXPECT_EQ(after.retired.size(), before.cells.size() + before.retired.size() - 2);
 }
 

@@ -1,4 +1,5 @@
 // Every command survives its plugins.
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -6,9 +7,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "shell/supervisor.hpp"
 #include "end_to_end/examples.hpp"
-#include "system/replacement.hpp"
 
 namespace leaklab::test {
 namespace {
@@ -98,8 +97,7 @@ TEST_F(Supervision, SoDoesALibraryInTheBundledFolder) {
   const fs::path bundled = folder_.path("copy") / LEAKLAB_PLUGIN_FOLDER;
   const fs::path program = folder_.path("copy/bin/leaklab");
   fs::create_directories(bundled);
-  fs::create_directories(program.parent_path());
-  fs::copy(build_dir() / "bin/leaklab", program);
+  copy_program(build_dir(), folder_.path("copy"));
   fs::copy(test_plugin_dir() / "mechanism-unruly.so", bundled);
   fs::copy(build_dir() / LEAKLAB_PLUGIN_FOLDER / "source-table.so", bundled);
   for (const std::string mood : {"vanish", "crash"}) {
@@ -154,27 +152,23 @@ TEST_F(Supervision, AReleaseThatIsStoppedLeavesNoFileAndNoProcess) {
   }
 }
 
-TEST_F(Supervision, AFileThatIsHalfWrittenIsRemovedHoweverItsWriterEnds) {
-  for (const int number : {SIGKILL, SIGSTOP}) {
-    const cli::Ending ending = cli::supervise(
-        [&] {
-          const host::Replacement file(folder_.path("out.csv"), "x", host::Content::other);
-          fs::copy(folder_.path("out.csv.partial"), folder_.path(std::to_string(number)));
-          if (number == SIGSTOP) kill(getppid(), SIGTERM);
-          return std::raise(number);
-        },
-        0);
-    EXPECT_EQ(ending.signal, number == SIGSTOP ? SIGTERM : 0);
-    EXPECT_EQ(folder_.read(std::to_string(number)), "x");
+// The fit is written but not yet in its place, while the table waits for a reader of its pipe.
+TEST_F(Supervision, AFileThatIsHalfWrittenIsRemovedWhenItsWriterIsStopped) {
+  ASSERT_EQ(mkfifo(folder_.path("pipe").c_str(), 0600), 0);
+  folder_.write("spec.toml",
+                people_source("['height']") + "[mechanism]\nuse = 'laplace'\nscale = 1");
+  for (const int number : {SIGINT, SIGTERM}) {
+    const pid_t host = start({"release", "spec.toml", "--out=pipe", "--save-fit=out.fit"}, "");
+    ASSERT_TRUE(eventually([&] { return !folder_.read("out.fit.partial").empty(); }));
+    ASSERT_TRUE(eventually([&] {
+      std::string state;
+      std::ifstream("/proc/" + std::to_string(host) + "/stat") >> state >> state >> state;
+      return state == "S";
+    }));
+    kill(host, number);
+    EXPECT_EQ(folder_.wait(host).status, 128 + number);
     expect_nothing_left();
   }
-  const auto unsupervised = [&] {
-    std::signal(SIGINT, SIG_DFL);
-    const host::Replacement file(folder_.path("out.csv"), "x", host::Content::other);
-    std::raise(SIGINT);
-  };
-  EXPECT_EXIT(unsupervised(), testing::KilledBySignal(SIGINT), "");
-  expect_nothing_left();
 }
 
 }  // namespace

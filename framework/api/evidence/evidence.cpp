@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace leaklab::host {
 namespace {
@@ -75,6 +76,13 @@ Estimate worst_of(std::span<const Estimate> figures) {
   return worst;
 }
 
+Estimate worst_of(std::span<const Check> checks) {
+  std::vector<Estimate> figures;
+  figures.reserve(checks.size());
+  for (const Check& check : checks) figures.push_back(check.figure);
+  return worst_of(std::span<const Estimate>(figures));
+}
+
 Estimate tightest_of(std::span<const Estimate> bounds) {
   Estimate tightest = *std::ranges::min_element(bounds, {}, &upper_bound_of);
   if (bounds.size() == 1 || tightest.evidence.kind == EvidenceKind::exact) return tightest;
@@ -93,6 +101,8 @@ Verdict verdict_on(const Estimate& figure, double limit) {
   const bool bounded = by_value || kind == EvidenceKind::upper_bound;
   return bounded && least > limit ? Verdict::not_met : Verdict::unverified;
 }
+
+double per_nat(const std::string& unit) { return unit == "bits" ? std::numbers::log2e : 1; }
 
 void scale_leakage(Tuned& tuned, double factor) {
   if (tuned.budget.on != Budget::On::leakage) return;

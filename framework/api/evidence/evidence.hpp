@@ -1,7 +1,7 @@
 // What a number and its evidence allow one to conclude.
 #pragma once
 
-#include <leaklab/output.hpp>
+#include <leaklab/release.hpp>
 
 #include <span>
 
@@ -33,27 +33,17 @@ Evidence common_evidence(std::span<const Estimate> figures);
 // The figure with the highest upper end, which is a bound only if all of them are.
 Estimate worst_of(std::span<const Estimate> figures);
 
+// The figure that decides between checks which must all pass.
+Estimate worst_of(std::span<const Check> checks);
+
 // The figure with the least upper bound. It is wrong if any of them is, so their errors add up.
 Estimate tightest_of(std::span<const Estimate> bounds);
-
-// From best to worst.
-enum class Verdict : std::uint8_t { met, unverified, not_met };
 
 // Only an upper bound within the limit meets it, and only a lower bound beyond it refutes it.
 Verdict verdict_on(const Estimate& figure, double limit);
 
-struct Budget {
-  enum class On : std::uint8_t { leakage, distortion };
-  On on = On::leakage;
-  double limit = 0;  // leakage is in nats, but among results in their unit
-};
-
-// How the tuning of a mechanism to a budget ended.
-struct Tuned {
-  Budget budget;
-  Verdict verdict = Verdict::not_met;
-  Estimate confirmed{};  // its confidence holds over all tries
-};
+// How many of the unit make one nat.
+double per_nat(const std::string& unit);
 
 // From one unit of information to another; a budget of distortion stays as it is.
 void scale_leakage(Tuned& tuned, double factor);

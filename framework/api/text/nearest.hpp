@@ -1,11 +1,17 @@
-// Help for a name that was mistyped.
+// What refusals of bad input are made of, such as help for a name that was mistyped.
 #pragma once
+
+#include <leaklab/error.hpp>
 
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace leaklab::host {
+
+inline void need(bool holds, const std::string& otherwise) {
+  if (!holds) throw BadInput(otherwise);
+}
 
 // The name at the least edit distance, case aside; nothing if there are no names.
 std::optional<std::string> nearest(const std::string& typed, const std::vector<std::string>& names);

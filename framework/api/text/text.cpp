@@ -1,18 +1,14 @@
 #include "text/text.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
-#include <charconv>
 #include <cmath>
 
 namespace leaklab::host {
 
 std::optional<double> as_number(std::string_view text) {
   double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  const bool whole_text = error == std::errc() && end == text.data() + text.size();
-  return whole_text && std::isfinite(number) ? std::optional(number) : std::nullopt;
+  return parses(text, number) && std::isfinite(number) ? std::optional(number) : std::nullopt;
 }
 
 std::string exact_text(double number) {
@@ -40,15 +36,6 @@ std::string csv_text(std::string_view text) {
   for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
   // Some spreadsheets split at semicolons and tabs too.
   return cell.find_first_of(",\"\r\n;\t") == std::string::npos ? cell : '"' + cell + '"';
-}
-
-std::string json_text(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
-
-std::string json_number(double number) {
-  if (std::isnan(number)) return "null";
-  return std::isinf(number) ? json_text(exact_text(number)) : exact_text(number);
 }
 
 std::string terminal_text(std::string_view text) {

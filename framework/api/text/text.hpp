@@ -1,13 +1,21 @@
 // Numbers and users' text, written so that they stay what they are.
 #pragma once
 
+#include <charconv>
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace leaklab::host {
 
-// The number that the whole text spells, if it does.
+// Whether the whole text spells a number of this type.
+template <class Number>
+bool parses(std::string_view text, Number& number) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size();
+}
+
+// The finite number that the whole text spells, if it does.
 std::optional<double> as_number(std::string_view text);
 
 // The shortest text that reads back as the same number; "" for unknown.
@@ -21,11 +29,6 @@ std::string seconds_text(double seconds);
 
 // Quoted if need be. What a spreadsheet would run as a formula gets a leading apostrophe.
 std::string csv_text(std::string_view text);
-
-std::string json_text(std::string_view text);
-
-// null for unknown; infinity, which JSON lacks, becomes the text "inf" or "-inf".
-std::string json_number(double number);
 
 // Without the control characters that a terminal would obey.
 std::string terminal_text(std::string_view text);

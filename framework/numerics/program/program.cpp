@@ -1,7 +1,6 @@
 #include "program/program.hpp"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,6 +10,8 @@
 #include <cstdio>
 #include <cstring>
 #include <thread>
+
+#include "program/process.hpp"
 
 namespace leaklab::program {
 namespace {
@@ -63,57 +64,8 @@ std::vector<std::string> environment_for(FrameView table, Context& context) {
   const std::string seed =
       context.random().secure() ? "" : std::to_string(context.random().bits() >> 33);
   const std::string threads = std::to_string(context.threads());
-  const std::vector<std::string> ours{"LEAKLAB_TYPES=" + types, "LEAKLAB_SEED=" + seed,
-                                      "LEAKLAB_THREADS=" + threads, "OMP_NUM_THREADS=" + threads};
-  std::vector<std::string> variables = ours;
-  for (char** inherited = environ; *inherited != nullptr; ++inherited) {
-    const std::string_view variable = *inherited;
-    const auto replaces = [&](const std::string& one) {
-      return variable.starts_with(one.substr(0, one.find('=') + 1));
-    };
-    if (std::ranges::none_of(ours, replaces)) variables.emplace_back(variable);
-  }
-  return variables;
-}
-
-std::vector<char*> pointers_to(std::vector<std::string>& texts) {
-  std::vector<char*> pointers(texts.size() + 1, nullptr);
-  for (std::size_t i = 0; i < texts.size(); ++i) pointers[i] = texts[i].data();
-  return pointers;
-}
-
-pid_t spawn(std::vector<std::string> arguments, std::vector<std::string> environment,
-            const ScratchFile& out, const ScratchFile& errors) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, out.descriptor(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, errors.descriptor(), STDERR_FILENO);
-  pid_t process = 0;
-  const int error = posix_spawnp(&process, arguments[0].c_str(), &actions, nullptr,
-                                 pointers_to(arguments).data(), pointers_to(environment).data());
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw BadInput("cannot run \"" + arguments[0] + "\": " + std::strerror(error));
-  return process;
-}
-
-// Gives the status of waitpid(). If `watch` throws, the process is ended.
-template <class Watch>
-int wait_for(pid_t process, const Watch& watch) {
-  int status = 0;
-  try {
-    for (pid_t ended = 0; ended != process; ended = waitpid(process, &status, WNOHANG)) {
-      if (ended < 0 && errno != EINTR) throw std::runtime_error("lost track of the program");
-      watch();
-      std::this_thread::sleep_for(std::chrono::milliseconds(2));
-    }
-  } catch (...) {
-    if (waitpid(process, &status, WNOHANG) == 0 && kill(process, SIGKILL) == 0) {
-      waitpid(process, &status, 0);
-    }
-    throw;
-  }
-  return status;
+  return {"LEAKLAB_TYPES=" + types, "LEAKLAB_SEED=" + seed, "LEAKLAB_THREADS=" + threads,
+          "OMP_NUM_THREADS=" + threads};
 }
 
 std::string last_line(std::string text) {
@@ -140,18 +92,24 @@ void Program::check() const {
 
 std::string Program::run(const std::string& csv, FrameView table, Context& context) const {
   const ScratchFile input(csv);
+  const ScratchFile nothing;
   const ScratchFile out;
   const ScratchFile errors;
   std::vector<std::string> arguments = arguments_;
   arguments.push_back(input.path());
   const std::size_t most_bytes = (std::size_t{64} << 20) + (100 * csv.size());
-  const int status = wait_for(spawn(arguments, environment_for(table, context), out, errors), [&] {
+  Process process({arguments,
+                   {{nothing.descriptor(), STDIN_FILENO},
+                    {out.descriptor(), STDOUT_FILENO},
+                    {errors.descriptor(), STDERR_FILENO}},
+                   environment_for(table, context)});
+  for (; !process.has_ended(); std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
     context.stop_if_cancelled();
-    if (out.size() + errors.size() <= most_bytes) return;
+    if (out.size() + errors.size() <= most_bytes) continue;
     throw std::runtime_error(title() + " printed more than " + std::to_string(most_bytes >> 20) +
                              " MB");
-  });
-
+  }
+  const int status = process.end();
   const std::string said = last_line(errors.text());
   const std::string ending = said.empty() ? "" : ": " + said;
   if (WIFSIGNALED(status)) {

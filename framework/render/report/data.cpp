@@ -8,9 +8,8 @@
 #include <unordered_map>
 
 #include "evidence/words.hpp"
-#include "view/assurance.hpp"
-#include "view/comparison.hpp"
-#include "text/text.hpp"
+#include "formats/json.hpp"
+#include "results/summary.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -19,75 +18,49 @@ constexpr std::size_t most_table_rows = 200;
 constexpr std::size_t most_curve_points = 400;
 constexpr std::size_t most_points_of_all_curves = 1'000'000;
 
-using Items = std::vector<std::string>;
-
-std::string list(const Items& items) {
-  std::string text = "[";
-  for (const std::string& item : items) text.append(text.size() > 1 ? "," : "").append(item);
-  return text + ']';
-}
-
-template <class Range, class Spell>
-std::string list(const Range& range, const Spell& spell) {
-  Items items;
-  items.reserve(range.size());
-  for (const auto& one : range) items.push_back(spell(one));
-  return list(items);
-}
-
-std::string number(double value) {
-  return std::isfinite(value) ? fmt::format("{:.7g}", value) : json_number(value);
-}
-
-std::string count(std::size_t value) { return std::to_string(value); }
-
-std::string texts(const Items& items) { return list(items, &json_text); }
-
-std::string pairs(const Fields& fields) {
-  return list(fields, [](const auto& pair) { return texts({pair.first, pair.second}); });
+// Seven digits are more than a plot shows, and keep the page small.
+Json number(double value) {
+  return json_number(as_number(fmt::format("{:.7g}", value)).value_or(value));
 }
 
 // Each source, mechanism and method is written once, and referred to by its place.
 class Setups {
  public:
   // The first four items of a summary or a curve.
-  Items place_of(const Summary& summary) {
+  Json place_of(const Summary& summary) {
     const CellResult& cell = summary.first_cell();
-    return {index("source", summary.source, *cell.source), count(summary.samples),
+    return {index("source", summary.source, *cell.source), summary.samples,
             index("mechanism", summary.mechanism, *cell.mechanism),
             index("method", summary.method, *cell.method)};
   }
 
-  std::string json() const { return list(items_); }
+  const Json& json() const { return items_; }
 
  private:
-  std::string index(const char* kind, const std::string& name, const Setup& setup) {
+  std::size_t index(const char* kind, const std::string& name, const Setup& setup) {
     const auto [place, added] = places_.try_emplace(kind + name, items_.size());
-    if (added) {
-      items_.push_back(list(
-          {json_text(kind), json_text(name), json_text(setup.label), pairs(setup.parameters)}));
-    }
-    return count(place->second);
+    if (added) items_.push_back({kind, name, setup.label, setup.parameters});
+    return place->second;
   }
 
   std::unordered_map<std::string, std::size_t> places_;
-  Items items_;
+  Json items_ = Json::array();
 };
 
 // Sentences on evidence, which many summaries share. The page makes none of its own.
 class Words {
  public:
-  std::string place_of(const std::string& sentence) {
+  std::size_t place_of(const std::string& sentence) {
     const auto [place, added] = places_.try_emplace(sentence, sentences_.size());
     if (added) sentences_.push_back(sentence);
-    return count(place->second);
+    return place->second;
   }
 
-  std::string json() const { return texts(sentences_); }
+  Json json() const { return sentences_; }
 
  private:
   std::unordered_map<std::string, std::size_t> places_;
-  Items sentences_;
+  std::vector<std::string> sentences_;
 };
 
 std::string verdict_of(const Summary& one) {
@@ -100,46 +73,46 @@ std::string verdict_of(const Summary& one) {
   return verdict_text(Verdict::met, common_evidence(confirmed));
 }
 
-std::string summary_json(const Summary& one, Setups& setups, Words& words) {
+Json summary_json(const Summary& one, Setups& setups, Words& words) {
   const bool of_table = one.evidence.law != Evidence::Law::source;
-  Items items = setups.place_of(one);
+  Json items = setups.place_of(one);
   const Status status = one.ok > 0 ? Status::ok : one.repeats.front().second->status;
   items.insert(items.end(),
-               {json_text(one.metric),
-                json_text(one.unit),
-                json_text(status_name(status)),
-                count(one.ok),
+               {one.metric,
+                one.unit,
+                status_name(status),
+                one.ok,
                 number(one.mean),
                 number(one.spread),
                 number(one.low),
                 number(one.high),
-                json_text(interval_name(one.interval)),
+                interval_name(one.interval),
                 number(one.truth),
                 number(one.rmse),
                 number(one.seconds),
-                json_text(one.tuned()),
+                one.tuned(),
                 words.place_of(verdict_of(one)),
                 words.place_of(evidence_of(one)),
                 words.place_of(standing_text(one.figure())),
                 words.place_of(of_table ? one.evidence.about : ""),
-                std::isnan(upper_bound_of(one.figure())) ? "false" : "true",
-                count(one.missing()),
+                !std::isnan(upper_bound_of(one.figure())),
+                one.missing(),
                 number(budget_of(one.first_cell(), Budget::On::leakage).value_or(unknown))});
-  return list(items);
+  return items;
 }
 
 // Evenly spaced values, with the first and the last.
-std::vector<double> thinned(const std::vector<double>& values) {
-  if (values.size() <= most_curve_points) return values;
-  std::vector<double> kept(most_curve_points);
-  for (std::size_t i = 0; i < kept.size(); ++i) {
-    kept[i] = values[i * (values.size() - 1) / (kept.size() - 1)];
+Json thinned(const std::vector<double>& values, Json (*spell)(double)) {
+  const std::size_t count = std::min(values.size(), most_curve_points);
+  Json kept = Json::array();
+  for (std::size_t i = 0; i < count; ++i) {
+    kept.push_back(spell(values[i == 0 ? 0 : i * (values.size() - 1) / (count - 1)]));
   }
   return kept;
 }
 
 struct Curves {
-  Items items;
+  Json items = Json::array();
   std::size_t left_out = 0;
 };
 
@@ -159,13 +132,11 @@ Curves curves_of(const std::vector<Summary>& summaries, Setups& setups) {
           ++curves.left_out;
           continue;
         }
-        Items items = setups.place_of(summary);
+        Json items = setups.place_of(summary);
         // An output law's bins can be narrow beside their place, so x keeps all its digits.
-        items.insert(items.end(),
-                     {count(cell->repeat), json_text(curve.name), json_text(curve.x_label),
-                      json_text(curve.y_label), list(thinned(curve.x), &json_number),
-                      list(thinned(curve.y), &number)});
-        curves.items.push_back(list(items));
+        items.insert(items.end(), {cell->repeat, curve.name, curve.x_label, curve.y_label,
+                                   thinned(curve.x, &json_number), thinned(curve.y, &number)});
+        curves.items.push_back(std::move(items));
       }
     }
   }
@@ -173,7 +144,7 @@ Curves curves_of(const std::vector<Summary>& summaries, Setups& setups) {
 }
 
 // Cells that failed, were skipped or warned, grouped by method and message; failures first.
-std::string troubles_json(const std::vector<Summary>& summaries) {
+Json troubles_json(const std::vector<Summary>& summaries) {
   struct Trouble {
     std::set<const CellResult*> cells;
     const Summary* first = nullptr;
@@ -190,50 +161,59 @@ std::string troubles_json(const std::vector<Summary>& summaries) {
       trouble.cells.insert(cell);
     }
   }
-  return list(troubles, [](const auto& entry) {
-    const auto& [status, method, message] = entry.first;
-    const Trouble& trouble = entry.second;
-    return texts(
-        {status, count(trouble.cells.size()), method, message,
+  Json list = Json::array();
+  for (const auto& [key, trouble] : troubles) {
+    const auto& [status, method, message] = key;
+    list.push_back(
+        {status, std::to_string(trouble.cells.size()), method, message,
          fmt::format("{}, n={}, mechanism {}, cell {}", trouble.first->source,
                      trouble.first->samples, trouble.first->mechanism, trouble.first_cell->id)});
-  });
+  }
+  return list;
 }
 
-std::string tables_json(const CellList& cells) {
-  std::vector<Table> tables = comparison_tables(cells, {});
-  std::erase_if(tables, [](const Table& table) { return table.rows.empty(); });
-  for (Table& table : tables) {
-    if (table.rows.size() <= most_table_rows) continue;
-    table.notes.push_back(fmt::format("and {} more rows, which `leaklab compare` shows",
-                                      table.rows.size() - most_table_rows));
-    table.rows.resize(most_table_rows);
+Json tables_json(const Comparison& comparison) {
+  Json list = Json::array();
+  for (const Table& table : shown_tables(comparison, most_table_rows)) {
+    if (table.rows.empty()) continue;
+    std::vector<std::vector<std::string>> rows;
+    for (const auto& row : table.rows) {
+      std::ranges::transform(row, std::back_inserter(rows.emplace_back()), &Table::Item::text);
+    }
+    list.push_back({{"title", table.title},
+                    {"header", table.header},
+                    {"keyColumns", table.key_columns},
+                    {"rows", rows},
+                    {"notes", table.notes}});
   }
-  return list(tables, [](const Table& table) {
-    return fmt::format(R"({{"title":{},"header":{},"keyColumns":{},"rows":{},"notes":{}}})",
-                       json_text(table.title), texts(table.header), table.key_columns,
-                       list(table.rows, &texts), texts(table.notes));
-  });
+  return list;
 }
 
 }  // namespace
 
-std::string report_data(const CellList& cells, const Fields& provenance,
-                        const std::vector<std::string>& caveats) {
-  const std::vector<Summary> summaries = summarise(cells);
+std::string report_data(const Comparison& comparison) {
+  const Results& results = *comparison.results;
   Setups setups;
   Words words;
-  const std::string summarised =
-      list(summaries, [&](const Summary& one) { return summary_json(one, setups, words); });
-  const Curves curves = curves_of(summaries, setups);
+  Json summaries = Json::array();
+  for (const Summary& one : comparison.summaries) {
+    summaries.push_back(summary_json(one, setups, words));
+  }
+  Curves curves = curves_of(comparison.summaries, setups);
   std::size_t rows = 0;
-  for (const CellResult* cell : cells) rows += cell->rows.size();
-  return fmt::format(
-      R"({{"cells":{},"failed":{},"rows":{},"provenance":{},"setups":{},"summaries":{},)"
-      R"("curves":{},"curvesLeftOut":{},"troubles":{},"tables":{},"caveats":{},"words":{}}})",
-      cells.size(), std::ranges::count_if(cells, &CellResult::failed), rows, pairs(provenance),
-      setups.json(), summarised, list(curves.items), curves.left_out, troubles_json(summaries),
-      tables_json(cells), texts(caveats), words.json());
+  for (const CellResult& cell : results.cells) rows += cell.rows.size();
+  return json_text({{"cells", results.cells.size()},
+                    {"failed", std::ranges::count_if(results.cells, &CellResult::failed)},
+                    {"rows", rows},
+                    {"provenance", results.provenance},
+                    {"setups", setups.json()},
+                    {"summaries", std::move(summaries)},
+                    {"curves", std::move(curves.items)},
+                    {"curvesLeftOut", curves.left_out},
+                    {"troubles", troubles_json(comparison.summaries)},
+                    {"tables", tables_json(comparison)},
+                    {"caveats", results.caveats},
+                    {"words", words.json()}});
 }
 
 }  // namespace leaklab::host

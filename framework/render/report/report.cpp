@@ -1,16 +1,15 @@
-#include "report/report.hpp"
-
 #include <leaklab/error.hpp>
 
 #include <map>
 
+#include "formats/json.hpp"
 #include "report/data.hpp"
 #include "report/page.hpp"
-#include "system/files.hpp"
-#include "text/text.hpp"
 
-namespace leaklab::host {
+namespace leaklab {
 namespace {
+
+using namespace host;
 
 // Within a script element only "<" can begin markup, and JSON has one only inside strings.
 std::string for_script_element(std::string_view json) {
@@ -49,18 +48,15 @@ void require_plotting() {
       "network; `compare` and `export` work as they are");
 }
 
-void write_report(const CellList& cells, const Fields& provenance,
-                  const std::vector<std::string>& caveats, const std::filesystem::path& out) {
+std::string report_page(const Comparison& comparison) {
   require_plotting();
-  const std::string results = for_script_element(report_data(cells, provenance, caveats));
+  const std::string results = for_script_element(report_data(comparison));
   const std::string licences = for_script_element(json_text(page::licences));
-  std::error_code left_to_the_writing;
-  std::filesystem::create_directories(out.parent_path(), left_to_the_writing);
-  replace_file(out, filled(page::html, {{"style", page::style},
-                                        {"results", results},
-                                        {"licences", licences},
-                                        {"libraries", page::libraries},
-                                        {"script", page::script}}));
+  return filled(page::html, {{"style", page::style},
+                             {"results", results},
+                             {"licences", licences},
+                             {"libraries", page::libraries},
+                             {"script", page::script}});
 }
 
-}  // namespace leaklab::host
+}  // namespace leaklab

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "loader/plugin_host.hpp"
-#include "store/results.hpp"
+#include "results/results.hpp"
 #include "support/lab.hpp"
 #include "support/workspace.hpp"
 
@@ -178,7 +178,7 @@ TEST(Spec, ReadsAByteOrderMarkAndCrlf) {
   const Workspace folder;
   const auto file =
       folder.write("windows.toml", "\xEF\xBB\xBFseed = 4\r\n[source]\r\nuse = 'gaussian'\r\n");
-  const auto spec = host::read_spec(file, lab.host().catalog(), {});
+  const auto spec = host::read_spec({file}, lab.host().catalog());
   EXPECT_EQ(spec.seed, 4);
   EXPECT_EQ(spec.name, "windows");
 }

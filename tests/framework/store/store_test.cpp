@@ -29,7 +29,7 @@ CellResult random_cell(Random& random, std::size_t message_length = 5) {
                   {},
                   {}};
   for (std::size_t i = 0; i <= random.below(3); ++i) {
-    host::Row& row = cell.rows.emplace_back();
+    leaklab::Row& row = cell.rows.emplace_back();
     row.name = "metric" + std::to_string(i);
     row.value = i == 1 ? HUGE_VAL : random.normal();
     row.interval = static_cast<Interval>(random.below(3));

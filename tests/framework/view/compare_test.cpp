@@ -5,11 +5,11 @@
 #include <cmath>
 #include <sstream>
 
+#include <leaklab/render.hpp>
 #include "support/workspace.hpp"
 #include "view/baseline.hpp"
 #include "view/comparison.hpp"
 #include "view/differences.hpp"
-#include "view/formats.hpp"
 #include "view/selection.hpp"
 
 namespace leaklab::host {
@@ -53,8 +53,10 @@ bool worse(const Cells& now, const Cells& before, double tolerance = 0.001) {
 }
 
 TEST(Formats, TextStaysText) {
-  const std::vector<Table> tables{
-      {"<b>", {"name", "interval"}, 1, {{"=a|b\n[x](y) \\input{z} 5%_&", "[-0.1000, 0.2000]"}}}};
+  const std::vector<Table> tables{{"<b>",
+                                   {"name", "interval"},
+                                   1,
+                                   {{"=a|b\n[x](y) \\input{z} 5%_&", interval_item(-0.1, 0.2)}}}};
   EXPECT_EQ(printed(&print_markdown, tables),
             "### \\<b\\>\n\n| name | interval |\n|---|---:|\n"
             "| =a\\|b \\[x\\](y) \\\\input{z} 5%\\_\\& | [-0.1000, 0.2000] |\n");
@@ -67,7 +69,8 @@ TEST(Formats, TextStaysText) {
 
 TEST(Formats, CsvKeepsWhatTheTitleTookAndDropsTheMarkOfZero) {
   const Cells cells = cells_of({-0.002});
-  const test::Row row = records(comparison_tables(pointers_to(cells), {})).at(0);
+  const test::Row row =
+      records(comparison_tables(pointers_to(cells), summarise(pointers_to(cells)), {})).at(0);
   EXPECT_EQ(row.at("table"), "Estimates");
   EXPECT_EQ(row.at("samples"), "100");
   EXPECT_EQ(row.at("mean"), "-0.0020");
@@ -100,7 +103,8 @@ TEST(By, PoolsTheOtherColumnsButNeverTheMethods) {
   add(cells, "a", {0.96}, "1", "n");
   add(cells, "a", {2}, "2", "m");
   add(cells, "b", {1}, "1", "m");
-  const auto rows = records(comparison_tables(pointers_to(cells), {.by = {"source.dim"}}));
+  const auto rows = records(
+      comparison_tables(pointers_to(cells), summarise(pointers_to(cells)), {.by = {"source.dim"}}));
   ASSERT_EQ(rows.size(), 3);
   EXPECT_EQ(rows[0].at("solved"), "1/2");
   EXPECT_EQ(rows[0].at("bias"), "0.1300");

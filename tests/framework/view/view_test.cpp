@@ -3,9 +3,9 @@
 #include <cmath>
 #include <sstream>
 
-#include "view/comparison.hpp"
-#include "view/export.hpp"
+#include <leaklab/render.hpp>
 #include "text/text.hpp"
+#include "view/comparison.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -28,7 +28,7 @@ CellResult estimated(const std::string& task, const std::string& method, double 
 
 std::string printed(const std::vector<CellResult>& cells) {
   std::ostringstream out;
-  print_tables(comparison_tables(pointers_to(cells), {}), out);
+  print_tables(comparison_tables(pointers_to(cells), summarise(pointers_to(cells)), {}), out);
   return out.str();
 }
 
@@ -75,7 +75,7 @@ TEST(Export, TextStaysText) {
   EXPECT_EQ(terminal_text("\x1b[2J"), " [2J");
   const std::vector cells{estimated("a", "say \"hi\"\n", HUGE_VAL, unknown)};
   std::ostringstream json;
-  export_json(pointers_to(cells), json);
+  export_json({{}, cells, {}}, json);
   EXPECT_NE(json.str().find(R"("method": "say \"hi\"\n")"), std::string::npos);
   EXPECT_NE(json.str().find(R"("value": "inf", "low": null)"), std::string::npos);
 }

@@ -73,13 +73,12 @@ TEST_F(TableSource, SecretBinsHaveEqualMassAndKeepTiesTogether) {
 }
 
 TEST_F(TableSource, TakesEveryFormatKeyOfTheReader) {
-  for (const tables::FormatKey& key : tables::format_keys()) {
-    Value value = "nonsense";
-    if (key.placeholder == "N") value = 1000;
-    if (key.placeholder == "BOOL") value = false;
-    if (key.name == "last_line") value = 1;
-    const std::string message = error({secret_sex, {key.name, value}});
-    EXPECT_NE(message, "no error") << key.name;
+  const Settings keys{{"delimiter", "nonsense"}, {"decimal", "nonsense"}, {"header", false},
+                      {"encoding", "nonsense"},  {"skip", 1000},          {"first_line", 1000},
+                      {"last_line", 1},          {"dates", "nonsense"},   {"dataset", "nonsense"}};
+  for (const auto& [key, value] : keys) {
+    const std::string message = error({secret_sex, {key, value}});
+    EXPECT_NE(message, "no error") << key;
     EXPECT_FALSE(contains(message, "no parameter")) << message;
   }
 }

@@ -41,18 +41,21 @@ Estimate estimate_once(const std::string& name, const Settings& settings, FrameV
 }  // namespace
 
 Answer answer(const Question& question, FrameView a, FrameView b, FrameView given, PluginHost& host,
-              std::size_t threads) {
+              std::size_t threads, Monitor* monitor) {
   check_finite_information(a, b);
   const std::string key = std::to_string(question.seed);
-  Recorder reports;
-  Context context = host.context(reports, seeded_stream(key), threads);
-  Answer found{estimate_once(question.estimator, question.settings, a, b, given, context), unknown,
+  Recorder reports = monitor == nullptr ? Recorder{} : monitor->recorder();
+  const Bench bench{host, reports, threads, monitor};
+  Context context = bench.context(key);
+  Answer found{a.names(),
+               estimate_once(question.estimator, question.settings, a, b, given, context), unknown,
                reports.warnings, reports.notes};
   Estimate& estimate = found.estimate;
   const Plugin& plugin = *host.find(Kind::estimator, question.estimator);
   const auto asked = confidence_setting(plugin, Value::table(question.settings));
   estimate.evidence = completed(estimate.evidence, estimate.interval, estimate.high, {"", true},
                                 asked.value_or(usual_confidence));
+  bench.advance();
   if (question.permutations == 0) return found;
 
   Settings quick = question.settings;
@@ -69,11 +72,12 @@ Answer answer(const Question& question, FrameView a, FrameView b, FrameView give
   // The first is the unshuffled table, under the same settings as the rest.
   std::vector<double> values(question.permutations + 1);
   parallel_for(values.size(), threads, [&](std::size_t i) {
-    Recorder ignored;
+    Recorder ignored{.parent = reports.parent};
     Context own =
         host.context(ignored, seeded_stream(i == 0 ? key : key + "|" + std::to_string(i)));
     const Frame shuffled = i == 0 ? side_by_side(a, {}) : take_rows(a, shuffler.draw(own.random()));
     values[i] = estimate_once(question.estimator, quick, shuffled, b, given, own).value;
+    bench.advance();
   });
   constexpr double rounding = 1e-12;
   const auto as_large =

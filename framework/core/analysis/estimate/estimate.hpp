@@ -1,7 +1,9 @@
 // One estimate of I(A;B), or of I(A;B | given), outside any spec.
 #pragma once
 
-#include "loader/plugin_host.hpp"
+#include <leaklab/estimate.hpp>
+
+#include "stages/rows.hpp"
 
 namespace leaklab::host {
 
@@ -12,15 +14,14 @@ struct Question {
   std::size_t seed = 1;
 };
 
-struct Answer {
-  Estimate estimate;
-  double p_value = unknown;  // against independence, or conditional independence
-  std::vector<std::string> warnings;
-  std::vector<std::string> notes;
-};
+using Answer = Estimates::Finding;
 
-// `given` may have no columns. The answer does not depend on `threads`.
+// `given` may have no columns. The answer does not depend on `threads`. Each estimate advances the
+// monitor.
 Answer answer(const Question& question, FrameView a, FrameView b, FrameView given, PluginHost& host,
-              std::size_t threads);
+              std::size_t threads, Monitor* monitor = nullptr);
+
+// The job of Session::estimate.
+Estimates estimate(const EstimateRequest& request, const Bench& bench);
 
 }  // namespace leaklab::host

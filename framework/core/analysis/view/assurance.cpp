@@ -27,10 +27,6 @@ std::map<std::pair<std::size_t, std::string>, const CellResult*> tunings_of(
 
 }  // namespace
 
-std::string evidence_of(const Summary& summary) {
-  return summary.ok > 1 ? mean_text(summary.evidence) : evidence_text(summary.evidence);
-}
-
 void note_secrets(Table& table, const Summaries& summaries) {
   std::map<std::string, std::set<std::string>> sources_by_secret;
   for (const Summary* one : summaries) {
@@ -77,15 +73,11 @@ Table tuning_table(const Summaries& summaries) {
     const std::string share = fmt::format(" in {} of {} repeats", count, cells.size());
     const Summary& place = *mechanism.front();
     table.rows.push_back(
-        {place.source, std::to_string(place.samples), place.mechanism, settings_of(cells),
-         std::string(name_of(worst)) + (count < cells.size() ? share : ""), short_text(highest)});
+        {place.source, count_item(place.samples), place.mechanism, settings_of(cells),
+         std::string(name_of(worst)) + (count < cells.size() ? share : ""), number_item(highest)});
   }
   table.compact(2);
   return table;
-}
-
-Table caveat_table(const std::vector<std::string>& caveats) {
-  return {.title = "Caution", .notes = caveats};
 }
 
 }  // namespace leaklab::host

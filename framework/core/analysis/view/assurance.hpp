@@ -1,12 +1,9 @@
 // What the tables of a comparison say of the evidence behind their numbers.
 #pragma once
 
-#include "view/summary.hpp"
-#include "view/table.hpp"
+#include "results/summary.hpp"
 
 namespace leaklab::host {
-
-std::string evidence_of(const Summary& summary);
 
 // Notes what each bound is worth, and of a table the rows and the secret as they were judged.
 void note_evidence(Table& table, const Summaries& summaries);
@@ -14,8 +11,5 @@ void note_secrets(Table& table, const Summaries& summaries);
 
 // A row for each tuned mechanism, with its verdict; and on what conditions a budget is met.
 Table tuning_table(const Summaries& summaries);
-
-// Results::caveats, to stand before all else.
-Table caveat_table(const std::vector<std::string>& caveats);
 
 }  // namespace leaklab::host

@@ -7,8 +7,8 @@
 #include <set>
 #include <unordered_map>
 
-#include "view/differences.hpp"
 #include "text/text.hpp"
+#include "view/differences.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -31,6 +31,8 @@ std::string task_identity(const Summary& one) {
   return identity_of(*one.first_cell().source) + '\0' + std::to_string(one.samples) + '\0' +
          identity_of(*one.first_cell().mechanism) + '\0' + one.metric + '\0';
 }
+
+enum class Trend : std::uint8_t { same, better, worse };
 
 // One estimator's errors now and before, on one task or on several.
 class Change {
@@ -59,20 +61,21 @@ class Change {
   bool noise_is_unknown() const { return pairs_ > 0 && !std::isfinite(growth().standard_error); }
   std::size_t tasks() const { return tasks_; }
 
-  std::string verdict(double risk, double tolerance) const {
-    if (lost_ > 0)
-      return fmt::format("worse: no number in {} cell{}", lost_, lost_ == 1 ? "" : "s");
+  Trend verdict(double risk, double tolerance) const {
+    if (lost_ > 0) return Trend::worse;
     const MeanAndError change = growth();
     const double margin = noise_is_unknown() ? 0 : change.margin(risk);
-    if (std::abs(change.mean) - margin <= tolerance) return "same";
-    return change.mean > 0 ? "worse" : "better";
+    if (std::abs(change.mean) - margin <= tolerance) return Trend::same;
+    return change.mean > 0 ? Trend::worse : Trend::better;
   }
 
-  void add_row(Table& table, std::vector<std::string> row, const std::string& verdict) const {
+  void add_row(Table& table, std::vector<Table::Item> row, Trend verdict) const {
+    std::string words = std::array{"same", "better", "worse"}.at(static_cast<std::size_t>(verdict));
+    if (lost_ > 0) words += fmt::format(": no number in {} cell{}", lost_, lost_ == 1 ? "" : "s");
     const auto pairs = static_cast<double>(pairs_);
     row.insert(row.end(),
-               {verdict, short_text(error_before_ / pairs), short_text(error_now_ / pairs),
-                short_text(growth().mean), confidence_text(growth())});
+               {words, number_item(error_before_ / pairs), number_item(error_now_ / pairs),
+                number_item(growth().mean), confidence_item(growth())});
     table.rows.push_back(std::move(row));
   }
 
@@ -151,25 +154,24 @@ BaselineReport against_baseline(const CellList& cells, const CellList& baseline,
 
   BaselineReport report;
   const auto judge = [&](const Change& change, std::size_t tests) {
-    std::string verdict =
+    const Trend verdict =
         change.verdict(risk_of_false_alarm / 2 / static_cast<double>(tests), tolerance);
-    report.worse = report.worse || verdict.starts_with("worse");
+    report.worse = report.worse || verdict == Trend::worse;
     return verdict;
   };
   Table overall =
       change_table("Absolute error in nats against the baseline", {"metric", "estimator", "tasks"});
   for (const auto& [key, change] : pooled) {
-    change.add_row(overall, {key.first, key.second, std::to_string(change.tasks())},
+    change.add_row(overall, {key.first, key.second, count_item(change.tasks())},
                    judge(change, pooled.size()));
   }
   Table changed =
       change_table("Tasks that changed", {"source", "samples", "mechanism", "metric", "estimator"});
   for (const auto& [one, change] : singles) {
-    const std::string verdict = judge(change, singles.size());
-    if (verdict == "same" || singles.size() == pooled.size()) continue;
+    const Trend verdict = judge(change, singles.size());
+    if (verdict == Trend::same || singles.size() == pooled.size()) continue;
     change.add_row(
-        changed,
-        {one->source, std::to_string(one->samples), one->mechanism, one->metric, one->method},
+        changed, {one->source, count_item(one->samples), one->mechanism, one->metric, one->method},
         verdict);
   }
   note_left_out(overall, now, singles.size(), "new");

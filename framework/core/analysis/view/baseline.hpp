@@ -1,8 +1,7 @@
 // Whether estimators have got worse since earlier results.
 #pragma once
 
-#include "store/results.hpp"
-#include "view/table.hpp"
+#include "results/summary.hpp"
 
 namespace leaklab::host {
 

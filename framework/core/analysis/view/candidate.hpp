@@ -1,7 +1,7 @@
 // A mechanism as the frontier sees it: one cell that `release` can take, and what that leaks.
 #pragma once
 
-#include "view/summary.hpp"
+#include "results/summary.hpp"
 
 namespace leaklab::host {
 

@@ -8,9 +8,9 @@
 #include <map>
 
 #include "evidence/words.hpp"
+#include "text/text.hpp"
 #include "view/assurance.hpp"
 #include "view/pooled.hpp"
-#include "text/text.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -18,19 +18,22 @@ namespace {
 constexpr std::size_t most_long_rows = 24;
 constexpr std::size_t most_notes = 12;
 
-std::string mean_text(const Summary& summary) {
+Table::Item mean_item(const Summary& summary) {
   if (summary.ok == 0) return status_name(summary.repeats.front().second->status);
-  return (summary.consistent_with_zero() ? "~" : "") + short_text(summary.mean);
+  Table::Item item = number_item(summary.mean);
+  item.near_zero = summary.consistent_with_zero();
+  if (item.near_zero) item.text.insert(0, "~");
+  return item;
 }
 
-std::string interval_text(const Summary& summary) {
-  if (summary.interval == Interval::none || summary.ok == 0) return "";
-  return "[" + short_text(summary.low) + ", " + short_text(summary.high) + "]";
+Table::Item interval_of(const Summary& summary) {
+  if (summary.interval == Interval::none || summary.ok == 0) return {};
+  return interval_item(summary.low, summary.high);
 }
 
 void explain_marks(Table& table, const Summaries& summaries) {
   if (std::ranges::any_of(summaries, &Summary::consistent_with_zero)) {
-    table.note("~ consistent with 0");
+    table.note(near_zero_note);
   }
   note_evidence(table, summaries);
 }
@@ -42,12 +45,12 @@ Table long_table(const std::string& title, const Summaries& summaries) {
               7};
   for (const Summary* one : summaries) {
     const std::string tuned = one->tuned();
-    table.rows.push_back({one->source, std::to_string(one->samples),
-                          one->mechanism + (tuned.empty() ? "" : " " + tuned), one->metric,
-                          one->unit, std::to_string(one->ok), one->method, mean_text(*one),
-                          interval_text(*one), short_text(one->spread), short_text(one->truth),
-                          short_text(one->bias), short_text(one->rmse), seconds_text(one->seconds),
-                          missing_text(0, 0, one->ok > 0 ? one->missing() : 0)});
+    table.rows.push_back(
+        {one->source, count_item(one->samples), one->mechanism + (tuned.empty() ? "" : " " + tuned),
+         one->metric, one->unit, count_item(one->ok), one->method, mean_item(*one),
+         interval_of(*one), number_item(one->spread), number_item(one->truth),
+         number_item(one->bias), number_item(one->rmse), seconds_item(one->seconds),
+         missing_text(0, 0, one->ok > 0 ? one->missing() : 0)});
   }
   explain_marks(table, summaries);
   table.compact(6);
@@ -67,16 +70,17 @@ Table wide_table(const std::string& title, const Summaries& summaries,
   for (const Summaries& line : group_by(summaries, &mechanism_key)) {
     const Summary& first = *line.front();
     const auto verdict = first.verdict();
-    auto& row = table.rows.emplace_back(std::vector{first.source, std::to_string(first.samples),
-                                                    first.mechanism, first.tuned(),
-                                                    std::string(verdict ? name_of(*verdict) : "")});
+    auto& row = table.rows.emplace_back(
+        std::vector<Table::Item>{first.source, count_item(first.samples), first.mechanism,
+                                 first.tuned(), std::string(verdict ? name_of(*verdict) : "")});
     row.resize(table.header.size());
     for (const Summary* one : line) {
-      if (one->is_information() && !std::isnan(one->truth)) row[5] = short_text(one->truth);
+      if (one->is_information() && !std::isnan(one->truth)) row[5] = number_item(one->truth);
       const bool bracket = one->is_information() && one->interval == Interval::bound && one->ok > 0;
       const bool partial = one->ok > 0 && one->missing() > 0;
-      row[places[column_of(*one)]] =
-          (bracket ? interval_text(*one) : mean_text(*one)) + (partial ? "*" : "");
+      Table::Item& item = row[places[column_of(*one)]];
+      item = bracket ? interval_of(*one) : mean_item(*one);
+      if (partial) item.text += '*';
       if (partial) table.note("* some repeats failed, were skipped or have not run");
     }
   }
@@ -150,8 +154,8 @@ Table trouble_table(const Summaries& summaries) {
 
 }  // namespace
 
-std::vector<Table> comparison_tables(const CellList& cells, const ComparisonOptions& options) {
-  const std::vector<Summary> owned = summarise(cells);
+std::vector<Table> comparison_tables(const CellList& cells, const std::vector<Summary>& owned,
+                                     const ComparisonOptions& options) {
   Summaries all;
   all.reserve(owned.size());
   for (const Summary& summary : owned) all.push_back(&summary);

@@ -11,7 +11,11 @@ struct ComparisonOptions {
   std::vector<std::string> by{};  // if any: a row for each value of these columns, pooling the rest
 };
 
-// Throws BadInput if `by` names no column.
-std::vector<Table> comparison_tables(const CellList& cells, const ComparisonOptions& options);
+// `owned` are the summaries of the cells. Throws BadInput if `by` names no column.
+std::vector<Table> comparison_tables(const CellList& cells, const std::vector<Summary>& owned,
+                                     const ComparisonOptions& options);
+
+// The job of Session::compare.
+Comparison compare(Results results, const CompareRequest& request);
 
 }  // namespace leaklab::host

@@ -7,9 +7,9 @@
 #include <set>
 #include <unordered_map>
 
+#include "text/text.hpp"
 #include "view/assurance.hpp"
 #include "view/pooled.hpp"
-#include "text/text.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -77,12 +77,12 @@ struct Contrast {
     }
   }
 
-  void add_row(Table& table, std::vector<std::string> row) const {
+  void add_row(Table& table, std::vector<Table::Item> row) const {
     const MeanAndError value = values.estimate();
     const MeanAndError error = errors.estimate();
     const bool clear = std::abs(error.mean) > error.margin(0.025);
-    row.insert(row.end(), {std::to_string(pairs), short_text(value.mean), confidence_text(value),
-                           short_text(error.mean), confidence_text(error),
+    row.insert(row.end(), {count_item(pairs), number_item(value.mean), confidence_item(value),
+                           number_item(error.mean), confidence_item(error),
                            clear ? (error.mean < 0 ? "closer" : "further") : "",
                            missing_text(missing_tasks, tasks, missing_pairs)});
     table.rows.push_back(std::move(row));
@@ -136,10 +136,9 @@ std::vector<RowPair> paired_rows(const Summary& summary, const Summary& referenc
   return pairs;
 }
 
-std::string confidence_text(const MeanAndError& estimate) {
+Table::Item confidence_item(const MeanAndError& estimate) {
   const double margin = estimate.margin(0.025);
-  if (std::isnan(margin)) return "";
-  return "[" + short_text(estimate.mean - margin) + ", " + short_text(estimate.mean + margin) + "]";
+  return std::isnan(margin) ? "" : interval_item(estimate.mean - margin, estimate.mean + margin);
 }
 
 std::vector<Table> paired_tables(const CellList& cells, const std::string& name) {
@@ -172,8 +171,8 @@ std::vector<Table> paired_tables(const CellList& cells, const std::string& name)
     shown.push_back(&one);
     Contrast contrast;
     contrast.add(one, rows);
-    contrast.add_row(each, {one.source, std::to_string(one.samples), one.*axis.other_name,
-                            one.metric, one.unit, one.*axis.name});
+    contrast.add_row(each, {one.source, count_item(one.samples), one.*axis.other_name, one.metric,
+                            one.unit, one.*axis.name});
   }
   if (each.rows.empty()) {
     throw BadInput("no other " + std::string(axis.word) + " gave a metric on the same draws as \"" +
@@ -181,7 +180,7 @@ std::vector<Table> paired_tables(const CellList& cells, const std::string& name)
   }
   Table overall = contrast_table(title + ", over all tasks", {"metric", "unit", "method"});
   for (const auto& [keys, contrast] : pooled) {
-    if (contrast.tasks > 1) contrast.add_row(overall, keys);
+    if (contrast.tasks > 1) contrast.add_row(overall, {keys.begin(), keys.end()});
   }
   each.compact(5);
   overall.compact(2);

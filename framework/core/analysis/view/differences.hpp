@@ -3,8 +3,7 @@
 
 #include <map>
 
-#include "view/summary.hpp"
-#include "view/table.hpp"
+#include "results/summary.hpp"
 
 namespace leaklab::host {
 
@@ -38,8 +37,8 @@ struct RowPair {
 // The repeats that gave a number in both.
 std::vector<RowPair> paired_rows(const Summary& summary, const Summary& reference);
 
-// "[low, high]" at 95%; "" if the noise is unknown.
-std::string confidence_text(const MeanAndError& estimate);
+// Its interval at 95%; empty if the noise is unknown.
+Table::Item confidence_item(const MeanAndError& estimate);
 
 // Each other method less the method `name`, or each other mechanism less the mechanism `name`.
 // Throws BadInput unless `name` picks one of them and something can be paired with it.

@@ -8,9 +8,9 @@
 #include <set>
 
 #include "evidence/words.hpp"
+#include "text/text.hpp"
 #include "view/assurance.hpp"
 #include "view/candidate.hpp"
-#include "text/text.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -33,15 +33,15 @@ std::string utility_method(const Summaries& summaries, const std::string& metric
 }
 
 // A budget that was converted from another unit has more digits than anyone reads.
-std::string budget_text(double budget) { return fmt::format("{:.6g}", budget); }
+Table::Item budget_item(double budget) { return {fmt::format("{:.6g}", budget), budget}; }
 
-void add_row(Table& table, const Summary& place, const std::string& budget, const Candidate* best) {
+void add_row(Table& table, const Summary& place, const Table::Item& budget, const Candidate* best) {
   auto& row = table.rows.emplace_back(
-      std::vector{place.source, std::to_string(place.samples), budget, std::string("none fits")});
+      std::vector<Table::Item>{place.source, count_item(place.samples), budget, "none fits"});
   if (best != nullptr) {
     row.back() = best->name();
-    row.insert(row.end(), {short_text(best->leakage), std::string(standing_of(best->figure)),
-                           short_text(best->utility), best->cell->id});
+    row.insert(row.end(), {number_item(best->leakage), std::string(standing_of(best->figure)),
+                           number_item(best->utility), best->cell->id});
     table.note(standing_text(best->figure));
     if (best->utility_is_mean) {
       table.note("a bound is that of the cell named; other numbers are means over the repeats");
@@ -92,7 +92,7 @@ void add_leakage_rows(Table& table, const Summary& place, std::vector<Candidate>
   }
   for (const double budget : budgets) {
     const auto beyond = std::ranges::upper_bound(efficient, budget, {}, &Candidate::leakage);
-    add_row(table, place, budget_text(budget),
+    add_row(table, place, budget_item(budget),
             beyond == efficient.begin() ? nullptr : *(beyond - 1));
     if (beyond != efficient.begin()) continue;
     const Candidate& least = *efficient.front();
@@ -114,7 +114,7 @@ void add_distortion_rows(Table& table, const Summary& place,
       }
     }
     if (best == nullptr) continue;
-    add_row(table, place, budget_text(budget), best);
+    add_row(table, place, budget_item(budget), best);
     const auto& tuned = best->cell->tuned;
     if (tuned && tuned->budget.on == on && tuned->verdict == Verdict::met) continue;
     table.note(

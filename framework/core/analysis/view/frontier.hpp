@@ -1,8 +1,7 @@
 // The frontier: at each budget, the mechanism that keeps most utility.
 #pragma once
 
-#include "view/summary.hpp"
-#include "view/table.hpp"
+#include "results/summary.hpp"
 
 namespace leaklab::host {
 

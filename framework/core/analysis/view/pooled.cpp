@@ -7,8 +7,8 @@
 #include <map>
 #include <set>
 
-#include "view/assurance.hpp"
 #include "text/text.hpp"
+#include "view/assurance.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -30,22 +30,22 @@ struct Pooled {
       for (const Summary* one : done) sum += std::pow(one->*member, power);
       return std::pow(sum / static_cast<double>(done.size()), 1 / power);
     };
-    mean = short_text(average(&Summary::mean, 1));
-    spread = short_text(average(&Summary::spread, 2));
-    bias = short_text(average(&Summary::bias, 1));
-    rmse = short_text(average(&Summary::rmse, 2));
-    seconds = seconds_text(average(&Summary::seconds, 1));
+    mean = number_item(average(&Summary::mean, 1));
+    spread = number_item(average(&Summary::spread, 2));
+    bias = number_item(average(&Summary::bias, 1));
+    rmse = number_item(average(&Summary::rmse, 2));
+    seconds = seconds_item(average(&Summary::seconds, 1));
     const Summaries known = those(
         tasks, [](const Summary& one) { return one.is_information() && !std::isnan(one.truth); });
     if (!known.empty())
       share_solved = fmt::format("{}/{}", those(known, &solved).size(), known.size());
-    count = std::to_string(done.size());
+    count = count_item(done.size());
     std::size_t repeats = 0;
     for (const Summary* one : done) repeats += one->missing();
     missing = missing_text(expected - std::min(expected, done.size()), expected, repeats);
   }
 
-  std::string count, mean, spread, share_solved, bias, rmse, seconds, missing;
+  Table::Item count, mean, spread, share_solved, bias, rmse, seconds, missing;
 };
 
 // Numbers from different methods are never pooled, so the method is always one of the columns.
@@ -103,21 +103,23 @@ Table grouped_table(const Summaries& summaries, std::vector<std::string> by,
   table.header.insert(table.header.end(),
                       {"tasks", "mean", "spread", "solved", "bias", "rmse", "seconds", "missing"});
   std::map<std::vector<std::string>, Summaries> groups;
+  std::vector<std::vector<std::string>> order;
   for (const Summary* one : summaries) {
     std::vector keys{one->metric, one->unit};
     for (const GroupColumn& column : columns) keys.push_back(column.of(*one));
     Summaries& group = groups[keys];
-    if (group.empty()) table.rows.push_back(keys);
+    if (group.empty()) order.push_back(keys);
     group.push_back(one);
   }
   Expected expected = expected_tasks(summaries, columns);
-  for (auto& row : table.rows) {
-    const Summaries& group = groups[row];
+  for (const auto& keys : order) {
+    auto& row = table.rows.emplace_back(keys.begin(), keys.end());
+    const Summaries& group = groups[keys];
     const Pooled pooled(group, expected[peers_key(*group.front(), columns)].size());
     row.insert(row.end(), {pooled.count, pooled.mean, pooled.spread, pooled.share_solved,
                            pooled.bias, pooled.rmse, pooled.seconds, pooled.missing});
   }
-  std::ranges::stable_sort(table.rows, {}, [](const auto& row) { return row.front(); });
+  std::ranges::stable_sort(table.rows, {}, [](const auto& row) { return row.front().text; });
   table.compact(2);
   if (std::ranges::count(table.header, "solved") > 0) table.note(meaning_of_solved);
   explain_missing(table);
@@ -139,7 +141,7 @@ Table accuracy_table(const Summaries& summaries) {
     table.rows.push_back({first.metric, first.unit, first.method, pooled.share_solved, pooled.bias,
                           pooled.rmse, pooled.seconds, pooled.missing});
   }
-  std::ranges::stable_sort(table.rows, {}, [](const auto& row) { return row.front(); });
+  std::ranges::stable_sort(table.rows, {}, [](const auto& row) { return row.front().text; });
   table.note(meaning_of_solved);
   table.compact(2);
   explain_missing(table);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "view/selection.hpp"
-#include "view/table.hpp"
 
 namespace leaklab::host {
 

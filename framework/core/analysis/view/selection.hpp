@@ -1,7 +1,7 @@
 // Choosing results by the columns that `export` gives them.
 #pragma once
 
-#include "view/summary.hpp"
+#include "results/summary.hpp"
 
 namespace leaklab::host {
 

@@ -12,6 +12,8 @@ namespace leaklab::host {
 // reads the path between the stamp and a `touched()` that says no has read the same bytes.
 class FileStamp {
  public:
+  FileStamp() = default;
+
   // Waits, if need be, until a further write would get a later time.
   explicit FileStamp(std::filesystem::path file);
 
@@ -21,6 +23,11 @@ class FileStamp {
   // Whether this very file has been touched, and no other has taken its name.
   bool touched_in_place() const;
 
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(file_, facts_, links_);
+  }
+
  private:
   struct Facts {
     std::array<std::uint64_t, 2> identity{};  // device and inode
@@ -28,6 +35,11 @@ class FileStamp {
     std::int64_t changed = 0;  // in nanoseconds
 
     bool operator==(const Facts&) const = default;
+
+    template <class Archive>
+    void serialize(Archive& archive) {
+      archive(identity, size, changed);
+    }
   };
 
   static Facts facts_of(const std::filesystem::path& path, int flags);

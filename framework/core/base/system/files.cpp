@@ -35,10 +35,14 @@ bool write_all(int descriptor, std::string_view bytes) {
 std::string read_file(const fs::path& file) {
   const Descriptor input(open(file.c_str(), O_RDONLY | O_CLOEXEC));
   if (!input) throw BadInput(cannot("read", file));
+  return read_rest(input.get(), file);
+}
+
+std::string read_rest(int descriptor, const fs::path& file) {
   std::string bytes;
   std::array<char, 65536> block{};
   for (;;) {
-    const ssize_t got = read(input.get(), block.data(), block.size());
+    const ssize_t got = read(descriptor, block.data(), block.size());
     if (got == 0) return bytes;
     if (got < 0 && errno != EINTR) throw BadInput(cannot("read", file));
     if (got > 0) bytes.append(block.data(), got);

@@ -30,6 +30,7 @@ bool write_all(int descriptor, std::string_view bytes);
 
 // Throws BadInput.
 std::string read_file(const std::filesystem::path& file);
+std::string read_rest(int descriptor, const std::filesystem::path& file);
 
 // Afterwards the file is whole: the new one, or after an exception the old one. See Replacement.
 void replace_file(const std::filesystem::path& file, std::string_view bytes);

@@ -69,15 +69,13 @@ Life life_of(const std::string& signature) {
 
 LockLink::~LockLink() {
   std::error_code gone;
-  if (!ours_) return;
-  ours_.reset();  // first, since the name may be another's the moment it is free
-  if (fs::read_symlink(link_, gone) == own_signature()) unlink(link_.c_str());
+  if (ours_ && fs::read_symlink(link_, gone) == own_signature()) unlink(link_.c_str());
 }
 
 LockLink::State LockLink::try_take() {
   while (!ours_) {
     if (symlink(own_signature().c_str(), link_.c_str()) == 0) {
-      ours_.emplace(link_);
+      ours_ = true;
       break;
     }
     if (errno != EEXIST) return State::impossible;

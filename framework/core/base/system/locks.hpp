@@ -6,8 +6,6 @@
 #include <optional>
 #include <string>
 
-#include "system/leftovers.hpp"
-
 namespace leaklab::host {
 
 // The symbolic link FILE.held, whose text names the process that made it. Making a link is atomic
@@ -35,7 +33,7 @@ class LockLink {
  private:
   std::filesystem::path link_;
   std::string holder_;
-  std::optional<Leftover> ours_;
+  bool ours_ = false;
 };
 
 enum class Locking : std::uint8_t {

@@ -100,7 +100,6 @@ Replacement::Replacement(fs::path file, std::string_view bytes, Content content)
   mode_t mode = exists ? old.st_mode & 0777 : 0666;
   if (content == Content::fit) mode = 0600;
   output_ = create_partial(file_, partial_of(target_), mode, link_);
-  leftover_.emplace(partial_of(target_));
   if (exists || content == Content::fit) fchmod(output_.get(), mode);  // whatever the umask
   if (!write_all(output_.get(), bytes) || fsync(output_.get()) != 0) {
     const std::string message = cannot("write", file_);
@@ -122,7 +121,6 @@ void Replacement::commit() {
   if (rename(partial_of(target_).c_str(), target_.c_str()) != 0) {
     throw std::runtime_error(cannot("write", file_));
   }
-  leftover_.reset();
   output_ = Descriptor();
   const Descriptor folder(open(target_.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
   if (folder) fsync(folder.get());

@@ -30,7 +30,6 @@ class Replacement {
   std::filesystem::path target_;  // where links lead
   LockLink link_;
   Descriptor output_;
-  std::optional<Leftover> leftover_;
 };
 
 }  // namespace leaklab::host

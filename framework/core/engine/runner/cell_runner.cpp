@@ -3,10 +3,11 @@
 #include <chrono>
 
 #include "evidence/words.hpp"
-#include "text/nearest.hpp"
 #include "loader/schema.hpp"
+#include "results/results.hpp"
 #include "stages/checks.hpp"
 #include "stages/exact_secret.hpp"
+#include "text/nearest.hpp"
 #include "truth/truth.hpp"
 
 namespace leaklab::host {
@@ -81,6 +82,7 @@ struct CellRunner::Group {
   std::size_t index = 0;
   std::size_t samples = 0;
   std::string key;
+  std::string unit;
   Trace trace;
   Fitted fitted;
   Frame release;
@@ -94,21 +96,15 @@ struct CellRunner::Group {
   }
 };
 
-CellRunner::CellRunner(const Grid& grid, const Provenance& provenance, PluginHost& host,
-                       Recorder blank, std::size_t threads)
-    : grid_(grid),
-      provenance_(provenance),
-      host_(host),
-      blank_(std::move(blank)),
-      threads_(threads) {}
+CellRunner::CellRunner(PluginHost& host, Monitor& monitor) : host_(host), monitor_(monitor) {}
 
 CellRunner::~CellRunner() = default;
 
 template <class Work>
 CellRunner::Trace CellRunner::traced(const Work& work) {
-  Trace trace{blank_};
+  Trace trace{monitor_.recorder()};
   try {
-    work(Bench{host_, trace.reports, threads_});
+    work(Bench{host_, trace.reports, threads_, &monitor_});
   } catch (const std::exception&) {
     trace.error = std::current_exception();
   }
@@ -116,31 +112,36 @@ CellRunner::Trace CellRunner::traced(const Work& work) {
   return trace;
 }
 
-void CellRunner::load_source(const Entry& entry) {
-  if (source_entry_ == &entry) return;
-  source_entry_ = &entry;
+void CellRunner::forget() {
+  source_identity_.reset();
   group_.reset();
   source_.reset();
+}
+
+void CellRunner::load_source(const Entry& entry) {
+  if (source_identity_ == entry.identity) return;
+  forget();
+  source_identity_ = entry.identity;
   source_trace_ =
       traced([&](const Bench& bench) { source_ = std::make_unique<LoadedSource>(entry, bench); });
 }
 
-void CellRunner::load_group(std::size_t cell) {
-  const Point point = grid_.at(cell);
-  load_source(point.source);
-  if (group_ && group_->index == grid_.group_of(cell)) return;
+void CellRunner::load_group(const CellTask& task) {
+  load_source(task.source);
+  if (group_ && group_->index == task.group) return;
   group_.reset();
   group_ = std::make_unique<Group>();
   Group& group = *group_;
-  group.index = grid_.group_of(cell);
-  group.samples = point.samples;
+  group.index = task.group;
+  group.samples = task.samples;
+  group.unit = task.unit;
   const auto started = Clock::now();
   group.trace = traced([&](const Bench& bench) {
     if (source_trace_.error) std::rethrow_exception(source_trace_.error);
-    const Rows rows(*source_, point.samples, grid_.spec().seed, point.repeat);
+    const Rows rows(*source_, task.samples, task.seed, task.repeat);
     group.samples = rows.count();
-    group.key = rows.key() + "|" + point.mechanism.identity;
-    group.fitted = fit_mechanism(point.mechanism, rows, bench);
+    group.key = rows.key() + "|" + task.mechanism.identity;
+    group.fitted = fit_mechanism(task.mechanism, rows, bench);
     if (!group.fitted.refusal.empty()) throw Skipped(group.fitted.refusal);
     group.subject = source_->subject(group.fitted.judged.secret);
 
@@ -150,10 +151,10 @@ void CellRunner::load_group(std::size_t cell) {
       context.note("judged on the " + std::to_string(data.rows()) +
                    " rows that the fit did not see");
     }
-    group.release = point.mechanism.steps.empty()
+    group.release = task.mechanism.steps.empty()
                         ? side_by_side(data, {})
                         : checked_release(group.fitted.mechanism, data, context);
-    warn_of_exact_secret(rows, group.release, grid_.spec().unit, bench);
+    warn_of_exact_secret(rows, group.release, task.unit, bench);
     if (!source_->include_target()) {
       group.truth = truth_of(group.view(source_->handle(), group.release), context);
     }
@@ -177,7 +178,7 @@ void CellRunner::finish(Trace trace, std::vector<Metric> metrics, double seconds
     messages.insert(messages.end(), stage->reports.notes.begin(), stage->reports.notes.end());
   }
   for (Metric& metric : metrics) {
-    Row row = in_unit(std::move(metric), grid_.spec().unit);
+    Row row = in_unit(std::move(metric), group_->unit);
     row.seconds = seconds;
     row.status = status;
     row.message = joined(messages, "; ");
@@ -192,16 +193,16 @@ void CellRunner::finish(Trace trace, std::vector<Metric> metrics, double seconds
   curves.insert(curves.end(), trace.reports.curves.begin(), trace.reports.curves.end());
 }
 
-void CellRunner::estimate(const Point& point, Quantity quantity, Computed& computed) {
+void CellRunner::estimate(const CellTask& task, Quantity quantity, Computed& computed) {
   const bool leakage = quantity == Quantity::leakage;
   Metric metric{.name = leakage ? "leakage" : "utility", .unit = "nats"};
   metric.truth = leakage ? group_->truth.leakage : group_->truth.utility;
   double seconds = 0;
   Trace trace = traced([&](const Bench& bench) {
     if (group_->trace.error) std::rethrow_exception(group_->trace.error);
-    Context context = bench.context(group_->key + "|" + point.method.identity + "|" + metric.name);
+    Context context = bench.context(group_->key + "|" + task.method.identity + "|" + metric.name);
     const Cell cell = group_->view(source_->handle(), group_->release);
-    const auto estimator = make<Estimator>(point.method.steps.front(), context);
+    const auto estimator = make<Estimator>(task.method.steps.front(), context);
     check_finite_information(cell.subject(quantity), cell.release);
     const auto started = Clock::now();
     const Estimate found = checked_estimate(estimator.estimate(cell, quantity, context));
@@ -209,7 +210,7 @@ void CellRunner::estimate(const Point& point, Quantity quantity, Computed& compu
     metric = {metric.name, found.value,    "nats",       found.low,
               found.high,  found.interval, metric.truth, found.evidence};
   });
-  trace.confidence = confidence_of(point.method, host_);
+  trace.confidence = confidence_of(task.method, host_);
   for (Curve& curve : trace.reports.curves) curve.name = metric.name + "." + curve.name;
   std::vector<Metric> metrics{metric};
   for (Metric extra : trace.error ? std::vector<Metric>{} : trace.reports.metrics) {
@@ -219,36 +220,41 @@ void CellRunner::estimate(const Point& point, Quantity quantity, Computed& compu
   finish(std::move(trace), std::move(metrics), seconds, computed);
 }
 
-void CellRunner::measure(const Point& point, Computed& computed) {
-  const Use& use = point.method.steps.front();
+void CellRunner::measure(const CellTask& task, Computed& computed) {
+  const Use& use = task.method.steps.front();
   const auto started = Clock::now();
   Trace trace = traced([&](const Bench& bench) {
     if (group_->trace.error) std::rethrow_exception(group_->trace.error);
-    Context context = bench.context(group_->key + "|" + point.method.identity);
+    Context context = bench.context(group_->key + "|" + task.method.identity);
     const Frame shown = published(group_->fitted.mechanism, group_->release, context);
     make<Measure>(use, context).measure(group_->view(source_->handle(), shown), context);
     if (bench.recorder.metrics.empty()) throw Skipped("the measure gave no number");
   });
-  trace.confidence = confidence_of(point.method, host_);
+  trace.confidence = confidence_of(task.method, host_);
   std::vector<Metric> metrics = trace.reports.metrics;
   if (trace.error) metrics.assign(1, Metric{.name = use.name});
   finish(std::move(trace), std::move(metrics), seconds_since(started), computed);
 }
 
-Computed CellRunner::run(std::size_t cell) {
-  const Point point = grid_.at(cell);
-  load_group(cell);
+Computed CellRunner::run(const CellTask& task) {
+  threads_ = task.threads;
+  // Loading a library is no part of a cell's seconds.
+  for (const Entry* entry : {&task.source, &task.mechanism, &task.method}) {
+    for (const Use& use : entry->steps) host_.catalog().get(entry->kind, use.name);
+  }
+  load_group(task);
+  monitor_.begin("");
   requests_.clear();
-  Computed computed{grid_.blank(cell), {}};
+  Computed computed{blank_cell(task), {}};
   CellResult& result = computed.cell;
   result.samples = group_->samples;
-  record_tuning(group_->fitted, point.mechanism, per_nat(grid_.spec().unit), result);
+  record_tuning(group_->fitted, task.mechanism, per_nat(task.unit), result);
 
-  if (point.method.kind == Kind::measure) {
-    measure(point, computed);
+  if (task.method.kind == Kind::measure) {
+    measure(task, computed);
   } else {
-    estimate(point, Quantity::leakage, computed);
-    if (!point.mechanism.steps.empty()) estimate(point, Quantity::utility, computed);
+    estimate(task, Quantity::leakage, computed);
+    if (!task.mechanism.steps.empty()) estimate(task, Quantity::utility, computed);
   }
   // What the fit reported goes with every cell of the group, so each stands on its own.
   Trace fit{{.curves = group_->trace.reports.curves}};
@@ -257,49 +263,45 @@ Computed CellRunner::run(std::size_t cell) {
   for (Metric& metric : metrics) metric.name = "fit." + metric.name;
   finish(std::move(fit), std::move(metrics), group_->seconds, computed);
 
-  result.inputs = provenance_.inputs(point);
-  result.plugins = provenance_.plugins(requests_);
+  for (const auto& [kind, name] : requests_) {
+    result.plugins +=
+        " " + kind_name(kind) + "/" + name + "=" + host_.catalog().fingerprint(kind, name);
+  }
   return computed;
 }
 
-std::vector<bool> CellRunner::check_source(const Entry& source) {
+Checked CellRunner::check(const CheckTask& task) {
   constexpr std::size_t probe_rows = 200;
-  const Spec& spec = grid_.spec();
-  load_source(source);
+  threads_ = task.threads;
+  Checked checked{std::vector(task.entries.size(), true)};
   Sample probe;
-  const Trace drawing = traced([&](const Bench& bench) {
-    if (source_trace_.error) std::rethrow_exception(source_trace_.error);
-    for (const std::size_t samples : spec.samples) source_->rows_for(samples);
-    Context context = bench.context("probe");
-    if (source_->population() == nullptr) probe = source_->draw(probe_rows, context);
-  });
-  refuse_bad_input(drawing.error, source);
-  drawn_columns_ = probe.secret.columns() + probe.data.columns() + probe.target.columns();
-
-  std::vector<bool> learns(spec.mechanisms.size(), true);
-  for (std::size_t i = 0; i < learns.size() && !drawing.error; ++i) {
-    const Entry& entry = spec.mechanisms[i];
-    const Sample& sample = source_->population() == nullptr ? probe : *source_->population();
-    const Trace preparing = traced([&](const Bench& bench) {
+  if (task.source) {
+    load_source(*task.source);
+    const Trace drawing = traced([&](const Bench& bench) {
+      if (source_trace_.error) std::rethrow_exception(source_trace_.error);
+      source_->rows_for(task.most_samples);
       Context context = bench.context("probe");
-      const Mechanism mechanism = assemble(entry, *source_, sample.target, {}, context);
-      learns[i] = entry.tuning || mechanism.has(LEAKLAB_ABILITY_FIT);
-      mechanism.prepare(sample.data, context);
+      if (source_->population() == nullptr) probe = source_->draw(probe_rows, context);
     });
-    refuse_bad_input(preparing.error, entry);
+    refuse_bad_input(drawing.error, *task.source);
+    if (drawing.error) return checked;
+    checked.drawn_columns = probe.secret.columns() + probe.data.columns() + probe.target.columns();
   }
-  return learns;
-}
-
-void CellRunner::check_methods() {
-  for (const Entry& method : grid_.spec().methods) {
+  for (std::size_t i = 0; i < task.entries.size(); ++i) {
+    const Entry& entry = task.entries[i];
     const Trace making = traced([&](const Bench& bench) {
       Context context = bench.context("probe");
-      if (method.kind == Kind::estimator) make<Estimator>(method.steps.front(), context);
-      if (method.kind == Kind::measure) make<Measure>(method.steps.front(), context);
+      if (entry.kind == Kind::estimator) make<Estimator>(entry.steps.front(), context);
+      if (entry.kind == Kind::measure) make<Measure>(entry.steps.front(), context);
+      if (entry.kind != Kind::mechanism) return;
+      const Sample& sample = source_->population() == nullptr ? probe : *source_->population();
+      const Mechanism mechanism = assemble(entry, *source_, sample.target, {}, context);
+      checked.learns[i] = entry.tuning || mechanism.has(LEAKLAB_ABILITY_FIT);
+      mechanism.prepare(sample.data, context);
     });
-    refuse_bad_input(making.error, method);
+    refuse_bad_input(making.error, entry);
   }
+  return checked;
 }
 
 }  // namespace leaklab::host

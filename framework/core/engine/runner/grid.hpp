@@ -2,7 +2,6 @@
 #pragma once
 
 #include "spec/spec.hpp"
-#include "store/results.hpp"
 
 namespace leaklab::host {
 
@@ -28,16 +27,8 @@ class Grid {
   // A hash of the seed, the repeat, the labels and all parameters.
   std::string id(std::size_t cell) const;
 
-  // A cell with no numbers yet.
-  CellResult blank(std::size_t cell) const;
-
  private:
   const Spec& spec_;
 };
-
-// Gives the cell one row, or two for an estimator after a mechanism, that says why it has no
-// number.
-void explain(CellResult& cell, const Point& point, const std::string& unit, Status status,
-             const std::string& message, double seconds = 0);
 
 }  // namespace leaklab::host

@@ -7,9 +7,12 @@
 #include <sstream>
 
 #include "digest/digest.hpp"
-#include "loader/loading.hpp"
-#include "text/nearest.hpp"
+#include "executors/wire.hpp"
 #include "hdf5/hdf5.hpp"
+#include "loader/loading.hpp"
+#include "system/installation.hpp"
+#include "tables/read_table.hpp"
+#include "text/nearest.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -32,20 +35,19 @@ std::string time_now() {
   return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts))};
 }
 
-std::string host_part() { return "host/leaklab=" + program_hash(); }
-
 }  // namespace
 
-Provenance::Provenance(const Spec& spec, Catalog& catalog) : spec_(spec), catalog_(catalog) {
+Provenance::Provenance(const Spec& spec, PluginHost& host) : spec_(spec), catalog_(host.catalog()) {
   for (const auto* entries : {&spec.sources, &spec.mechanisms, &spec.methods}) {
     for (const Entry& entry : *entries) {
       for (const auto& file : entry.inputs) {
         if (files_.contains(file)) continue;
-        files_.emplace(file, InputFile{FileStamp(file), digest_file(file)});
+        const Data data = tables::data_named(file, host.raw());
+        files_.emplace(file, data.in_memory() ? InputFile{{}, digest(pack_table(data))}
+                                              : InputFile{FileStamp(file), digest_file(file)});
       }
     }
   }
-  program_hash();  // once, before any worker is forked
 }
 
 Fields Provenance::fields() const {
@@ -73,34 +75,26 @@ Fields Provenance::fields() const {
   return facts;
 }
 
-std::string Provenance::inputs(const Point& point) const {
-  std::string all = LEAKLAB_VERSION " " + spec_.unit;
+InputFiles Provenance::files_of(const Point& point) const {
+  InputFiles files;
   for (const Entry* entry : {&point.source, &point.mechanism, &point.method}) {
-    for (const auto& file : entry->inputs) all += " " + files_.at(file).hash;
+    for (const auto& file : entry->inputs) files.emplace(file, files_.at(file));
+  }
+  return files;
+}
+
+std::string inputs_hash(const InputFiles& files, const Point& point, const std::string& unit) {
+  std::string all = LEAKLAB_VERSION " " + unit;
+  for (const Entry* entry : {&point.source, &point.mechanism, &point.method}) {
+    for (const auto& file : entry->inputs) all += " " + files.at(file).hash;
   }
   return digest(all);
 }
 
-std::string Provenance::plugins(const PluginHost::Requests& requests) const {
-  std::vector<std::string> parts{host_part()};
-  for (const auto& [kind, name] : requests) {
-    parts.push_back(kind_name(kind) + "/" + name + "=" + catalog_.fingerprint(kind, name));
-  }
-  return joined(parts, " ");
-}
-
-CellResult Provenance::failed_cell(const Grid& grid, std::size_t cell, const std::string& message,
-                                   double seconds) const {
-  const Point point = grid.at(cell);
-  CellResult result = grid.blank(cell);
-  result.inputs = inputs(point);
-  result.plugins = plugins({});
-  explain(result, point, spec_.unit, Status::failed, message, seconds);
-  return result;
-}
+std::string host_hash() { return "host/leaklab=" + program_hash(); }
 
 bool Provenance::current(const CellResult& cell, const Point& point) {
-  if (cell.inputs != inputs(point)) return false;
+  if (cell.inputs != inputs_hash(files_, point, spec_.unit)) return false;
   const auto [known, added] = unchanged_plugins_.try_emplace(cell.plugins, false);
   if (added) known->second = plugins_current(cell.plugins);
   return known->second;
@@ -109,7 +103,7 @@ bool Provenance::current(const CellResult& cell, const Point& point) {
 bool Provenance::plugins_current(const std::string& recorded) {
   std::istringstream parts(recorded);
   std::string part;
-  if (!(parts >> part) || part != host_part()) return false;
+  if (!(parts >> part) || part != host_hash()) return false;
   while (parts >> part) {
     const std::size_t slash = part.find('/');
     const std::size_t equals = part.rfind('=');
@@ -124,12 +118,12 @@ bool Provenance::plugins_current(const std::string& recorded) {
   return true;
 }
 
-bool Provenance::look_again(const Point& point) {
+bool look_again(InputFiles& files, const Point& point) {
   bool touched = false;
   for (const Entry* entry : {&point.source, &point.mechanism, &point.method}) {
     for (const auto& file : entry->inputs) {
-      InputFile& input = files_.at(file);
-      if (!input.stamp.touched()) continue;
+      InputFile& input = files.at(file);
+      if (!input.stamp || !input.stamp->touched()) continue;
       touched = true;
       input.stamp = FileStamp(file);
       try {
@@ -142,9 +136,9 @@ bool Provenance::look_again(const Point& point) {
   return touched;
 }
 
-std::optional<std::filesystem::path> Provenance::changed_file(const Entry& entry) const {
+std::optional<std::filesystem::path> changed_file(const InputFiles& files, const Entry& entry) {
   for (const auto& file : entry.inputs) {
-    if (files_.at(file).changed) return file;
+    if (files.at(file).changed) return file;
   }
   return std::nullopt;
 }

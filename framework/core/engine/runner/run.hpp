@@ -1,62 +1,58 @@
 // Runs the cells of a spec that a result file lacks.
 #pragma once
 
-#include "runner/progress.hpp"
+#include "executors/executor.hpp"
 #include "runner/provenance.hpp"
-#include "runner/workers.hpp"
-#include "store/store.hpp"
 
 namespace leaklab::host {
 
-// Shard `index` of `count`, from 1, takes every count-th group of cells.
-struct Shard {
-  std::size_t index = 1;
-  std::size_t count = 1;
+struct CellTask;
 
-  bool holds(std::size_t group) const { return group % count == index - 1; }
+// What a run works with.
+struct Means {
+  PluginHost& host;
+  Executor& executor;
+  Monitor& monitor;
+  std::size_t jobs;
 };
 
-struct RunOptions {
-  std::size_t jobs = 1;
-  Limits limits;
-  Shard shard;
-  bool here = true;  // whether the cells are to run on this machine
-};
+// The job of Session::run.
+RunOutcome run_spec(const RunRequest& request, const Means& means);
 
 class Run {
  public:
-  Run(const Spec& spec, PluginHost& host, RunOptions options);
+  Run(const Spec& spec, Shard shard, const Means& means);
 
   const Grid& grid() const { return grid_; }
   const std::vector<std::string>& ids() const { return ids_; }
   Provenance& provenance() { return provenance_; }
+  std::size_t jobs() const { return means_.jobs; }
+  const std::vector<bool>& learns() const { return learns_; }  // by mechanism, after `check`
 
   // The shard's cells, and those of them that are absent, failed or stale.
   std::size_t size() const;
   std::vector<std::size_t> missing(
       const std::function<const CellResult*(const std::string&)>& find);
 
-  // Tries each entry that these cells use in a worker. Throws BadInput for a missing column, an
-  // unreadable table and the like. Gives the plugins' crashes, which will cost only their cells.
+  // Tries each entry that these cells use. Throws BadInput for a missing column, an unreadable
+  // table and the like. Gives the plugins' crashes, which will cost only their cells.
   std::vector<std::string> check(const std::vector<std::size_t>& cells);
 
-  // Tells the store which cells belong in it.
-  void begin(Store& store);
-
-  // Call `check` and `begin` first. Stops early, with all finished cells stored, on an
-  // Interruption.
-  void compute(const std::vector<std::size_t>& cells, Store& store);
+  // For executors: the request of a Task::cell, a reply in place of one that never came, and the
+  // cell in a reply, whose messages go to the monitor.
+  std::string request_for(std::size_t cell, std::size_t threads) const;
+  std::string failure_of(std::size_t cell, const std::string& message, double seconds) const;
+  CellResult accept(const std::string& reply);
 
  private:
-  Workers start_workers(std::size_t cells);
-  CellResult accept(const Finished& finished, Progress& progress);
+  CellTask task_for(std::size_t cell, std::size_t threads) const;
 
-  PluginHost& host_;
-  RunOptions options_;
+  Means means_;
+  Shard shard_;
   Grid grid_;
   Provenance provenance_;
   std::vector<std::string> ids_;
-  std::vector<bool> learns_;  // by mechanism
+  std::vector<bool> learns_;
   SetupPool setups_;
 };
 

@@ -21,50 +21,42 @@ Computed never_reused(Computed computed, const std::filesystem::path& file) {
 
 }  // namespace
 
-WatchedRunner::WatchedRunner(const Grid& grid, Provenance& provenance, PluginHost& host,
-                             Recorder blank, std::size_t threads)
-    : grid_(grid),
-      provenance_(provenance),
-      host_(host),
-      blank_(std::move(blank)),
-      threads_(threads) {}
+std::string WatchedRunner::check(std::string request) {
+  return pack(runner_.check(unpack<CheckTask>(std::move(request))));
+}
 
-CellRunner& WatchedRunner::runner() {
-  if (!runner_) runner_ = std::make_unique<CellRunner>(grid_, provenance_, host_, blank_, threads_);
-  return *runner_;
+std::string WatchedRunner::cell(std::string request) {
+  return encoded(run(unpack<CellTask>(std::move(request))));
 }
 
 bool WatchedRunner::forget_if_touched(const Point& point) {
-  const bool touched = provenance_.look_again(point);
-  if (touched) runner_.reset();
+  const bool touched = look_again(files_, point);
+  if (touched) runner_.forget();
   return touched;
 }
 
-Computed WatchedRunner::failed(std::size_t cell, const std::string& message) const {
-  return {provenance_.failed_cell(grid_, cell, message, 0), {}};
-}
-
-Computed WatchedRunner::run(std::size_t cell) {
-  const Point point = grid_.at(cell);
+Computed WatchedRunner::run(const CellTask& task) {
+  const Point point = task.point();
+  files_.insert(task.files.begin(), task.files.end());
   const auto other_change = [&] {
-    const auto file = provenance_.changed_file(point.mechanism);
-    return file ? file : provenance_.changed_file(point.method);
+    const auto file = changed_file(files_, point.mechanism);
+    return file ? file : changed_file(files_, point.method);
   };
   forget_if_touched(point);
   // A file that was touched, and is as before, may have been another meanwhile: try once more.
   for (int tries = 0; tries < 2; ++tries) {
-    if (provenance_.changed_file(point.source)) break;
+    if (changed_file(files_, point.source)) break;
     const auto changed_before = other_change();
-    Computed computed = runner().run(cell);
+    Computed computed = runner_.run(task);
     const bool touched = forget_if_touched(point);
     if (!touched && !changed_before) return computed;
     const auto changed = changed_before ? changed_before : other_change();
-    if (changed && !provenance_.changed_file(point.source)) {
+    if (changed && !changed_file(files_, point.source)) {
       return never_reused(std::move(computed), *changed);
     }
   }
-  const auto file = provenance_.changed_file(point.source);
-  return failed(cell, change_text(file.value_or("an input file")) + "; run it again");
+  const auto file = changed_file(files_, point.source);
+  return {failed_cell(task, change_text(file.value_or("an input file")) + "; run it again", 0), {}};
 }
 
 }  // namespace leaklab::host

@@ -11,7 +11,7 @@ namespace leaklab::host {
 
 struct Node {
   std::string key;
-  std::string where;  // "file:line", or the --set argument
+  std::string where;  // "file:line", or the override
   Value::Type type = Value::Type::table;
   Value scalar;
   std::vector<Node> children;  // in the order written
@@ -40,7 +40,7 @@ struct Node {
 
 Node parse_document(const std::string& text, const std::string& file);
 
-// Reads KEY=VALUE from a command line. VALUE is TOML, or else plain text.
+// Reads KEY=VALUE of an override. VALUE is TOML, or else plain text.
 Node parse_assignment(const std::string& assignment);
 
 }  // namespace leaklab::host

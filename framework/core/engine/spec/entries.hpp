@@ -10,7 +10,7 @@ struct Reading {
   Catalog& catalog;
   std::filesystem::path folder;  // of the spec
   std::string unit;              // of information
-  bool allow_commands;
+  const SpecOptions& options;
   const Node* include_target;  // the default for all sources
   double* points = nullptr;    // if set, sweeps are only counted, as factors of this
   bool only_ends = false;      // of each sweep

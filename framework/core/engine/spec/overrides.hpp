@@ -1,4 +1,4 @@
-// Applies --set arguments to a spec before it is checked.
+// Applies overrides to a spec before it is checked.
 #pragma once
 
 #include "loader/catalog.hpp"

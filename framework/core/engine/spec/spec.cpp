@@ -2,15 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <utility>
 
 #include "loader/schema.hpp"
 #include "spec/entries.hpp"
 #include "spec/overrides.hpp"
-#include "spec/preview.hpp"
 #include "spec/sweep.hpp"
 #include "tables/text.hpp"
+#include "text/nearest.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -128,8 +127,6 @@ Spec expanded(Spec spec, const Node& root, const Reading& reading) {
 
 }  // namespace
 
-double per_nat(const std::string& unit) { return unit == "bits" ? std::numbers::log2e : 1; }
-
 Spec parse_spec(const std::string& text, const std::filesystem::path& file, Catalog& catalog,
                 const SpecOptions& options, const Preview& preview) {
   Node root = parse_document(text, file.string());
@@ -144,7 +141,7 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, Cata
   spec.overrides = options.overrides;
   read_head(root, spec);
 
-  const Reading reading{catalog, file.parent_path(), spec.unit, options.allow_commands,
+  const Reading reading{catalog, file.parent_path(), spec.unit, options,
                         root.find("include_target")};
   if (count_cells(root, spec, reading) > most_cells_without_preview) {
     Reading of_ends = reading;
@@ -156,22 +153,27 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, Cata
   return expanded(std::move(spec), root, reading);
 }
 
-Spec parse_spec(const std::string& text, const std::filesystem::path& file, Catalog& catalog,
-                const SpecOptions& options) {
-  return parse_spec(text, file, catalog, options, nullptr);
+Spec read_spec(const SpecInput& input, Catalog& catalog, const Preview& preview) {
+  need(input.text.empty() || input.keys.empty(), "give a spec as `text` or as `keys`, not both");
+  std::string text = input.text;
+  for (const auto& [key, value] : input.keys) text += to_toml(key) + " = " + to_toml(value) + "\n";
+  need(!text.empty() || !input.file.empty(), "the spec needs a `file`, `text` or `keys`");
+  if (text.empty()) text = tables::read_text(input.file.string());
+  SpecOptions options{input.overrides, input.allow_commands};
+  for (const auto& [name, table] : input.tables) {
+    need(table.in_memory() && !name.starts_with('/'),
+         "\"" + name + "\" of `tables` must be in memory, under a name that starts with no /");
+    options.tables.insert(name);
+  }
+  return parse_spec(text, input.file.empty() ? "spec" : input.file, catalog, options, preview);
 }
 
-Spec read_spec(const std::filesystem::path& file, Catalog& catalog, const SpecOptions& options,
-               const Preview& preview) {
-  return parse_spec(tables::read_text(file.string()), file, catalog, options, preview);
-}
-
-Spec read_spec(const std::filesystem::path& file, Catalog& catalog, const SpecOptions& options) {
-  return read_spec(file, catalog, options, nullptr);
-}
-
-Settings settings_from(const std::vector<std::string>& assignments, const Plugin& plugin) {
+Settings settings_from(const std::vector<std::string>& assignments, const Plugin& plugin,
+                       const Settings& given) {
   Value table;
+  for (const auto& [key, value] : given) {
+    table.set(key, checked(value, parameter_of(plugin, key), plugin.title()));
+  }
   for (const std::string& assignment : assignments) {
     const Node node = parse_assignment(assignment);
     const Parameter parameter = node.locate([&] { return parameter_of(plugin, node.key); });

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -40,8 +41,8 @@ struct Entry {
   std::vector<std::pair<std::string, std::string>> parameters;  // as the results show them
   // All that decides its values. Defaults are left out, so a new parameter changes no stream.
   std::string identity;
-  std::vector<std::filesystem::path> inputs;
-  bool include_target = false;  // of a source: the target is released too, untouched
+  std::vector<std::filesystem::path> inputs;  // files by their absolute paths, and tables in memory
+  bool include_target = false;                // of a source: the target is released too, untouched
 };
 
 struct Spec {
@@ -63,18 +64,21 @@ struct Spec {
 struct SpecOptions {
   std::vector<std::string> overrides;  // KEY=VALUE
   bool allow_commands = false;
+  std::set<std::string> tables{};  // names that stand for tables in memory
 };
 
-// How many of the unit make one nat.
-double per_nat(const std::string& unit);
+// Lets a job refuse a large grid before it is expanded. It gets the spec with one repeat and only
+// the ends of each sweep, and may throw. A small grid is expanded at no cost, and has no preview.
+using Preview = std::function<void(const Spec& ends)>;
 
-// Both throw BadInput, naming file and line. Paths in the spec are relative to `file`.
-Spec read_spec(const std::filesystem::path& file, Catalog& catalog, const SpecOptions& options);
+// Both throw BadInput, naming file and line. Paths in the spec are relative to its file.
+Spec read_spec(const SpecInput& input, Catalog& catalog, const Preview& preview = {});
 Spec parse_spec(const std::string& text, const std::filesystem::path& file, Catalog& catalog,
-                const SpecOptions& options);
+                const SpecOptions& options, const Preview& preview = {});
 
-// Checked settings from a command line's KEY=VALUE arguments, without sweeps.
-Settings settings_from(const std::vector<std::string>& assignments, const Plugin& plugin);
+// Checked settings, without sweeps: those given, and over them each KEY=VALUE.
+Settings settings_from(const std::vector<std::string>& assignments, const Plugin& plugin,
+                       const Settings& given = {});
 
 Settings as_settings(const Value& table);
 

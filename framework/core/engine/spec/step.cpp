@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "text/nearest.hpp"
 #include "loader/schema.hpp"
 #include "spec/sweep.hpp"
+#include "text/nearest.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -31,9 +31,12 @@ Value received(const Value& value, const Parameter& parameter, const Reading& re
   }
   const bool program = parameter.has(LEAKLAB_PARAMETER_PROGRAM);
   if (!value.is(Type::text) || !(program || parameter.has(LEAKLAB_PARAMETER_PATH))) return value;
-  if (program && !reading.allow_commands) {
+  if (program && !reading.options.allow_commands) {
     throw BadInput("\"" + parameter.name +
-                   "\" names a program; if you trust this spec, run it with --allow-commands");
+                   "\" names a program; if you trust this spec, run it with `allow_commands`");
+  }
+  if (!program && reading.options.tables.contains(value.text())) {
+    return inputs.emplace_back(value.text()).string();
   }
   const fs::path file = fs::absolute(reading.folder / value.text());
   std::error_code error;

@@ -38,6 +38,7 @@ Fitted fit_mechanism(const Entry& entry, const Rows& rows, const Bench& bench) {
   }
   fitted.mechanism = assemble(entry, rows.source(), fitted.judged.target, {}, context);
   if (fits) {
+    bench.begin("fitting");
     train(fitted.mechanism, rows.training(1, bench).front(), context);
   } else {
     fitted.mechanism.prepare(fitted.judged.data, context);

@@ -1,8 +1,8 @@
 #include "stages/judge.hpp"
 
-#include "text/nearest.hpp"
 #include "loader/schema.hpp"
 #include "stages/checks.hpp"
+#include "text/nearest.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -61,13 +61,6 @@ Check judge(const Tuning& by, const LoadedSource& source, const Mechanism& mecha
                               asked.value_or(usual_confidence));
   check.warnings = reports.warnings;
   return check;
-}
-
-Estimate worst_of(std::span<const Check> checks) {
-  std::vector<Estimate> figures;
-  figures.reserve(checks.size());
-  for (const Check& check : checks) figures.push_back(check.figure);
-  return worst_of(std::span<const Estimate>(figures));
 }
 
 std::optional<double> confidence_setting(const Use& method, Kind kind, Catalog& catalog) {

@@ -12,6 +12,17 @@ struct Bench {
   PluginHost& host;
   Recorder& recorder;
   std::size_t threads = 1;
+  Monitor* monitor = nullptr;
+
+  // Both tell of progress, and throw Cancelled if they are told to.
+  void begin(const std::string& stage, std::size_t total = 0) const {
+    if (monitor != nullptr) monitor->begin(stage, total);
+    if (monitor != nullptr) monitor->stop_if_cancelled();
+  }
+  void advance() const {
+    if (monitor != nullptr) monitor->advance();
+    if (monitor != nullptr) monitor->stop_if_cancelled();
+  }
 
   // A context whose random stream depends on `key` alone.
   Context context(const std::string& key) const {

@@ -58,6 +58,11 @@ std::optional<std::string> constant_column(FrameView secret) {
   return std::nullopt;
 }
 
+std::string constant_secret_text(FrameView secret) {
+  const auto name = constant_column(secret);
+  return name ? fmt::format("the secret does not vary in these rows (column \"{}\")", *name) : "";
+}
+
 double entropy_of(FrameView secret) {
   std::map<std::vector<double>, double> counts;
   for (std::size_t row = 0; row < secret.rows(); ++row) {

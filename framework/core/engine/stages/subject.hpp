@@ -18,6 +18,9 @@ std::vector<std::string> coarsened_columns(FrameView secret, FrameView exact);
 // The first column with fewer than two known values; a gap is no value.
 std::optional<std::string> constant_column(FrameView secret);
 
+// Why these rows can show no leakage; "" if they can.
+std::string constant_secret_text(FrameView secret);
+
 // H(S) under the table's own law; unknown if a column is continuous.
 double entropy_of(FrameView secret);
 

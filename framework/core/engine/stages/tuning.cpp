@@ -63,6 +63,7 @@ class Tuner {
         entry_.steps[tuning_.steps.front()].settings.find(tuning_.parameter.name);
     const double start =
         written != nullptr ? written->real() : tuning_.parameter.default_value.value_or(1.0).real();
+    bench_.begin("settings tried in tuning");
     Search search(tuning_.parameter, start, [&](double value) { return cost(value); });
     Tuned& outcome = fitted.outcome.emplace(Tuned{tuning_.budget});
     double target = limit;
@@ -124,6 +125,7 @@ class Tuner {
       return std::numeric_limits<double>::infinity();
     }
     started_ = true;
+    bench_.advance();
     // A little room, so that the confirmation on other rows seldom fails.
     const double upper = upper_end_of(estimate);
     return upper + std::min((upper - estimate.value) / 2, 0.03 * tuning_.budget.limit);

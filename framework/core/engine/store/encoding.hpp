@@ -5,7 +5,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "store/results.hpp"
+#include "results/results.hpp"
 
 namespace leaklab::host {
 

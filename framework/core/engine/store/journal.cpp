@@ -5,8 +5,6 @@
 #include <unistd.h>
 #include <leaklab/error.hpp>
 
-#include <iostream>
-
 #include "digest/digest.hpp"
 #include "store/encoding.hpp"
 
@@ -101,8 +99,6 @@ std::string damage_report(const Scan& found, const fs::path& file) {
 
 }  // namespace
 
-void warn_on_stderr(const std::string& text) { std::cerr << "warning: " + text + "\n"; }
-
 std::vector<CellResult> read_journal(const fs::path& results, const Warn& warn) {
   const fs::path file = journal_of(results);
   std::string bytes;
@@ -143,7 +139,7 @@ void Journal::lock(const fs::path& results, const Warn& warn) {
     if (!descriptor_) throw BadInput(cannot("write beside", results));
     const Locking locking = try_lock(descriptor_.get(), link_);
     if (locking == Locking::busy) {
-      throw BadInput("another run is writing " + results.string() + "; wait, or use another --out");
+      throw BadInput("another run is writing " + results.string() + "; wait, or use another `out`");
     }
     if (locking == Locking::unsure) {
       warn(results.string() + " cannot be locked on this file system; make sure that no other run" +

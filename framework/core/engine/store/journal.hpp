@@ -5,26 +5,25 @@
 #include <chrono>
 #include <functional>
 
+#include "results/results.hpp"
 #include "system/files.hpp"
 #include "system/locks.hpp"
-#include "store/results.hpp"
+#include "system/monitor.hpp"
 
 namespace leaklab::host {
 
-using Warn = std::function<void(const std::string&)>;
-
-// Writes "warning: TEXT" to stderr.
-void warn_on_stderr(const std::string& text);
+// For a caller that takes the damage from Results::caveats, or cannot meet any.
+inline void unheard(const std::string& /*warning*/) {}
 
 // The whole records in the journal of a result file; none if it has no journal. It warns of damaged
 // records, but not of a last one that is cut short, which any killed writer may leave.
 std::vector<CellResult> read_journal(const std::filesystem::path& results,
-                                     const Warn& warn = warn_on_stderr);
+                                     const Warn& warn = unheard);
 
 class Journal {
  public:
   // Throws BadInput if another process writes these results, or the folder cannot be written.
-  explicit Journal(const std::filesystem::path& results, const Warn& warn = warn_on_stderr);
+  explicit Journal(const std::filesystem::path& results, const Warn& warn = unheard);
   Journal(const Journal&) = delete;
   Journal& operator=(const Journal&) = delete;
   ~Journal();  // removes the file if it holds no record

@@ -50,18 +50,22 @@ void require_one_experiment(const std::vector<Results>& parts,
 
 }  // namespace
 
-std::size_t merge_files(const std::vector<std::string>& files, const std::filesystem::path& out) {
-  Store store(out);
+std::size_t merge_files(const std::vector<std::string>& files, const std::filesystem::path& out,
+                        Monitor& monitor) {
+  Store store(out, monitor.warner());
   std::vector<std::string> names = files;
   if (std::filesystem::exists(out)) names.insert(names.begin(), out);
   std::vector<Results> parts;
   Fields provenance;
   std::unordered_map<std::string, std::pair<const CellResult*, const std::string*>> chosen;
   parts.reserve(names.size());
-  const Warn warned = [](const std::string&) {};  // by the store, of its own journal
+  monitor.begin("files read", names.size());
   for (const std::string& name : names) {
+    // The store has warned of its own journal.
     const Results& part =
-        parts.emplace_back(load_results(name, name == out ? warned : warn_on_stderr));
+        parts.emplace_back(load_results(name, name == out ? unheard : monitor.warner()));
+    monitor.advance();
+    monitor.stop_if_cancelled();
     join_provenance(provenance, part.provenance, parts.size());
     for (const CellResult& cell : part.cells) {
       auto& [best, origin] = chosen[cell.id];
@@ -77,7 +81,7 @@ std::size_t merge_files(const std::vector<std::string>& files, const std::filesy
   require_one_experiment(parts, names);
   std::vector<CellResult*> cells = dealt_back(parts);
   std::erase_if(cells, [&](const CellResult* cell) { return chosen[cell->id].first != cell; });
-  std::ranges::for_each(build_caveats({cells.begin(), cells.end()}), &warn_on_stderr);
+  std::ranges::for_each(build_caveats({cells.begin(), cells.end()}), monitor.warner());
   std::erase_if(provenance, [](const auto& fact) { return fact.first.starts_with("cells"); });
   provenance.emplace_back("cells", std::to_string(cells.size() + absent_cells(parts)));
   std::vector<std::string> order;

@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "hdf5/hdf5.hpp"
-#include "store/evidence_columns.hpp"
+#include "results/evidence_columns.hpp"
 #include "store/version_one.hpp"
 #include "system/files.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "store/results.hpp"
+#include "results/results.hpp"
 
 namespace leaklab::host {
 

@@ -173,10 +173,10 @@ std::vector<std::string> build_caveats(const CellList& cells) {
   return {fmt::format("the cells come from different builds of {}", fmt::join(differing, ", "))};
 }
 
-Results load_side_by_side(const std::vector<std::string>& files) {
+Results load_side_by_side(const std::vector<std::string>& files, const Warn& warn) {
   std::vector<Results> parts;
   parts.reserve(files.size());
-  for (const std::string& file : files) parts.push_back(load_results(file));
+  for (const std::string& file : files) parts.push_back(load_results(file, warn));
   const std::size_t absent = absent_cells(parts);
   const bool several = parts.size() > 1;
   const bool data_differ = several && other_data(parts, &CellResult::source).has_value();

@@ -1,14 +1,14 @@
 // The results of one or more files as one, for viewing.
 #pragma once
 
-#include "store/results.hpp"
+#include "store/journal.hpp"
 
 namespace leaklab::host {
 
 // Information is in the first file's unit. A cell that several files hold counts once; but if any
 // such cell differs between files, all are kept, and each method's label gains the name of its
 // file. So does each source's, if one path held different data.
-Results load_side_by_side(const std::vector<std::string>& files);
+Results load_side_by_side(const std::vector<std::string>& files, const Warn& warn = unheard);
 
 // Two parts that share a source, mechanism or method, which read different files under one name.
 // Together they would give means over two tables, or a frontier with the leakage of one and the

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "system/replacement.hpp"
 #include "store/result_file.hpp"
+#include "system/replacement.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -51,11 +51,13 @@ Results load_results(const fs::path& file, const Warn& warn) {
   return results;
 }
 
-Store::Store(fs::path file) : file_(std::move(file)), journal_(with_folder(file_)) {
+Store::Store(fs::path file, const Warn& warn) : file_(std::move(file)) {
+  if (file_.empty()) return;
+  const Journal& journal = journal_.emplace(with_folder(file_), warn);
   const bool exists = fs::exists(file_);
   Results results = exists ? read_result_file(file_) : Results{};
-  overlay(results, read_journal(file_));
-  changed_ = !exists || !journal_.empty();
+  overlay(results, read_journal(file_, warn));
+  changed_ = !exists || !journal.empty();
   provenance_ = std::move(results.provenance);
   for (auto* cells : {&results.cells, &results.retired}) {
     for (CellResult& cell : *cells) {
@@ -92,7 +94,7 @@ void Store::begin(Fields provenance, std::vector<std::string> order,
 }
 
 void Store::add(CellResult cell) {
-  journal_.append(cell);
+  if (journal_) journal_->append(cell);
   Slot& slot = slots_[cell.id];
   slot = {std::move(cell), true};
   changed_ = true;
@@ -105,19 +107,29 @@ void Store::checkpoint() {
 void Store::save() {
   constexpr int work_per_save = 20;
   const auto started = Clock::now();
-  if (changed_) {
+  if (changed_ && journal_) {
     CellList retired;
     for (const auto& [id, slot] : slots_) {
       if (!slot.shown) retired.push_back(&slot.cell);
     }
     std::ranges::sort(retired, {}, &CellResult::id);
     write_result_file(file_, provenance_, cells(), retired);
-    journal_.clear();
+    journal_->clear();
     changed_ = false;
   }
   const auto now = Clock::now();
   next_checkpoint_ =
       now + std::max<Clock::duration>(std::chrono::seconds(1), work_per_save * (now - started));
+}
+
+std::vector<CellResult> Store::take_cells() {
+  std::vector<CellResult> shown;
+  shown.reserve(std::min(order_.size(), slots_.size()));
+  for (const std::string& id : order_) {
+    auto slot = slots_.extract(id);
+    if (slot && slot.mapped().shown) shown.push_back(std::move(slot.mapped().cell));
+  }
+  return shown;
 }
 
 CellList Store::cells() const {

@@ -11,14 +11,16 @@
 namespace leaklab::host {
 
 // For readers: the file, and what its journal adds. Throws BadInput.
-Results load_results(const std::filesystem::path& file, const Warn& warn = warn_on_stderr);
+Results load_results(const std::filesystem::path& file, const Warn& warn = unheard);
 
 // The one writer of a result file.
 class Store {
  public:
   // Takes the lock and loads what is there. Throws BadInput, and changes nothing, if the file is
-  // in use, foreign or damaged.
-  explicit Store(std::filesystem::path file);
+  // in use, foreign or damaged. With no file name, the cells stay in memory.
+  explicit Store(std::filesystem::path file, const Warn& warn = unheard);
+
+  const std::filesystem::path& file() const { return file_; }
 
   const CellResult* find(const std::string& id) const;
 
@@ -34,6 +36,7 @@ class Store {
   void save();
 
   CellList cells() const;
+  std::vector<CellResult> take_cells();
 
  private:
   struct Slot {
@@ -42,7 +45,7 @@ class Store {
   };
 
   std::filesystem::path file_;
-  Journal journal_;
+  std::optional<Journal> journal_;
   Fields provenance_;
   std::vector<std::string> order_;
   std::unordered_map<std::string, Slot> slots_;

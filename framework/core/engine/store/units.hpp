@@ -1,7 +1,7 @@
 // Results in another unit of information.
 #pragma once
 
-#include "store/results.hpp"
+#include "results/results.hpp"
 
 namespace leaklab::host {
 

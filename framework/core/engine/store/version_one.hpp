@@ -1,7 +1,7 @@
 // Cells of format version 1 have no evidence, and keep tuning's verdict among their parameters.
 #pragma once
 
-#include "store/results.hpp"
+#include "results/results.hpp"
 
 namespace leaklab::host {
 

@@ -64,21 +64,6 @@ Choices<std::string> encodings() {
 
 }  // namespace
 
-const std::vector<FormatKey>& format_keys() {
-  static const std::vector<FormatKey> keys = {
-      {"delimiter", "delimiter", "NAME", "Between cells: comma, semicolon, tab, pipe or space"},
-      {"decimal", "decimal", "NAME", "The decimal mark: point or comma"},
-      {"header", "header", "BOOL",
-       "Whether a row names the columns; if not, they are named 1, 2, ..."},
-      {"encoding", "encoding", "NAME", "The text encoding, such as utf-8 or windows-1251"},
-      {"skip", "skip", "N", "Lines to ignore above the header"},
-      {"first_line", "first-line", "N", "Ignore the rows above this line, such as a row of units"},
-      {"last_line", "last-line", "N", "Ignore all below this line, such as footnotes"},
-      {"dates", "dates", "ORDER", "The order in a date like 01/02/2024: dmy or mdy"},
-      {"dataset", "dataset", "NAME", "The dataset or group to read in an HDF5 file"}};
-  return keys;
-}
-
 Format format_from(const Value& settings) {
   Format format;
   format.delimiter = choice_of<char>(settings, "delimiter",

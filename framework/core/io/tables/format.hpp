@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
 
 namespace leaklab::tables {
 
@@ -24,15 +23,6 @@ struct Format {
   std::optional<DateOrder> dates{};
   std::optional<std::string> dataset{};
 };
-
-struct FormatKey {
-  std::string name;         // in a spec: first_line
-  std::string flag;         // on the command line, after "--": first-line
-  std::string placeholder;  // for the flag's value
-  std::string help;
-};
-
-const std::vector<FormatKey>& format_keys();
 
 // Takes the format keys from a table and ignores the rest. A value may have its own type, or be
 // text as it comes from a command line. Throws BadInput.

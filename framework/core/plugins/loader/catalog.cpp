@@ -26,8 +26,13 @@ std::vector<fs::path> libraries_in(const fs::path& folder) {
 
 }  // namespace
 
-Catalog::Catalog(std::vector<fs::path> folders, Warn warn)
-    : folders_(std::move(folders)), warn_(std::move(warn)) {}
+Catalog::Catalog(std::vector<fs::path> folders, Warn warn, Open open)
+    : folders_(std::move(folders)), warn_(std::move(warn)), open_(std::move(open)) {}
+
+void Catalog::add(const Plugin& plugin) {
+  auto& rivals = candidates_[{plugin.kind, plugin.name}];
+  rivals.insert(rivals.begin(), {{}, std::make_unique<Plugin>(plugin)});
+}
 
 void Catalog::scan() {
   for (const fs::path& folder : std::exchange(folders_, {})) {
@@ -47,7 +52,7 @@ void Catalog::scan() {
 
 std::unique_ptr<Plugin> Catalog::try_open(const fs::path& file) const {
   try {
-    return std::make_unique<Plugin>(open_plugin(file));
+    return std::make_unique<Plugin>(open_(file));
   } catch (const BadInput& error) {
     warn_("skipped " + file.string() + ", which is no usable plugin: " + error.what());
     return nullptr;
@@ -62,6 +67,8 @@ const Plugin* Catalog::find(Kind kind, const std::string& name) {
     auto& [file, opened] = rivals.front();
     if (!opened) opened = try_open(file);
     if (!opened) continue;
+    need(!file.empty() || opened->raw != nullptr,
+         opened->title() + " is registered in this process, so it needs the `executor` in_process");
     if (opened->kind == kind && opened->name == name) return opened.get();
     warn_("skipped " + file.string() + ", which holds " + opened->title() + "; name it " +
           kind_name(opened->kind) + "-" + opened->name + ".so");
@@ -91,7 +98,8 @@ const std::string& Catalog::fingerprint(Kind kind, const std::string& name) {
   const auto found = candidates_.find({kind, name});
   if (found == candidates_.end()) return absent;
   const Candidate& first = found->second.front();
-  if (first.opened) return loaded_hash(first.file);
+  if (first.opened)
+    return first.opened->hash.empty() ? loaded_hash(first.file) : first.opened->hash;
   // Until it is opened, the first candidate stands for the plugin.
   std::string& hash = fingerprints_[{kind, name}];
   try {

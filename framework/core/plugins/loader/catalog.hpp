@@ -7,15 +7,20 @@
 #include <memory>
 
 #include "loader/library.hpp"
+#include "system/monitor.hpp"
 
 namespace leaklab::host {
 
 class Catalog {
  public:
-  using Warn = std::function<void(const std::string&)>;
+  using Open = std::function<Plugin(const std::filesystem::path&)>;
 
   // An earlier folder wins over a later one.
-  Catalog(std::vector<std::filesystem::path> folders, Warn warn);
+  Catalog(std::vector<std::filesystem::path> folders, Warn warn, Open open = &open_plugin);
+
+  // A plugin without a file, which wins over all. One with no `raw` is refused when it is asked
+  // for.
+  void add(const Plugin& plugin);
 
   const Plugin* find(Kind kind, const std::string& name);
 
@@ -39,6 +44,7 @@ class Catalog {
 
   std::vector<std::filesystem::path> folders_;
   Warn warn_;
+  Open open_;
   std::map<Key, std::vector<Candidate>> candidates_;
   std::map<Key, std::string> fingerprints_;
 };

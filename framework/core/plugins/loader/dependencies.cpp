@@ -11,7 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The loader's record of a library by the name it was asked for; of the program, for no name.
+// The loader's record of a library by the name it was asked for.
 const link_map* record_of(const char* name) {
   void* handle = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
   if (handle == nullptr) return nullptr;
@@ -47,9 +47,9 @@ void add_dependencies(const link_map* library, std::vector<fs::path>& files) {
   }
 }
 
-std::vector<fs::path> dependencies_of(const char* name) {
+std::vector<fs::path> dependencies_of(const link_map* library) {
   std::vector<fs::path> files;
-  add_dependencies(record_of(name), files);
+  add_dependencies(library, files);
   return files;
 }
 
@@ -63,10 +63,15 @@ fs::path real_folder(const fs::path& file) {
 std::vector<fs::path> own_dependencies(const fs::path& loaded) {
   static const std::set<fs::path> system_folders = [] {
     std::set<fs::path> folders;
-    for (const fs::path& file : dependencies_of(nullptr)) folders.insert(real_folder(file));
+    static const char anchor = 0;
+    Dl_info place{};
+    void* own = nullptr;
+    dladdr1(&anchor, &place, &own, RTLD_DL_LINKMAP);
+    for (const fs::path& file : dependencies_of(static_cast<const link_map*>(own)))
+      folders.insert(real_folder(file));
     return folders;
   }();
-  std::vector<fs::path> files = dependencies_of(fs::absolute(loaded).c_str());
+  std::vector<fs::path> files = dependencies_of(record_of(fs::absolute(loaded).c_str()));
   std::erase_if(files,
                 [](const fs::path& file) { return system_folders.contains(real_folder(file)); });
   return files;

@@ -33,36 +33,37 @@ const leaklab_plugin* entry_of(const std::filesystem::path& file) {
   return library.get<const leaklab_plugin*()>(entry_point)();
 }
 
-Parameter read_parameter(const leaklab_parameter* raw) {
-  if (raw == nullptr || raw->size < sizeof(leaklab_parameter) || !is_name(raw->name)) {
+Parameter read_parameter(const leaklab_parameter* given) {
+  const leaklab_parameter raw = detail::read_sized(given);
+  // Version 1 ends with `default_value`.
+  if (raw.size <= offsetof(leaklab_parameter, default_value) || !is_name(raw.name)) {
     throw BadInput("a parameter has no valid size or name");
   }
-  if (raw->type < LEAKLAB_VALUE_BOOLEAN || raw->type > LEAKLAB_VALUE_TEXT || raw->depth < 0 ||
-      raw->depth > 2) {
-    throw BadInput(std::string("parameter \"") + raw->name + "\" has no valid type");
+  if (raw.type < LEAKLAB_VALUE_BOOLEAN || raw.type > LEAKLAB_VALUE_TEXT || raw.depth < 0 ||
+      raw.depth > 2) {
+    throw BadInput(std::string("parameter \"") + raw.name + "\" has no valid type");
   }
   Parameter parameter;
-  parameter.name = raw->name;
-  parameter.help = raw->help == nullptr ? "" : raw->help;
-  parameter.type = static_cast<Value::Type>(raw->type);
-  parameter.depth = raw->depth;
-  parameter.flags = raw->flags;
-  parameter.minimum = raw->minimum;
-  parameter.maximum = raw->maximum;
-  parameter.choices.assign(raw->choices, raw->choices + raw->choice_count);
-  if (raw->default_value != nullptr) parameter.default_value = Value::from_raw(*raw->default_value);
+  parameter.name = raw.name;
+  parameter.help = raw.help == nullptr ? "" : raw.help;
+  parameter.type = static_cast<Value::Type>(raw.type);
+  parameter.depth = raw.depth;
+  parameter.flags = raw.flags;
+  parameter.minimum = raw.minimum;
+  parameter.maximum = raw.maximum;
+  parameter.choices.assign(raw.choices, raw.choices + raw.choice_count);
+  if (raw.default_value != nullptr) parameter.default_value = Value::from_raw(*raw.default_value);
   return parameter;
 }
 
 void check_header(const leaklab_plugin* raw) {
   if (raw == nullptr) throw BadInput("its entry point gives no plugin");
-  if (raw->abi_version != LEAKLAB_ABI_VERSION) {
-    throw BadInput("it was built for ABI version " + std::to_string(raw->abi_version) +
+  const leaklab_plugin whole = detail::read_sized(raw);
+  if (whole.size > 0 && whole.abi_version != LEAKLAB_ABI_VERSION) {
+    throw BadInput("it was built for ABI version " + std::to_string(whole.abi_version) +
                    ", and this leaklab has version " + std::to_string(LEAKLAB_ABI_VERSION));
   }
-  if (raw->size < sizeof(leaklab_plugin) || raw->create == nullptr) {
-    throw BadInput("its leaklab_plugin is incomplete");
-  }
+  if (whole.create == nullptr) throw BadInput("its leaklab_plugin is incomplete");
   if (raw->kind < LEAKLAB_KIND_SOURCE || raw->kind > LEAKLAB_KIND_MEASURE) {
     throw BadInput("its kind is unknown");
   }
@@ -70,18 +71,6 @@ void check_header(const leaklab_plugin* raw) {
 }
 
 }  // namespace
-
-std::string kind_name(Kind kind) {
-  constexpr std::array names{"source", "mechanism", "estimator", "measure"};
-  return names.at(static_cast<std::size_t>(kind));
-}
-
-std::optional<Kind> kind_named(std::string_view name) {
-  for (const Kind kind : all_kinds) {
-    if (kind_name(kind) == name) return kind;
-  }
-  return std::nullopt;
-}
 
 const Parameter* Plugin::parameter(std::string_view key) const {
   for (const Parameter& candidate : parameters) {
@@ -92,20 +81,13 @@ const Parameter* Plugin::parameter(std::string_view key) const {
 
 std::string Plugin::title() const { return kind_name(kind) + " \"" + name + "\""; }
 
-Plugin open_plugin(const std::filesystem::path& file) {
-  if (load_guard()) load_guard()(file);
-  const FileStamp before(file);
-  std::error_code no_folder;
-  const auto folder = std::filesystem::current_path(no_folder);
-  const leaklab_plugin* raw = entry_of(file);
-  std::filesystem::current_path(folder, no_folder);  // its constructors may have left it
+Plugin plugin_from(const leaklab_plugin* raw) {
   check_header(raw);
-  record_loaded(file, before);
-  Plugin plugin{static_cast<Kind>(raw->kind),
-                raw->name,
-                raw->summary == nullptr ? "" : raw->summary,
-                {},
-                file,
+  Plugin plugin{{static_cast<Kind>(raw->kind),
+                 raw->name,
+                 raw->summary == nullptr ? "" : raw->summary,
+                 {},
+                 {}},
                 raw};
   std::set<std::string> taken{"use", "label"};
   if (plugin.kind == Kind::source) taken.insert("include_target");
@@ -119,6 +101,18 @@ Plugin open_plugin(const std::filesystem::path& file) {
   return plugin;
 }
 
-std::filesystem::path program_file() { return std::filesystem::read_symlink("/proc/self/exe"); }
+Plugin open_plugin(const std::filesystem::path& file) {
+  const FileStamp before(file);
+  std::error_code no_folder;
+  const auto folder = std::filesystem::current_path(no_folder);
+  const leaklab_plugin* raw = entry_of(file);
+  // Its constructors may have left the folder.
+  if (std::filesystem::current_path(no_folder) != folder)
+    std::filesystem::current_path(folder, no_folder);
+  Plugin plugin = plugin_from(raw);
+  plugin.file = file;
+  record_loaded(file, before);
+  return plugin;
+}
 
 }  // namespace leaklab::host

@@ -1,39 +1,20 @@
 // Opens one shared library and checks that it is a plugin.
 #pragma once
 
-#include <leaklab/handles.hpp>
-#include <leaklab/parameters.hpp>
-
-#include <array>
-#include <filesystem>
-#include <optional>
-#include <string>
-#include <vector>
+#include "text/values.hpp"
 
 namespace leaklab::host {
 
-inline constexpr std::array all_kinds{Kind::source, Kind::mechanism, Kind::estimator,
-                                      Kind::measure};
-
-std::string kind_name(Kind kind);
-std::optional<Kind> kind_named(std::string_view name);
-
-struct Plugin {
-  Kind kind = Kind::source;
-  std::string name;
-  std::string summary;
-  std::vector<Parameter> parameters;
-  std::filesystem::path file;
-  const leaklab_plugin* raw = nullptr;
+struct Plugin : PluginInfo {
+  const leaklab_plugin* raw = nullptr;  // none if it is open in a worker only
+  std::string hash{};                   // of its code, unless this process has loaded its library
 
   const Parameter* parameter(std::string_view key) const;
   std::string title() const;  // as in messages: estimator "ksg"
 };
 
-// The library stays loaded until the process ends. Throws BadInput if it is no usable plugin.
+// Both throw BadInput if it is no usable plugin. A library stays loaded until the process ends.
+Plugin plugin_from(const leaklab_plugin* raw);
 Plugin open_plugin(const std::filesystem::path& file);
-
-// The file of the running program.
-std::filesystem::path program_file();
 
 }  // namespace leaklab::host

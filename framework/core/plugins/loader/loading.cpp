@@ -32,11 +32,6 @@ const LoadedLibrary& recorded(const fs::path& file, const FileStamp& before) {
 
 }  // namespace
 
-LoadGuard& load_guard() {
-  static LoadGuard guard;
-  return guard;
-}
-
 void record_loaded(const fs::path& file, const FileStamp& before) {
   const std::scoped_lock lock(loaded_lock);
   if (loaded_libraries.contains(file)) return;
@@ -57,11 +52,6 @@ const std::string& loaded_hash(const fs::path& file) {
   if (std::ranges::any_of(library.stamps, &FileStamp::touched_in_place))
     library.hash = unknown_hash;
   return library.hash;
-}
-
-const std::string& program_hash() {
-  static const std::string hash = digest_file("/proc/self/exe");
-  return hash;
 }
 
 }  // namespace leaklab::host

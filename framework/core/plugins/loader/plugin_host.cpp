@@ -4,8 +4,9 @@
 
 namespace leaklab::host {
 
-PluginHost::PluginHost(std::vector<std::filesystem::path> folders, Catalog::Warn warn)
-    : catalog_(std::move(folders), std::move(warn)), raw_{sizeof(leaklab_host), this, {}, {}} {
+PluginHost::PluginHost(std::vector<std::filesystem::path> folders, Warn warn, Catalog::Open open)
+    : catalog_(std::move(folders), std::move(warn), std::move(open)),
+      raw_{sizeof(leaklab_host), this, {}, {}} {
   raw_.create = [](void* self, const leaklab_context* context, std::int32_t kind, const char* name,
                    const leaklab_value* settings, leaklab_object* object) {
     return status_of(context, [&] {

@@ -12,9 +12,11 @@ class PluginHost {
  public:
   using Requests = std::set<std::pair<Kind, std::string>>;
 
-  PluginHost(std::vector<std::filesystem::path> folders, Catalog::Warn warn);
+  PluginHost(std::vector<std::filesystem::path> folders, Warn warn,
+             Catalog::Open open = &open_plugin);
 
   Catalog& catalog() { return catalog_; }
+  const leaklab_host& raw() const { return raw_; }
 
   // Catalog::find(), for use among threads.
   const Plugin* find(Kind kind, const std::string& name);

@@ -1,8 +1,8 @@
 #include "audit/inputs.hpp"
 
-#include "text/nearest.hpp"
 #include "loader/schema.hpp"
 #include "tables/numbers.hpp"
+#include "text/nearest.hpp"
 
 namespace leaklab::audit {
 namespace {
@@ -121,7 +121,7 @@ std::vector<Frame> usual_pairs(FrameView shape, const Claim& claim) {
 
 Frame typed_pair(const Names& first, const Names& second, const Value& settings) {
   if (first.empty() || first.size() != second.size()) {
-    throw BadInput("--inputs takes two rows of equal length, such as 0,1 1,0");
+    throw BadInput("`inputs` takes two rows of equal length, such as 0,1 1,0");
   }
   const Names declared = declared_shape(settings).view().names();
   Frame pair;

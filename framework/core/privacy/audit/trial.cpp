@@ -20,7 +20,7 @@ Finding judge(const Cell& cell, const std::string& inputs, const Test& test, Con
   Recorder reports;
   Context part = context.part(reports, context.random().fork(), context.threads());
   create<Measure>(test.measure, settings, part).measure(cell, part);
-  Finding finding{inputs, test};
+  Finding finding{inputs, test.epsilon, test.delta, test.steps};
   for (const Metric& metric : reports.metrics) {
     if (metric.name == "epsilon_lower") {
       finding.lower = metric.value;

@@ -1,7 +1,9 @@
 // One run of an auditing measure, on a mechanism's outputs or on two files of samples.
 #pragma once
 
-#include <leaklab/handles.hpp>
+#include <leaklab/audit.hpp>
+
+#include "stages/rows.hpp"
 
 namespace leaklab::audit {
 
@@ -14,16 +16,7 @@ struct Test {
   double steps = 1;  // between the inputs; the claim is that for all of them together
 };
 
-struct Finding {
-  std::string inputs;
-  Test test;
-  double lower = 0;
-  double exact = unknown;
-  std::string event{};
-  Evidence evidence{};  // of `lower`
-
-  bool violated() const { return lower > test.epsilon; }
-};
+using Finding = Audit::Finding;
 
 // Draws under each row of `pair`, from a mechanism that is prepared for it.
 Finding try_pair(const Mechanism& mechanism, FrameView pair, std::size_t draws, const Test& test,
@@ -31,5 +24,8 @@ Finding try_pair(const Mechanism& mechanism, FrameView pair, std::size_t draws, 
 
 // The samples may hold NaN for a missing number, and infinities. Throws BadInput as `stacked` does.
 Finding try_samples(FrameView first, FrameView second, const Test& test, Context& context);
+
+// The job of Session::audit.
+Audit audit(const AuditRequest& request, const host::Bench& bench);
 
 }  // namespace leaklab::audit

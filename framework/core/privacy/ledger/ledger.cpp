@@ -20,6 +20,7 @@ namespace leaklab::ledger {
 namespace {
 
 namespace fs = std::filesystem;
+using Entry = Ledger::Entry;
 constexpr std::string_view signature = "leaklab-ledger ";
 constexpr std::string_view first_line = "leaklab-ledger 1\n";
 
@@ -123,12 +124,6 @@ Ledger read_for_charging(const fs::path& file, const std::optional<Amount>& budg
 
 }  // namespace
 
-Amount Ledger::spent() const {
-  Amount total;
-  for (const Entry& entry : entries) total = total + entry.epsilon;
-  return total;
-}
-
 Ledger read_ledger(const fs::path& file) {
   if (fs::exists(file) && !fs::is_regular_file(file)) {
     throw BadInput(file.string() + " is not a regular file");
@@ -147,7 +142,7 @@ Amount charge(const fs::path& file, const std::optional<Amount>& budget, const A
               const std::string& query) {
   // A link that leads nowhere is a ledger that is out of reach, not a new one.
   const auto present = [&] { return fs::exists(fs::symlink_status(file)); };
-  const std::string missing = "there is no ledger " + file.string() + "; --budget E creates it";
+  const std::string missing = "there is no ledger " + file.string() + "; `budget` E creates it";
   if (!budget && !present()) throw BadInput(missing);
   const ChargeLock lock(file);
   if (!present()) {

@@ -13,27 +13,9 @@
 #include <stdexcept>
 #include <vector>
 
-#include "ledger/amount.hpp"
+#include <leaklab/query.hpp>
 
 namespace leaklab::ledger {
-
-struct Entry {
-  Amount epsilon;
-  std::string time;
-  std::string query;
-};
-
-struct Ledger {
-  Amount budget;
-  std::vector<Entry> entries;
-
-  Amount spent() const;
-  Amount remaining() const { return budget - spent(); }
-};
-
-struct OverBudget : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 // Throws BadInput if the file is missing, damaged or of a later version.
 Ledger read_ledger(const std::filesystem::path& file);

@@ -1,4 +1,4 @@
-// A test on one cell of a row, as in --where "age>=40".
+// A test on one cell of a row, such as "age>=40".
 #pragma once
 
 #include "tables/cell.hpp"

@@ -93,7 +93,7 @@ std::unique_ptr<Statistic> make_count(Privacy privacy) { return std::make_unique
 std::unique_ptr<Statistic> make_histogram(std::vector<double> edges,
                                           std::optional<exact::Bounds> bounds, Privacy privacy) {
   if (edges.size() < 2 || std::ranges::adjacent_find(edges, std::greater_equal()) != edges.end()) {
-    throw BadInput("--edges must be two or more rising numbers, such as 0,18,65,120");
+    throw BadInput("`edges` must be two or more rising numbers, such as 0,18,65,120");
   }
   return std::make_unique<Histogram>(std::move(edges),
                                      bounds.value_or(exact::Bounds{-HUGE_VAL, HUGE_VAL}), privacy);

@@ -2,6 +2,7 @@
 // Everything but `add` depends on the user's settings and the noise alone.
 #pragma once
 
+#include <leaklab/query.hpp>
 #include <leaklab/random.hpp>
 
 #include <memory>
@@ -25,14 +26,7 @@ struct Privacy {
   double rate(double steps) const { return exact::divide_down(epsilon, rows_per_person * steps); }
 };
 
-// The interval holds the answer without noise, at least with probability `coverage`.
-struct Answer {
-  std::string label;
-  double value = 0;
-  double low = 0;
-  double high = 0;
-};
-
+using Answer = QueryResult::Answer;
 using Totals = std::span<const std::int64_t>;
 
 class Statistic {

@@ -31,19 +31,19 @@ std::size_t value_position(const Selection& selection) {
 
 }  // namespace
 
-Tally::Tally(const std::string& path, Selection selection, const Statistic& statistic)
+Tally::Tally(const Data& data, Selection selection, const Statistic& statistic)
     : selection_(std::move(selection)),
       statistic_(statistic),
-      rows_(path, stream_options(selection_)),
+      rows_(data, stream_options(selection_)),
       groups_(selection_.groups, rows_.format()) {
   if (const auto twin = groups_.repeated()) {
-    throw BadInput("--groups names \"" + selection_.groups[*twin] +
+    throw BadInput("`groups` names \"" + selection_.groups[*twin] +
                    "\" twice, perhaps in two spellings");
   }
   for (Condition& condition : selection_.conditions) condition.adopt(rows_.format());
   const std::size_t groups = std::max<std::size_t>(selection_.groups.size(), 1);
   if (groups * statistic.total_count() > most_totals) {
-    throw BadInput("too many groups for this statistic: give fewer, or a coarser --grid");
+    throw BadInput("too many groups for this statistic: give fewer, or a coarser `grid`");
   }
   totals_.assign(groups, std::vector<std::int64_t>(statistic.total_count()));
 }
@@ -73,8 +73,9 @@ bool Tally::admits_user() {
   return !user.missing() && ++rows_by_user_[user] <= selection_.max_rows;
 }
 
-void Tally::read_rows() {
-  while (rows_.next()) {
+void Tally::read_rows(const std::function<void()>& now_and_then) {
+  for (std::size_t row = 0; rows_.next(); ++row) {
+    if (row % 4096 == 0 && now_and_then) now_and_then();
     if (!meets_conditions()) continue;
     const std::optional<std::size_t> group = group_of_row();
     if (!group) continue;

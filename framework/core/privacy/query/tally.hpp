@@ -5,6 +5,7 @@
 
 #include "query/condition.hpp"
 #include "query/statistic.hpp"
+#include "system/monitor.hpp"
 #include "tables/stream_rows.hpp"
 
 namespace leaklab::query {
@@ -24,10 +25,10 @@ struct Selection {
 class Tally {
  public:
   // Reads the header alone. Throws BadInput. The statistic must outlive the tally.
-  Tally(const std::string& path, Selection selection, const Statistic& statistic);
+  Tally(const Data& data, Selection selection, const Statistic& statistic);
 
-  // No row can make it fail.
-  void read_rows();
+  // No row can make it fail. `now_and_then` may throw to stop it.
+  void read_rows(const std::function<void()>& now_and_then = {});
 
   // Group after group. A row counts in one group at most, so each gets the whole epsilon.
   std::vector<std::vector<Answer>> answer(Random& random) const;
@@ -45,5 +46,8 @@ class Tally {
   std::unordered_map<tables::Key, std::size_t, tables::Key::Hash> rows_by_user_;
   std::vector<std::vector<std::int64_t>> totals_;
 };
+
+// The job of Session::query.
+QueryResult ask(const QueryRequest& request, host::Monitor& monitor);
 
 }  // namespace leaklab::query

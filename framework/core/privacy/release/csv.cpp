@@ -75,8 +75,7 @@ Frame rounded(FrameView release, const std::vector<std::optional<int>>& exponent
   return file;
 }
 
-std::string release_csv(FrameView release, const std::vector<std::optional<int>>& exponents,
-                        std::span<const std::size_t> order) {
+std::string release_csv(FrameView release, const std::vector<std::optional<int>>& exponents) {
   std::string text;
   std::vector<std::vector<std::string>> levels;
   for (const ColumnView column : release) {
@@ -84,7 +83,7 @@ std::string release_csv(FrameView release, const std::vector<std::optional<int>>
     for (std::string& level : levels.emplace_back(column.levels())) level = csv_text(level);
   }
   text.back() = '\n';
-  for (const std::size_t row : order) {
+  for (std::size_t row = 0; row < release.rows(); ++row) {
     for (std::size_t i = 0; i < release.columns(); ++i) {
       const ColumnView column = release[i];
       text += column.categorical() ? levels[i][column.code(row)]

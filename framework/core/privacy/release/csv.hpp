@@ -15,7 +15,6 @@ std::vector<std::optional<int>> rounding_exponents(FrameView data, FrameView rel
 Frame rounded(FrameView release, const std::vector<std::optional<int>>& exponents);
 
 // Of a release that is `rounded` by the same exponents, which here give its decimals.
-std::string release_csv(FrameView release, const std::vector<std::optional<int>>& exponents,
-                        std::span<const std::size_t> order);
+std::string release_csv(FrameView release, const std::vector<std::optional<int>>& exponents);
 
 }  // namespace leaklab::host

@@ -9,11 +9,11 @@
 #include <set>
 
 #include "loader/schema.hpp"
-#include "release/csv.hpp"
 #include "release/declared_columns.hpp"
 #include "release/saved_fit.hpp"
 #include "stages/chain.hpp"
 #include "stages/checks.hpp"
+#include "tables/read_table.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -52,7 +52,8 @@ class PrivateReleaser {
     }
 
     const tables::StreamOptions options = stream_options(names, !listed);
-    tables::RowStream rows(source_.find("path")->text(), options);
+    tables::RowStream rows(tables::data_named(source_.find("path")->text(), bench_.host.raw()),
+                           options);
     const std::size_t first = options.columns.size() - names.size();
     std::ranges::copy(rows.other_columns(), std::back_inserter(names));
     std::vector<std::size_t> selected(names.size());
@@ -70,7 +71,7 @@ class PrivateReleaser {
     for (const std::string& warning : reports_.warnings) bench_.context("").warn(warning);
     describe_reading(rows);
     publish(read_declared(rows, selected, columns_));
-    return result_;
+    return std::move(result_);
   }
 
  private:
@@ -99,7 +100,7 @@ class PrivateReleaser {
     if (plan_.of_stored_cell) {
       throw Skipped(
           "the cell was chosen from results on this table, and is refused for any other; release "
-          "the spec itself, with --set");
+          "the spec itself, with `overrides`");
     }
     if (plan_.source.steps.front().name != "table") {
       throw Skipped(R"(only the source "table" reads each row by itself)");
@@ -213,13 +214,14 @@ class PrivateReleaser {
     std::vector<std::size_t> order = secure_stream().permutation(data.rows());
     if (plan_.keep_order) std::ranges::sort(order);
     // The mechanism has its own grid; any rounding by the spread would look at the rows.
-    result_.csv = release_csv(release, std::vector<std::optional<int>>(release.columns()), order);
+    result_.rounding.resize(release.columns());
+    result_.table = take_rows(release, order);
   }
 
   const ReleasePlan& plan_;
   const Bench& bench_;
-  const Value& source_;  // its settings
-  Recorder reports_;     // on the made-up rows
+  const Value& source_;                                 // its settings
+  Recorder reports_{.parent = bench_.recorder.parent};  // on the made-up rows
   Context context_;
   std::vector<DeclaredColumn> columns_;
   Fitted fitted_;

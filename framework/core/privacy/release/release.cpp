@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "text/nearest.hpp"
+#include "evidence/phrases.hpp"
 #include "release/csv.hpp"
-#include "release/phrases.hpp"
 #include "release/private_release.hpp"
 #include "release/saved_fit.hpp"
 #include "release/utility.hpp"
@@ -12,6 +11,7 @@
 #include "stages/checks.hpp"
 #include "stages/exact_secret.hpp"
 #include "stages/subject.hpp"
+#include "text/nearest.hpp"
 #include "text/text.hpp"
 
 namespace leaklab::host {
@@ -74,6 +74,7 @@ class Releaser {
 
   // Gives the reason to refuse, if there is one.
   std::string verify() {
+    bench_.begin("checking the leakage");
     const Verifier verifier{plan_, result_.budgets, rows_, fitted_, table(), shuffled_, bench_};
     result_.findings =
         plan_.load_fit ? verifier.check_saved_fit(record_) : verifier.check_new_fit();
@@ -140,6 +141,7 @@ class Releaser {
   }
 
   Release publish() {
+    bench_.begin("drawing and measuring the release");
     Context secure = bench_.host.context(bench_.recorder, secure_stream(), bench_.threads);
     const Frame drawn = checked_release(fitted_.mechanism, shuffled_.data, secure);
     if (const std::string broken = check_promises(); !broken.empty()) {
@@ -159,7 +161,8 @@ class Releaser {
     if (plan_.keep_order) {
       for (std::size_t row = 0; row < order.size(); ++row) order[order_[row]] = row;
     }
-    result_.csv = release_csv(file, exponents, order);
+    result_.table = take_rows(file, order);
+    result_.rounding = exponents;
     return std::move(result_);
   }
 
@@ -192,9 +195,14 @@ class Releaser {
 
 Release make_release(const ReleasePlan& plan, const Bench& bench) {
   auto attempt = release_privately(plan, bench);
-  if (auto* release = std::get_if<Release>(&attempt)) return std::move(*release);
-  Release release = Releaser(plan, bench).run();
-  release.unclaimed = std::get<NoClaim>(attempt).reason;
+  const auto* unclaimed = std::get_if<NoClaim>(&attempt);
+  Release release =
+      unclaimed != nullptr ? Releaser(plan, bench).run() : std::get<Release>(std::move(attempt));
+  if (unclaimed != nullptr) release.unclaimed = unclaimed->reason;
+  if (plan.mechanism.tuning) release.tuned_parameter = plan.mechanism.tuning->column;
+  release.unit = plan.spec.unit;
+  release.mechanism = plan.mechanism.label;
+  release.shuffled = !plan.keep_order;
   return release;
 }
 

@@ -22,35 +22,13 @@ struct ReleasePlan {
   bool of_stored_cell = false;
 };
 
-struct Budgets {
-  std::optional<double> leakage{};  // in nats
-  std::optional<double> distortion{};
-};
-
-struct Release {
-  std::string refusal;  // if set, there is no `csv` and no `fit`
-  std::string csv;
-  std::string fit;
-
-  std::size_t rows = 0;
-  std::vector<std::string> secret;
-  std::string about;                 // the secret as it was judged
-  std::vector<std::string> columns;  // each with its grid, if it has one
-  std::optional<Value> tuned;
-  bool fitted_here = false;  // on half of these rows
-  Budgets budgets;
-  double secret_entropy = unknown;  // unknown for a continuous secret
-  Findings findings;
-  std::vector<Metric> reached;  // in the file, of what the mechanism promises
-  std::vector<Metric> utility;
-  std::vector<std::string> unmeasured;  // the spec's measures that do not apply, and why
-  std::optional<Claim> claim;
-  std::vector<std::string> reading;  // under a claim: how the cells were read, by the settings
-  std::string unclaimed;             // why a mechanism that offers a claim has none here
-};
-
 // The fit takes its randomness from the spec's seed; the noise and the order of the rows come from
 // the operating system. Warnings go to the bench's recorder.
 Release make_release(const ReleasePlan& plan, const Bench& bench);
+
+// The job of Session::release, in two parts, since files are not written where plugins run.
+// Neither file is replaced until both are written.
+Release release(const ReleaseRequest& request, const Bench& bench);
+void write_release(const ReleaseRequest& request, const Release& release);
 
 }  // namespace leaklab::host

@@ -1,0 +1,72 @@
+// A mechanism applied to a real table, if its budget is met.
+#pragma once
+
+#include <leaklab/handles.hpp>
+#include <leaklab/run.hpp>
+
+namespace leaklab {
+
+struct ReleaseRequest {
+  SpecInput spec{};                            // with one table and one mechanism
+  std::optional<std::filesystem::path> out{};  // a CSV file to write
+  std::optional<double> max_leakage{};         // a budget to verify, in the spec's unit
+  bool keep_order = false;                     // of the rows, which can leak
+  std::optional<std::filesystem::path> save_fit{};
+  std::optional<std::filesystem::path> load_fit{};
+  // Releases the mechanism of a stored cell, fitted as it was there. The results hold the spec.
+  std::optional<std::filesystem::path> from{};
+  std::optional<std::string> cell{};
+};
+
+// A judgement that a budget rests on.
+struct Check {
+  enum class On : std::uint8_t { draw, unseen_rows, all_rows };
+  On on = On::draw;
+  std::size_t rows = 0;
+  Estimate figure{};
+  std::vector<Metric> tail{};  // what the judge says of single rows
+  std::vector<std::string> warnings{};
+};
+
+struct Findings {
+  std::vector<Check> checks;  // of leakage: on the rows that the fit did not see, then on all
+  std::string unchecked;      // why there are none
+  std::optional<Estimate> distortion;
+  bool unseen_at_the_fit = false;  // the unseen rows are those of the saved fit's own table
+};
+
+struct Budgets {
+  std::optional<double> leakage{};  // in nats
+  std::optional<double> distortion{};
+};
+
+struct Release {
+  std::string refusal;  // if set, there is no `table` and no `fit`, and nothing was written
+  Frame table;
+  std::vector<std::optional<int>> rounding;  // the power of ten to which each column is rounded
+  std::string fit;                           // what `save_fit` holds
+  std::string file;                          // `out`
+  std::string unit = "nats";  // the spec's, for showing; all numbers here are in nats
+  std::string mechanism;
+  bool shuffled = true;
+
+  std::size_t rows = 0;
+  std::vector<std::string> secret;
+  std::string about;                 // the secret as it was judged
+  std::vector<std::string> columns;  // each with its grid, if it has one
+  std::optional<Value> tuned;        // the value that tuning found
+  std::string tuned_parameter;
+  bool fitted_here = false;  // on half of these rows
+  Budgets budgets;
+  double secret_entropy = unknown;  // unknown for a continuous secret
+  Findings findings;
+  std::vector<Metric> reached;  // in the file, of what the mechanism promises
+  std::vector<Metric> utility;
+  std::vector<std::string> unmeasured;  // the spec's measures that do not apply, and why
+  std::optional<Claim> claim;
+  std::vector<std::string> reading;  // under a claim: how the cells were read, by the settings
+  std::string unclaimed;             // why a mechanism that offers a claim has none here
+  Messages warnings;
+};
+
+}  // namespace leaklab

@@ -1,0 +1,92 @@
+// The whole of leaklab as one object: a request goes in, and a typed result comes out.
+#pragma once
+
+#include <leaklab/audit.hpp>
+#include <leaklab/catalog.hpp>
+#include <leaklab/compare.hpp>
+#include <leaklab/estimate.hpp>
+#include <leaklab/plugin.hpp>
+#include <leaklab/query.hpp>
+#include <leaklab/release.hpp>
+#include <leaklab/run.hpp>
+
+namespace leaklab {
+
+// Where the code of plugins runs.
+enum class ExecutorKind : std::uint8_t {
+  in_process,  // quickest, but a plugin that crashes ends the program
+  workers,     // in spawned processes, where a crash costs one cell or one job
+  slurm        // likewise, and the cells of a run go to a job array
+};
+
+struct SessionOptions {
+  ExecutorKind executor = ExecutorKind::in_process;
+  std::optional<std::size_t> jobs{};                 // cores to use; all by default
+  std::vector<std::filesystem::path> plugin_path{};  // searched before the bundled plugins
+  // These two need workers. A cell or a job may take an hour by default, and loading a library or
+  // trying a rule of `check_plugin` 300 s. 0 is no limit.
+  std::optional<double> timeout{};
+  std::size_t memory = 0;  // bytes that a worker may use
+  Observer observer{};
+};
+
+// A job throws BadInput if the request or a file must change, Skipped if a plugin does not apply,
+// Cancelled if the observer says so, and another std::exception for any other failure. Several
+// threads may do jobs on one session at once.
+class LEAKLAB_EXPORT Session {
+ public:
+  explicit Session(SessionOptions options = {});
+
+  // Registers a plugin that has no file; it wins over any library, and runs in this process only.
+  // Its stored cells are reused only if it has a `version`, which must change with its code.
+  void add_plugin(const leaklab_plugin* plugin, const std::string& version = "");
+
+  template <class Class>
+  void add_plugin(Kind kind, const std::string& version = "") {
+    add_plugin(describe<Class>(kind), version);
+  }
+
+  Estimates estimate(const EstimateRequest& request) const;
+
+  // If it is cancelled, the finished cells stay in the result file.
+  RunOutcome run(const RunRequest& request) const;
+
+  Comparison compare(Results results, const CompareRequest& request = {}) const;
+
+  // A budget that is not met is no error, but a `refusal`.
+  Release release(const ReleaseRequest& request) const;
+
+  // Checks the request and the table's header, then charges the ledger, and only then reads rows.
+  // So no refusal depends on them. Throws OverBudget.
+  QueryResult query(const QueryRequest& request) const;
+
+  Audit audit(const AuditRequest& request) const;
+
+  // The library is opened in a worker only, whatever the executor.
+  PluginCheck check_plugin(const CheckRequest& request) const;
+
+  // A result file as it is stored; and several as one, in one unit and with their caveats.
+  Results load(const std::filesystem::path& file) const;
+  Results load_side_by_side(const std::vector<std::string>& files) const;
+
+  // Adds the files' cells to those in `out`, and gives their number. Refuses cells that conflict.
+  std::size_t merge(const std::vector<std::string>& files, const std::filesystem::path& out) const;
+
+  Ledger ledger(const std::filesystem::path& file) const;
+
+  std::vector<PluginInfo> plugins() const;
+  PluginInfo plugin(const std::string& path) const;  // such as "estimator/ksg"
+
+  // Writes a project for a new plugin into `folder`, which must be absent or empty.
+  void new_plugin(const std::string& kind, const std::string& name,
+                  const std::filesystem::path& folder) const;
+
+  // Writes a file such as a report: whole or not at all, and never over a ledger, a fit or results.
+  void write_file(const std::filesystem::path& file, std::string_view text) const;
+
+ private:
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace leaklab

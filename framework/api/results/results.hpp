@@ -1,0 +1,35 @@
+// What the store, the views and the renderers all need to know of results.
+#pragma once
+
+#include "evidence/evidence.hpp"
+#include "text/text.hpp"
+
+namespace leaklab::host {
+
+// The value under `key`, or "".
+const std::string& field(const Fields& fields, std::string_view key);
+
+std::string status_name(Status status);
+std::string interval_name(Interval interval);  // "" for none
+
+// Completes the evidence of a row that has a number. Utility is about no secret.
+void add_evidence(Row& row, Subject subject, double confidence);
+
+// A parameter's column in the tidy table, such as "mechanism.scale".
+struct ParameterColumn {
+  std::string name;
+  std::string key;
+  std::shared_ptr<const Setup> CellResult::* owner;
+  bool numeric = true;
+
+  const std::string& of(const CellResult& cell) const {
+    return field((cell.*owner)->parameters, key);
+  }
+};
+
+using CellList = std::vector<const CellResult*>;
+
+CellList pointers_to(const std::vector<CellResult>& cells);
+std::vector<ParameterColumn> parameter_columns(const CellList& cells);
+
+}  // namespace leaklab::host

@@ -1,0 +1,30 @@
+#include "shell/shell.hpp"
+
+namespace leaklab::cli {
+
+int release(Shell& shell) {
+  ReleaseRequest request;
+  shell.positional("SPEC", request.spec.file, "A spec with one table and one mechanism");
+  shell.value("out", "FILE", request.out, "The CSV file to write").required();
+  shell.flag("keep-order", request.keep_order, "Do not shuffle the rows; their order can leak");
+  shell.value("max-leakage", "E", request.max_leakage, "A budget to verify, in the spec's unit");
+  shell.value("save-fit", "FILE", request.save_fit,
+              "Save the fitted mechanism, which is sensitive");
+  shell.value("load-fit", "FILE", request.load_fit, "Use a saved fit on this spec's rows");
+  shell.value("from", "RESULTS", request.from, "Take the spec from these results, with --cell");
+  shell.value("cell", "ID", request.cell,
+              "Release the mechanism of this cell, fitted as it was there");
+  shell.value("set", "KEY=VALUE", request.spec.overrides, "Change the spec, as for `run`");
+  shell.jobs_flag();
+  shell.flag("allow-commands", request.spec.allow_commands,
+             "Let the spec run the programs that it names");
+  shell.timeout_flag();
+  if (!shell.parse()) return exit_done;
+
+  Shell::note_signals();
+  const Release made = shell.session().release(request);
+  shell.print(made, made.refusal.empty() ? std::cout : std::cerr);
+  return made.refusal.empty() ? exit_done : exit_failed;
+}
+
+}  // namespace leaklab::cli

@@ -1,0 +1,104 @@
+// The commands on result files.
+#include "shell/shell.hpp"
+
+namespace leaklab::cli {
+namespace {
+
+Results load(const Words& files, const Session& session, Shell& shell) {
+  Results results = session.load_side_by_side(files);
+  if (results.cells.empty()) shell.say("warning: the results hold no finished cell");
+  return results;
+}
+
+}  // namespace
+
+int compare(Shell& shell) {
+  CompareRequest request;
+  Words files;
+  std::string format = "text";
+  std::optional<std::string> baseline;
+  shell.positional("FILE", files, "Result files").required();
+  shell.choice("format", {"text", "markdown", "csv", "latex"}, format, "Text by default");
+  shell.value("where", "CONDITION", request.where,
+              "Keep only some results: method=ksg,auto or 'source.rho>=0.6'");
+  shell.items("by", "COLUMNS", request.by,
+              "One row for each value, pooling the rest: source.dim,samples");
+  shell.flag("long", request.every_row, "One row for each metric of each method");
+  shell.value("utility", "METRIC", request.utility,
+              "Rank the frontier by this metric, highest first");
+  shell.value("loss", "METRIC", request.loss, "Rank the frontier by this metric, lowest first");
+  shell.items("budgets", "LIST", request.budgets, "Show the frontier at these leakages: 0.02,0.05");
+  shell.value("against", "NAME", request.against,
+              "Show paired differences from this method or mechanism");
+  shell.value("baseline", "FILE", baseline,
+              "Exit with 1 if an estimator got worse since these results");
+  shell.value("tolerance", "NATS", request.tolerance,
+              "Growth of the error that --baseline allows; 0.001 by default");
+  if (!shell.parse()) return exit_done;
+  if (format == "csv" && request.by.empty() && !request.against && !baseline)
+    request.every_row = true;
+
+  const Session session = shell.session();
+  Results results = load(files, session, shell);
+  if (baseline) request.baseline = session.load_side_by_side({*baseline});
+  const Comparison comparison = session.compare(std::move(results), request);
+  const std::vector<Table> tables = shown_tables(comparison);
+  const auto print = format == "text"       ? &print_tables
+                     : format == "markdown" ? &print_markdown
+                     : format == "latex"    ? &print_latex
+                                            : &print_csv;
+  print(tables, std::cout);
+  if (format == "csv") print_notes(tables, std::cerr);
+  if (comparison.worse) shell.say("an estimator is worse than in " + baseline.value_or(""));
+  print_notice(*comparison.results, shell);
+  return comparison.worse ? exit_failed : exit_done;
+}
+
+int report(Shell& shell) {
+  Words files;
+  std::optional<std::filesystem::path> out;
+  shell.positional("FILE", files, "Result files").required();
+  shell.value("out", "FILE.html", out, "The page; beside the first result file by default");
+  if (!shell.parse()) return exit_done;
+  const auto page = out.value_or(std::filesystem::path(files.front()).replace_extension(".html"));
+  // So that a slip cannot replace results or data.
+  if (page.extension() != ".html" && page.extension() != ".htm") {
+    throw BadInput("--out must end in .html, and \"" + page.string() + "\" does not");
+  }
+  require_plotting();
+
+  const Session session = shell.session();
+  const Comparison comparison = session.compare(load(files, session, shell));
+  const std::string text = report_page(comparison);
+  Shell::note_signals();
+  session.write_file(page, text);
+  for (const std::string& caveat : comparison.results->caveats) shell.say("warning: " + caveat);
+  shell.say("wrote " + page.string());
+  print_notice(*comparison.results, shell);
+  return exit_done;
+}
+
+int export_results(Shell& shell) {
+  std::string file;
+  std::string format = "csv";
+  shell.positional("FILE", file, "A result file").required();
+  shell.choice("format", {"csv", "json"}, format, "The format; csv by default");
+  if (!shell.parse()) return exit_done;
+
+  (format == "csv" ? export_csv : export_json)(shell.session().load(file), std::cout);
+  return exit_done;
+}
+
+int merge(Shell& shell) {
+  Words files;
+  std::string out;
+  shell.positional("FILE", files, "Result files").required();
+  shell.value("out", "FILE", out, "The joined file; cells already in it stay").required();
+  if (!shell.parse()) return exit_done;
+
+  Shell::note_signals();
+  shell.say(out + ": " + std::to_string(shell.session().merge(files, out)) + " cells");
+  return exit_done;
+}
+
+}  // namespace leaklab::cli

@@ -1,0 +1,95 @@
+#include "shell/shell.hpp"
+
+#include <csignal>
+
+namespace leaklab::cli {
+namespace {
+
+std::atomic<int> stopping_signal = 0;
+
+// A second Ctrl-C does not wait for the work to notice the first.
+void on_signal(int number) {
+  if (stopping_signal.exchange(number) == SIGINT && number == SIGINT) _exit(128 + SIGINT);
+}
+
+std::string flag_for(std::string key) {
+  std::ranges::replace(key, '_', '-');
+  return key == "overrides" ? "set" : key == "types" ? "type" : key;
+}
+
+// `{ "age" = "integer" }` as age=integer, and `"comma"` as comma.
+std::string as_typed(std::string value) {
+  if (value.starts_with("{ ")) {
+    value = value.substr(2, value.size() - 4);
+    value.replace(value.rfind(" = "), 3, "=");
+  }
+  std::erase(value, '"');
+  return value.find(' ') == std::string::npos ? value : '"' + value + '"';
+}
+
+}  // namespace
+
+bool Shell::parse() {
+  value("plugin-path", "DIR", options.plugin_path, "Look for plugins here first");
+  flag("help", help_, "Show this help");
+  if (!arguments_) return false;
+  read(*arguments_);
+  const char* listed = std::getenv("LEAKLAB_PLUGIN_PATH");
+  std::istringstream folders(listed == nullptr ? "" : listed);
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    if (!folder.empty()) options.plugin_path.emplace_back(folder);
+  }
+  return true;
+}
+
+void Shell::note_signals() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action{};
+    sigaction(number, nullptr, &action);
+    if (number == SIGHUP && action.sa_handler == SIG_IGN) continue;  // as under nohup
+    action.sa_handler = &on_signal;
+    action.sa_flags = 0;  // so that a read which waits is not restarted
+    sigaction(number, &action, nullptr);
+  }
+}
+
+int Shell::noted_signal() { return stopping_signal; }
+
+Session Shell::session() {
+  options.observer = {[this](const Progress& progress) { terminal_.show(progress); },
+                      [this](const Message& message) {
+                        terminal_.show({message.level, with_flags(message.text), message.count});
+                      },
+                      [] { return noted_signal() != 0; }};
+  return Session(options);
+}
+
+std::string Shell::with_flags(const std::string& text) const {
+  std::string spelled;
+  for (std::size_t at = 0;;) {
+    const std::size_t open = text.find('`', at);
+    const std::size_t close = open == text.npos ? open : text.find('`', open + 1);
+    if (close == text.npos) return spelled + text.substr(at);
+    const std::string setting = text.substr(open + 1, close - open - 1);
+    const std::size_t equals = setting.find(" = ");
+    const std::string name = flag_for(setting.substr(0, equals));
+    spelled += text.substr(at, open - at);
+    at = close + 1;
+    if (std::ranges::count(list(), name, &Option::name) == 0) {
+      // A key of a spec stands as it is written there.
+      spelled += equals == text.npos ? '`' + setting + '`' : setting;
+    } else if (equals == text.npos) {
+      spelled += "--" + name;
+    } else {
+      spelled += setting + " (--" + name + " " + as_typed(setting.substr(equals + 3)) + ")";
+    }
+  }
+}
+
+void print_notice(const Results& results, Shell& shell) {
+  for (const auto& [key, text] : results.provenance) {
+    if (key == "notice") shell.say(text);
+  }
+}
+
+}  // namespace leaklab::cli

@@ -1,0 +1,89 @@
+// What a command works with. A command declares its options, calls `parse`, hands a request to the
+// session, and prints the result.
+#pragma once
+
+#include <iostream>
+#include <sstream>
+
+#include "shell/options.hpp"
+#include "shell/terminal.hpp"
+
+namespace leaklab::cli {
+
+inline constexpr int exit_done = 0;
+inline constexpr int exit_failed = 1;  // a cell failed, or a budget was refused
+inline constexpr int exit_bad_input = 2;
+
+class Shell : public Options {
+ public:
+  // With no arguments, a command only declares its options.
+  explicit Shell(std::optional<Words> arguments = {}) : arguments_(std::move(arguments)) {}
+
+  void jobs_flag() { value("jobs", "N", options.jobs, "Cores to use; all by default"); }
+  void timeout_flag(const std::string& help = "Seconds it may take; 3600 by default, 0 for any") {
+    value("timeout", "S", options.timeout, help);
+  }
+
+  // False if the command is not to run.
+  bool parse();
+
+  // From now on SIGINT, SIGTERM and SIGHUP cancel the work, which then leaves nothing half done.
+  static void note_signals();
+  static int noted_signal();
+
+  Session session();
+
+  // The library names a setting in backticks; this gives the flag for it.
+  std::string with_flags(const std::string& text) const;
+
+  void say(const std::string& line) { terminal_.say(with_flags(line)); }
+
+  void erase_bar() { terminal_.erase_bar(); }
+
+  template <class Result>
+  void print(const Result& result, std::ostream& out = std::cout) {
+    std::ostringstream text;
+    print_text(result, text);
+    erase_bar();
+    out << with_flags(text.str());
+  }
+
+  template <class Result>
+  void print(const Result& result, bool json) {
+    erase_bar();
+    json ? print_json(result, std::cout) : print(result);
+  }
+
+  SessionOptions options{ExecutorKind::workers};
+
+ private:
+  std::optional<Words> arguments_;
+  bool help_ = false;
+  Terminal terminal_;
+};
+
+struct Command {
+  const char* name;
+  int (*run)(Shell&);  // gives the exit status
+  const char* summary;
+};
+
+const std::vector<Command>& commands();
+
+int audit(Shell& shell);
+int compare(Shell& shell);
+int completion(Shell& shell);
+int export_results(Shell& shell);
+int ledger(Shell& shell);
+int merge(Shell& shell);
+int mi(Shell& shell);
+int plugins(Shell& shell);
+int query(Shell& shell);
+int release(Shell& shell);
+int report(Shell& shell);
+int run(Shell& shell);
+
+// Says on stderr that results from a data file are not private.
+void print_notice(const Results& results, Shell& shell);
+
+}  // namespace leaklab::cli

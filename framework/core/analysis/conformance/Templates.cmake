@@ -1,0 +1,11 @@
+# The library carries the templates of `plugins new`, as pairs of name and text.
+file(GLOB templates CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/templates/*.in)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${templates})
+set(pairs "")
+foreach(template ${templates})
+  get_filename_component(file ${template} NAME)
+  file(READ ${template} text)
+  string(APPEND pairs "{\"${file}\", R\"template(${text})template\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/templates.inc CONTENT "@pairs@" @ONLY)
+target_include_directories(leaklab_analysis PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

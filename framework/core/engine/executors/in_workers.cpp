@@ -1,0 +1,114 @@
+// Deals the cells of a run out to workers.
+#include <span>
+
+#include "executors/workers.hpp"
+#include "runner/run.hpp"
+
+namespace leaklab::host {
+namespace {
+
+// Hands out cells so that a worker stays with its group. Once no group is left to start, idle
+// workers help with those whose mechanism costs nothing to make again.
+class Queue {
+ public:
+  Queue(const Grid& grid, const std::vector<std::size_t>& cells, const std::vector<bool>& learns,
+        std::size_t workers)
+      : grid_(grid), cells_(cells), learns_(learns), claims_(workers) {}
+
+  std::optional<std::size_t> next(std::size_t worker) {
+    auto& own = claims_[worker];
+    if (own.empty()) {
+      const std::size_t first = unclaimed_;
+      while (unclaimed_ < cells_.size() &&
+             grid_.group_of(cells_[unclaimed_]) == grid_.group_of(cells_[first])) {
+        ++unclaimed_;
+      }
+      own = std::span(cells_).subspan(first, unclaimed_ - first);
+    }
+    if (!own.empty()) return take(own);
+    for (auto& other : claims_) {
+      if (other.empty()) continue;
+      const Entry& mechanism = grid_.at(other.front()).mechanism;
+      if (!learns_[&mechanism - grid_.spec().mechanisms.data()]) return take(other);
+    }
+    return std::nullopt;
+  }
+
+ private:
+  static std::size_t take(std::span<const std::size_t>& claim) {
+    return std::exchange(claim, claim.subspan(1)).front();
+  }
+
+  const Grid& grid_;
+  const std::vector<std::size_t>& cells_;
+  const std::vector<bool>& learns_;
+  std::vector<std::span<const std::size_t>> claims_;
+  std::size_t unclaimed_ = 0;
+};
+
+// How many of the cells can run at once.
+std::size_t breadth(const Grid& grid, const std::vector<std::size_t>& cells,
+                    const std::vector<bool>& learns) {
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const bool tied = i > 0 && grid.group_of(cells[i]) == grid.group_of(cells[i - 1]) &&
+                      learns[&grid.at(cells[i]).mechanism - grid.spec().mechanisms.data()];
+    if (!tied) ++count;
+  }
+  return count;
+}
+
+class InWorkers : public Executor {
+ public:
+  InWorkers(std::string setup, Limits limits, Monitor& monitor)
+      : workers_(std::move(setup), limits, monitor), monitor_(monitor) {}
+
+  std::string perform(Task task, std::string request) override {
+    workers_.assign(0, 0, task, request);
+    for (;; monitor_.stop_if_cancelled()) {
+      for (Finished& finished : workers_.wait()) {
+        if (finished.error) std::rethrow_exception(finished.error);
+        return std::move(finished.reply);
+      }
+    }
+  }
+
+  // With fewer cells than jobs, the spare cores become threads inside the cells.
+  std::size_t compute(Run& run, const std::vector<std::size_t>& cells, Store& store) override {
+    const std::size_t count = std::min(breadth(run.grid(), cells, run.learns()), run.jobs());
+    Queue queue(run.grid(), cells, run.learns(), count);
+    for (std::size_t done = 0; done < cells.size() && !monitor_.cancelled();) {
+      for (std::size_t worker = 0; worker < count; ++worker) {
+        const auto cell = workers_.idle(worker) ? queue.next(worker) : std::nullopt;
+        if (cell)
+          workers_.assign(worker, *cell, Task::cell, run.request_for(*cell, run.jobs() / count));
+      }
+      store.checkpoint();
+      for (Finished& finished : workers_.wait()) {
+        try {
+          if (finished.error) std::rethrow_exception(finished.error);
+        } catch (const std::exception& error) {
+          // Whatever stops the run often ends its workers too, which is no fault of their cells.
+          if (monitor_.cancelled()) continue;
+          finished.reply = run.failure_of(finished.ticket, error.what(), finished.seconds);
+        }
+        store.add(run.accept(finished.reply));
+        ++done;
+      }
+    }
+    workers_.stop();
+    return 0;
+  }
+
+ private:
+  Workers workers_;
+  Monitor& monitor_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> in_workers(std::string setup, Limits limits, Monitor& monitor) {
+  return std::make_unique<InWorkers>(std::move(setup), limits, monitor);
+}
+
+}  // namespace leaklab::host

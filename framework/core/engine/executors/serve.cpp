@@ -1,0 +1,84 @@
+// A worker's life. The process is leaklab's own, so here alone signals are handled.
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "executors/channel.hpp"
+#include "executors/wire.hpp"
+#include "executors/workers.hpp"
+#include "system/installation.hpp"
+
+namespace leaklab::host {
+namespace {
+
+std::atomic<bool> told_to_stop = false;
+
+// However the host ends, the worker ends too, with every program that a plugin started. In a
+// session of its own it can still read a terminal, and is spared the terminal's signals.
+void tie_to_host(pid_t host) {
+  setsid();
+  std::signal(SIGTERM, [](int) { kill(0, SIGKILL); });
+  std::signal(SIGUSR1, [](int) { told_to_stop = true; });
+  std::signal(SIGCHLD, SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (getppid() != host) _exit(1);
+}
+
+std::pair<Event, std::string> outcome_of(const std::function<std::string()>& work) {
+  try {
+    return {Event::reply, work()};
+  } catch (const BadInput& error) {
+    return {Event::bad_input, error.what()};
+  } catch (const Skipped& error) {
+    return {Event::skipped, error.what()};
+  } catch (const Cancelled&) {
+    return {Event::cancelled, ""};
+  } catch (const std::bad_alloc&) {
+    return {Event::failed, "out of memory"};
+  } catch (const std::exception& error) {
+    return {Event::failed, error.what()};
+  }
+}
+
+}  // namespace
+
+void serve(int socket, pid_t host, const Start& start) {
+  tie_to_host(host);
+  fcntl(socket, F_SETFD, FD_CLOEXEC);
+  std::mutex lock;
+  const auto tell = [&](Event event, std::string_view bytes) {
+    const std::scoped_lock one_at_a_time(lock);
+    if (!transmit(socket, event, bytes)) kill(0, SIGKILL);
+  };
+  const auto open = [&](const std::filesystem::path& file) {
+    tell(Event::loading, file.native());
+    const std::shared_ptr<void> afterwards(nullptr, [&](void*) { tell(Event::loading, ""); });
+    return open_plugin(file);
+  };
+  const Observer observer{[&](const Progress& progress) { tell(Event::progress, pack(progress)); },
+                          [&](const Message& message) { tell(Event::message, pack(message)); },
+                          [] { return told_to_stop.load(); }};
+  std::string setup = receive(socket).value_or(Packet{}).bytes;
+  Handler handler;
+  while (auto task = receive(socket)) {
+    const auto [event, bytes] = outcome_of([&] {
+      if (!handler && !setup.starts_with(program_hash())) {
+        throw std::runtime_error("leaklab was replaced after this program started; start it again");
+      }
+      if (!handler)
+        handler = start(std::move(setup.erase(0, program_hash().size())), observer, open);
+      return handler(static_cast<Task>(task->kind), std::move(task->bytes));
+    });
+    std::fflush(stdout);
+    tell(event, bytes);
+  }
+  _exit(0);
+}
+
+}  // namespace leaklab::host

@@ -1,0 +1,128 @@
+#include <sstream>
+
+#include "release/csv.hpp"
+#include "release/release.hpp"
+#include "runner/provenance.hpp"
+#include "store/store.hpp"
+#include "system/replacement.hpp"
+#include "text/nearest.hpp"
+
+namespace leaklab::host {
+namespace {
+
+namespace fs = std::filesystem;
+
+ReleasePlan plan_of_only_mechanism(const Spec& spec) {
+  if (spec.sources.size() > 1 || spec.mechanisms.size() > 1) {
+    const Entry& second = spec.sources.size() > 1 ? spec.sources[1] : spec.mechanisms[1];
+    throw BadInput(
+        second.where +
+        ": a release needs one source and one mechanism, with no sweep; or choose a cell "
+        "of a run with `from` RESULTS `cell` ID");
+  }
+  return {spec, spec.sources.front(), spec.mechanisms.front()};
+}
+
+ReleasePlan plan_of_cell(const Spec& spec, const Results& results, const std::string& id,
+                         Provenance& provenance) {
+  const auto stored = std::ranges::find(results.cells, id, &CellResult::id);
+  if (stored == results.cells.end()) {
+    throw BadInput("the results have no cell \"" + id +
+                   "\"; `compare` and `export` show the cells");
+  }
+  const Grid grid(spec);
+  for (std::size_t cell = 0; cell < grid.size(); ++cell) {
+    if (grid.id(cell) != id) continue;
+    const Point point = grid.at(cell);
+    if (!provenance.current(*stored, point)) {
+      throw BadInput("the table, a plugin or leaklab has changed since cell " + id +
+                     " ran; run the spec again");
+    }
+    return {spec, point.source, point.mechanism, point.samples, point.repeat};
+  }
+  throw BadInput("cell " + id + " is not in the grid of " + spec.file.string() +
+                 "; if the results were merged, give `from` the file that the cell was run into");
+}
+
+Spec spec_of(const ReleaseRequest& request, const Results& results, Catalog& catalog) {
+  SpecInput input = request.spec;
+  input.overrides.clear();
+  std::istringstream stored(field(results.provenance, "overrides"));
+  for (std::string line; std::getline(stored, line);) input.overrides.push_back(line);
+  std::ranges::copy(request.spec.overrides, std::back_inserter(input.overrides));
+  if (input.file.empty() && input.text.empty() && input.keys.empty()) {
+    need(request.from.has_value(), "give a SPEC, or `from` RESULTS `cell` ID");
+    input.file = field(results.provenance, "spec_file");
+    input.text = field(results.provenance, "spec");
+  }
+  return read_spec(input, catalog, [&](const Spec& ends) {
+    if (!request.cell) plan_of_only_mechanism(ends);
+  });
+}
+
+// Also fails now, and not after a long fit, where a file cannot go.
+void protect_inputs(const ReleaseRequest& request, const ReleasePlan& plan) {
+  std::vector<fs::path> taken = plan.source.inputs;
+  std::ranges::copy(plan.mechanism.inputs, std::back_inserter(taken));
+  std::erase_if(taken, [](const fs::path& input) { return input.is_relative(); });  // in memory
+  for (const auto& file : {std::optional(plan.spec.file), request.from, request.load_fit}) {
+    if (file) taken.push_back(*file);
+  }
+  for (const auto& [output, content] :
+       {std::pair(request.out, Content::other), std::pair(request.save_fit, Content::fit)}) {
+    if (!output) continue;
+    const fs::path target = output->empty() ? "" : fs::weakly_canonical(fs::absolute(*output));
+    need(fs::is_directory(target.parent_path()) && !fs::is_directory(target),
+         "cannot write " + output->string() + ": name a file in a folder that exists");
+    for (const fs::path& file : taken) {
+      need(fs::weakly_canonical(fs::absolute(file)) != target,
+           "writing " + output->string() + " would replace a file that this release uses");
+    }
+    taken.push_back(target);
+    check_replaceable(*output, content);
+  }
+}
+
+}  // namespace
+
+Release release(const ReleaseRequest& request, const Bench& bench) {
+  need(request.from.has_value() == request.cell.has_value(), "`from` and `cell` go together");
+  need(request.max_leakage.value_or(1) > 0, "`max_leakage` must be above 0");
+  const Results results =
+      request.from ? load_results(*request.from, bench.monitor->warner()) : Results{};
+  const Spec spec = spec_of(request, results, bench.host.catalog());
+  std::optional<Provenance> provenance;
+  if (request.cell) provenance.emplace(spec, bench.host);
+  ReleasePlan plan = request.cell && provenance
+                         ? plan_of_cell(spec, results, *request.cell, *provenance)
+                         : plan_of_only_mechanism(spec);
+  need(!plan.mechanism.steps.empty(), plan.mechanism.where + ": a release needs a [mechanism]");
+  protect_inputs(request, plan);
+  if (request.max_leakage) plan.max_leakage = *request.max_leakage / per_nat(spec.unit);
+  if (request.load_fit) plan.load_fit = fs::absolute(*request.load_fit);
+  plan.save_fit = request.save_fit.has_value();
+  plan.keep_order = request.keep_order;
+  plan.of_stored_cell = request.cell.has_value();
+
+  bench.begin("reading the table");
+  Release made = make_release(plan, bench);
+  made.file = request.out.value_or("");
+  const Point point{plan.source, 0, plan.mechanism, 1, plan.mechanism};
+  InputFiles files = provenance ? provenance->files_of(point) : InputFiles{};
+  need(!provenance || !look_again(files, point),
+       "a file that the cell read was changed meanwhile; nothing was written");
+  return made;
+}
+
+void write_release(const ReleaseRequest& request, const Release& release) {
+  if (!release.refusal.empty()) return;
+  std::optional<Replacement> fit;
+  std::optional<Replacement> table;
+  if (request.save_fit) fit.emplace(*request.save_fit, release.fit, Content::fit);
+  if (request.out)
+    table.emplace(*request.out, release_csv(release.table, release.rounding), Content::other);
+  if (fit) fit->commit();
+  if (table) table->commit();
+}
+
+}  // namespace leaklab::host

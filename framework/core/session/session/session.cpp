@@ -1,0 +1,159 @@
+#include <leaklab/session.hpp>
+
+#include "ledger/ledger.hpp"
+#include "loader/loading.hpp"
+#include "query/tally.hpp"
+#include "release/release.hpp"
+#include "session/job.hpp"
+#include "store/merge.hpp"
+#include "text/nearest.hpp"
+#include "view/comparison.hpp"
+
+namespace leaklab {
+
+using host::Job;
+using host::need;
+using host::Task;
+
+struct Session::State {
+  SessionOptions options;
+  std::vector<host::Plugin> registered;
+
+  Job job(host::Tables tables = {}, const SpecInput* spec = nullptr) const {
+    return {options, registered, std::move(tables), spec};
+  }
+};
+
+Session::Session(SessionOptions options) {
+  need(options.jobs.value_or(1) >= 1 && options.jobs.value_or(1) <= 4096,
+       "`jobs` must be from 1 to 4096");
+  need(options.timeout.value_or(0) >= 0, "`timeout` must be 0 or more seconds");
+  need(options.executor != ExecutorKind::in_process ||
+           (options.timeout.value_or(0) == 0 && options.memory == 0),
+       "`timeout` and `memory` need the `executor` workers; in this process, cancel through the "
+       "observer");
+  state_ = std::make_shared<const State>(State{std::move(options), {}});
+}
+
+void Session::add_plugin(const leaklab_plugin* plugin, const std::string& version) {
+  State state = *state_;
+  state.registered.push_back(host::plugin_from(plugin));
+  state.registered.back().hash = version.empty() ? host::unknown_hash : host::digest(version);
+  state_ = std::make_shared<const State>(std::move(state));
+}
+
+Estimates Session::estimate(const EstimateRequest& request) const {
+  auto estimates = state_->job({{request.data.name(), request.data}})
+                       .perform<Estimates>(Task::estimate, request);
+  estimates.request.data = request.data;
+  return estimates;
+}
+
+RunOutcome Session::run(const RunRequest& request) const {
+  Job job = state_->job(request.spec.tables, &request.spec);
+  RunOutcome outcome = host::run_spec(request, job.means());
+  outcome.warnings = job.warnings();
+  return outcome;
+}
+
+Comparison Session::compare(Results results, const CompareRequest& request) const {
+  return host::compare(std::move(results), request);
+}
+
+Release Session::release(const ReleaseRequest& request) const {
+  Job job = state_->job(request.spec.tables);
+  auto made = job.perform<Release>(Task::release, request);
+  job.monitor().stop_if_cancelled();
+  host::write_release(request, made);
+  return made;
+}
+
+QueryResult Session::query(const QueryRequest& request) const {
+  host::MessageCount count(state_->options.observer);
+  host::Monitor monitor(count.observer());
+  QueryResult result = query::ask(request, monitor);
+  result.warnings = count.warnings();
+  return result;
+}
+
+Audit Session::audit(const AuditRequest& request) const {
+  AuditRequest named = request;
+  host::Tables tables;
+  for (Data& sample : named.samples) {
+    sample = sample.named("sample " + std::to_string(tables.size() + 1));
+    tables.emplace(sample.name(), sample);
+  }
+  return state_->job(tables).perform<Audit>(Task::audit, named);
+}
+
+PluginCheck Session::check_plugin(const CheckRequest& request) const {
+  SessionOptions options = state_->options;
+  options.executor = ExecutorKind::workers;
+  options.timeout = options.timeout.value_or(300);
+  Job job(options, state_->registered);
+  return conformance::check_plugin(request.library, job.monitor(), [&](std::size_t rule) {
+    return job.perform<std::optional<std::string>>(Task::rule, std::pair(request, rule));
+  });
+}
+
+Results Session::load(const std::filesystem::path& file) const {
+  Job job = state_->job();
+  Results results = host::load_results(file, job.monitor().warner());
+  for (const auto& caveat :
+       host::absence_caveats(host::absent_cells({&results, 1}), results.cells.size())) {
+    job.monitor().warn(results.caveats.emplace_back(caveat));
+  }
+  return results;
+}
+
+Results Session::load_side_by_side(const std::vector<std::string>& files) const {
+  return host::load_side_by_side(files, state_->job().monitor().warner());
+}
+
+std::size_t Session::merge(const std::vector<std::string>& files,
+                           const std::filesystem::path& out) const {
+  need(!out.empty(), "`out` needs a file name");
+  return host::merge_files(files, out, state_->job().monitor());
+}
+
+Ledger Session::ledger(const std::filesystem::path& file) const {
+  return ledger::read_ledger(file);
+}
+
+std::vector<PluginInfo> Session::plugins() const {
+  Job job = state_->job();
+  host::Catalog& catalog = job.means().host.catalog();
+  std::vector<PluginInfo> all;
+  for (const Kind kind : host::all_kinds) {
+    for (const std::string& name : catalog.names(kind)) {
+      if (const PluginInfo* found = catalog.find(kind, name)) all.push_back(*found);
+    }
+  }
+  return all;
+}
+
+PluginInfo Session::plugin(const std::string& path) const {
+  Job job = state_->job();
+  host::Catalog& catalog = job.means().host.catalog();
+  std::vector<std::string> paths;
+  for (const Kind kind : host::all_kinds) {
+    for (const std::string& name : catalog.names(kind)) {
+      if (paths.emplace_back(host::kind_name(kind) + "/" + name) == path)
+        return catalog.get(kind, name);
+    }
+  }
+  throw BadInput("there is no plugin \"" + path + "\"; " + host::nearest_of(path, paths));
+}
+
+void Session::new_plugin(const std::string& kind, const std::string& name,
+                         const std::filesystem::path& folder) const {
+  conformance::scaffold(kind, name, folder);
+}
+
+void Session::write_file(const std::filesystem::path& file, std::string_view text) const {
+  std::error_code left_to_the_writing;
+  std::filesystem::create_directories(file.parent_path(), left_to_the_writing);
+  host::replace_file(file, text);
+}
+
+}  // namespace leaklab

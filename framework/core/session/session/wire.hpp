@@ -1,0 +1,34 @@
+// The requests and results that pass between a session and its workers.
+#pragma once
+
+#include <leaklab/session.hpp>
+
+#include "executors/wire.hpp"
+#include "loader/library.hpp"
+
+namespace cereal {
+
+LEAKLAB_WIRE(Evidence, kind, confidence, basis, law, about, unit)
+LEAKLAB_WIRE(Estimate, value, low, high, interval, side, evidence)
+LEAKLAB_WIRE(Metric, name, value, unit, low, high, interval, truth, evidence)
+LEAKLAB_WIRE(Claim, epsilon, delta, neighbours, sensitivity, exact, from_data, grid)
+LEAKLAB_WIRE(PluginInfo, kind, name, summary, parameters, file)
+LEAKLAB_WIRE(CheckRequest, library, settings, overrides)
+LEAKLAB_WIRE(EstimateRequest, data, a, b, given, each, estimator, settings, overrides, permutations,
+             seed, unit, reading)
+LEAKLAB_WIRE(Estimates::Finding, a, estimate, p_value, warnings, notes, refusal)
+LEAKLAB_WIRE(Estimates, request, rows, findings, table_warnings, warnings)
+LEAKLAB_WIRE(AuditRequest, mechanism, settings, overrides, samples, claim, delta, neighbours,
+             sensitivity, inputs, draws, confidence, bits, seed, reading)
+LEAKLAB_WIRE(Audit::Finding, inputs, claim, delta, steps, lower, exact, event, evidence)
+LEAKLAB_WIRE(Audit, findings, confidence, warnings)
+LEAKLAB_WIRE(SpecInput, file, text, keys, tables, overrides, allow_commands)
+LEAKLAB_WIRE(ReleaseRequest, spec, out, max_leakage, keep_order, save_fit, load_fit, from, cell)
+LEAKLAB_WIRE(Check, on, rows, figure, tail, warnings)
+LEAKLAB_WIRE(Findings, checks, unchecked, distortion, unseen_at_the_fit)
+LEAKLAB_WIRE(Budgets, leakage, distortion)
+LEAKLAB_WIRE(Release, refusal, table, rounding, fit, file, unit, mechanism, shuffled, rows, secret,
+             about, columns, tuned, tuned_parameter, fitted_here, budgets, secret_entropy, findings,
+             reached, utility, unmeasured, claim, reading, unclaimed, warnings)
+
+}  // namespace cereal

@@ -1,0 +1,157 @@
+// What a data owner is told about a release.
+#include <fmt/format.h>
+
+#include <leaklab/render.hpp>
+
+#include <ostream>
+
+#include "evidence/phrases.hpp"
+#include "evidence/words.hpp"
+#include "text/nearest.hpp"
+#include "text/text.hpp"
+
+namespace leaklab {
+namespace {
+
+using namespace host;
+
+class Statement {
+ public:
+  explicit Statement(const Release& release) : release_(release) {}
+
+  std::string write() {
+    heading(fmt::format("Released {} rows{}, {}", release_.rows,
+                        release_.file.empty() ? "" : " to " + release_.file,
+                        release_.shuffled ? "shuffled" : "in the table's order"));
+    line("columns: " + joined(release_.columns));
+    std::string mechanism = "mechanism: " + release_.mechanism;
+    if (release_.tuned) {
+      mechanism +=
+          fmt::format(", tuned to {} = {:.5g}", release_.tuned_parameter, release_.tuned->real());
+    }
+    line(mechanism);
+    if (release_.claim) {
+      privacy();
+      for (const std::string& rule : release_.reading) line(rule);
+      line(
+          "leakage and utility would come from the rows without noise, so they are not shown: "
+          "`run` measures them, and so does a release with `max_leakage`, which claims nothing");
+      line(
+          "both leave out rows with a missing value, which this file keeps: what such gaps tell of "
+          "the secret is limited by epsilon alone");
+      return text_;
+    }
+    leakage();
+    if (!release_.reached.empty()) heading("Reached in the file, of what the mechanism promises");
+    metrics(release_.reached);
+    utility();
+    privacy();
+    caveats();
+    return text_;
+  }
+
+ private:
+  void heading(const std::string& title) {
+    text_ += (text_.empty() ? "" : "\n") + terminal_text(title) + '\n';
+  }
+  void line(const std::string& words) { text_ += "  " + terminal_text(words) + '\n'; }
+
+  std::string information(double nats) const {
+    return short_text(nats * per_nat(release_.unit)) + " " + release_.unit;
+  }
+
+  void metrics(const std::vector<Metric>& metrics) {
+    for (const Metric& metric : metrics) line(metric_text(metric, release_.unit));
+  }
+
+  void leakage() {
+    const Findings& found = release_.findings;
+    heading("Leakage I(S;Y) about " + release_.about);
+    for (const Check& check : found.checks) {
+      line(check_text(check, release_.unit, found.unseen_at_the_fit));
+    }
+    if (found.checks.empty()) line("unknown: " + found.unchecked);
+    line("H(S), all there is to learn: " + (std::isnan(release_.secret_entropy)
+                                                ? "unlimited, for a continuous secret"
+                                                : information(release_.secret_entropy)));
+    budgets();
+    if (found.checks.empty() || found.checks.back().tail.empty()) return;
+    heading(fmt::format("Leakage by person about {}, the upper tail: each an {}", release_.about,
+                        name_of(Evidence::Kind::estimate)));
+    for (Metric metric : found.checks.back().tail) {
+      metric.evidence = {};
+      line(metric_text(metric, release_.unit));
+    }
+  }
+
+  void budgets() {
+    const Findings& found = release_.findings;
+    const Estimate worst = found.checks.empty() ? Estimate{} : worst_of(found.checks);
+    if (const auto& limit = release_.budgets.leakage) {
+      line(fmt::format("budget of {}: {}", information(*limit),
+                       verdict_text(verdict_on(worst, *limit), worst.evidence)));
+    } else {
+      if (!found.checks.empty()) line("the higher end: " + evidence_text(worst.evidence));
+      line("no leakage budget was set, so none was enforced");
+    }
+    if (const auto& limit = release_.budgets.distortion; limit && found.distortion) {
+      line(fmt::format(
+          "distortion budget of {}: {}", short_text(*limit),
+          verdict_text(verdict_on(*found.distortion, *limit), found.distortion->evidence)));
+    }
+  }
+
+  void utility() {
+    heading("Utility");
+    metrics(release_.utility);
+    for (const std::string& reason : release_.unmeasured) line("not measured, " + reason);
+    if (release_.utility.empty()) {
+      line("no measure applies");
+    } else {
+      line(fmt::format(
+          "measured on all rows of the file{}",
+          release_.fitted_here ? "; the fit saw half, so new rows may fare worse" : ""));
+    }
+  }
+
+  void privacy() {
+    heading("Differential privacy");
+    if (!release_.claim) {
+      line("none is claimed" + (release_.unclaimed.empty() ? "" : ": " + release_.unclaimed));
+      return;
+    }
+    const Claim& claim = *release_.claim;
+    line(epsilon_text(exact_text(claim.epsilon), exact_text(claim.delta),
+                      proof_for(Evidence::Unit::row, joined(release_.columns))) +
+         ", for any change to the content of one row");
+    // A claim gives only the coarsest of the columns' grids.
+    const std::string grid = fmt::format(" on a grid of {}{}", claim.grid,
+                                         release_.columns.size() > 1 ? " or finer" : "");
+    line("exact noise" + (claim.grid > 0 ? grid : "") + ", from a cryptographic generator");
+    line("it does not hide the number of rows");
+  }
+
+  void caveats() {
+    heading("What a leakage budget does not cover");
+    line("It is an average over people: a few may be exposed far more than the rest.");
+    line("It assumes an attacker with no side knowledge, who cannot link rows to other data.");
+    line("It is for this one release and this secret. A second release leaks more.");
+    if (!release_.shuffled) line("The order of the rows, which was kept, can leak by itself.");
+    line("This statement, and any saved fit, were computed from the secret: keep them private.");
+  }
+
+  const Release& release_;
+  std::string text_;
+};
+
+}  // namespace
+
+void print_text(const Release& release, std::ostream& out) {
+  if (release.refusal.empty()) {
+    out << Statement(release).write();
+  } else {
+    out << "refused: " << release.refusal << ".\nNothing was written.\n";
+  }
+}
+
+}  // namespace leaklab

@@ -1,0 +1,55 @@
+// Results for people, documents and other programs. In each format, users' text stays text.
+#pragma once
+
+#include <leaklab/session.hpp>
+
+#include <iosfwd>
+
+#pragma GCC visibility push(default)
+
+namespace leaklab {
+
+void print_text(const Estimates& estimates, std::ostream& out);
+void print_text(const RunPlan& plan, std::ostream& out);
+void print_text(const Progress& progress, std::ostream& out);  // with no line end
+void print_text(const Release& release, std::ostream& out);    // its statement, or its refusal
+void print_text(const QueryResult& result, std::ostream& out);
+void print_text(const Ledger& ledger, std::ostream& out);
+void print_text(const Audit& audit, std::ostream& out);
+void print_text(const PluginInfo& plugin, std::ostream& out);
+void print_text(const std::vector<PluginInfo>& plugins, std::ostream& out);
+void print_text(const PluginCheck& check, std::ostream& out);
+
+// What is unknown is null; infinity, which JSON lacks, is the text "inf" or "-inf".
+void print_json(const Estimates& estimates, std::ostream& out);
+void print_json(const QueryResult& result, std::ostream& out);
+void print_json(const Ledger& ledger, std::ostream& out);
+void print_json(const Audit& audit, std::ostream& out);
+
+// A comparison's caveats, if it has any, and its tables, cut to `most_rows` each.
+std::vector<Table> shown_tables(const Comparison& comparison, std::size_t most_rows = SIZE_MAX);
+
+void print_tables(const std::vector<Table>& tables, std::ostream& out);
+void print_markdown(const std::vector<Table>& tables, std::ostream& out);
+void print_latex(const std::vector<Table>& tables, std::ostream& out);  // needs no package
+
+// One rectangle, whose first column names the table. Intervals become two columns, and the notes
+// that still apply are printed apart.
+void print_csv(const std::vector<Table>& tables, std::ostream& out);
+void print_notes(const std::vector<Table>& tables, std::ostream& out);
+
+// The tidy table: one row for each number, then one column for each parameter.
+void export_csv(const Results& results, std::ostream& out);
+void export_json(const Results& results, std::ostream& out);
+
+// All parameters of these plugins, in Markdown.
+void print_reference(const std::vector<PluginInfo>& plugins, std::ostream& out);
+
+// One HTML page that plots a comparison, and needs no network. Both throw BadInput, saying what to
+// do, if leaklab was built without the plotting libraries.
+std::string report_page(const Comparison& comparison);
+void require_plotting();
+
+}  // namespace leaklab
+
+#pragma GCC visibility pop
