@@ -27,7 +27,7 @@ void check_spec(const std::string& text, const std::vector<std::string>& overrid
     if (std::ranges::count_if(after, [](char c) { return std::isxdigit(c & 0x7f); }) > 2) return;
   }
   static Catalog catalog({LEAKLAB_PLUGINS}, [](const std::string&) {});
-  const Spec spec = parse_spec(text, "fuzz.toml", catalog, {overrides});
+  const Spec spec = read_spec({.text = text, .overrides = overrides}, catalog);
   require(!spec.sources.empty() && !spec.mechanisms.empty() && !spec.samples.empty());
 }
 

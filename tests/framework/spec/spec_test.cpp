@@ -17,7 +17,10 @@ const std::string laplace = source + "[[mechanism]]\nuse = 'laplace'\n";
 
 host::Spec parse(const std::string& text, const Names& overrides = {}) {
   static Lab lab;
-  return host::parse_spec(text, "my.toml", lab.host().catalog(), {overrides});
+  // With no text at all, the file would be read.
+  return host::read_spec(
+      {.file = "my.toml", .text = text.empty() ? "\n" : text, .overrides = overrides},
+      lab.host().catalog());
 }
 
 Names shown(const std::vector<host::Entry>& entries, const std::string& key) {

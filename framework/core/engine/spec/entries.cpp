@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "text/nearest.hpp"
 #include "spec/step.hpp"
 #include "spec/sweep.hpp"
 #include "spec/tune.hpp"
+#include "text/nearest.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -78,12 +78,6 @@ std::vector<Value> Reading::values(const Node& node, const Parameter& parameter,
     node.refuse("this sweep has more than the " + std::to_string(most_cells) + " cells allowed");
   }
   return std::vector<Value>(1, first);
-}
-
-std::vector<std::string> host_keys(Kind kind) {
-  if (kind == Kind::mechanism) return {"use", "label", "columns", "steps", "tune"};
-  if (kind == Kind::source) return {"use", "label", "include_target"};
-  return {"use", "label"};
 }
 
 std::string label_of(const Node& node) {

@@ -10,7 +10,7 @@ struct Reading {
   Catalog& catalog;
   std::filesystem::path folder;  // of the spec
   std::string unit;              // of information
-  const SpecOptions& options;
+  const SpecInput& input;
   const Node* include_target;  // the default for all sources
   double* points = nullptr;    // if set, sweeps are only counted, as factors of this
   bool only_ends = false;      // of each sweep
@@ -24,8 +24,5 @@ std::vector<Entry> expand_entry(const Node& node, Kind kind, const Reading& read
 
 // The label that the entry has, or gets from what it uses.
 std::string label_of(const Node& node);
-
-// The keys of an entry that are the host's, not the plugin's.
-std::vector<std::string> host_keys(Kind kind);
 
 }  // namespace leaklab::host

@@ -19,6 +19,14 @@ const std::string whole_spec = "the spec";
 constexpr double most_samples = 1e9;
 constexpr double most_cells_without_preview = 10'000;
 
+std::string spec_text(const SpecInput& input) {
+  need(input.text.empty() || input.keys.empty(), "give a spec as `text` or as `keys`, not both");
+  std::string text = input.text;
+  for (const auto& [key, value] : input.keys) text += to_toml(key) + " = " + to_toml(value) + "\n";
+  need(!text.empty() || !input.file.empty(), "the spec needs a `file`, `text` or `keys`");
+  return text.empty() ? tables::read_text(input.file.string()) : text;
+}
+
 // [source] means [[source]] with one entry.
 void make_lists(Node& root) {
   for (Node& node : root.children) {
@@ -127,21 +135,24 @@ Spec expanded(Spec spec, const Node& root, const Reading& reading) {
 
 }  // namespace
 
-Spec parse_spec(const std::string& text, const std::filesystem::path& file, Catalog& catalog,
-                const SpecOptions& options, const Preview& preview) {
-  Node root = parse_document(text, file.string());
+Spec read_spec(const SpecInput& input, Catalog& catalog, const Preview& preview) {
+  Spec spec;
+  spec.file = input.file.empty() ? "spec" : input.file;
+  spec.text = spec_text(input);
+  spec.overrides = input.overrides;
+  for (const auto& [name, table] : input.tables) {
+    need(table.in_memory() && !name.starts_with('/'),
+         "\"" + name + "\" of `tables` must be in memory, under a name that starts with no /");
+  }
+  Node root = parse_document(spec.text, spec.file.string());
   make_lists(root);
-  for (const std::string& assignment : options.overrides) apply_override(root, assignment, catalog);
+  for (const std::string& assignment : spec.overrides) apply_override(root, assignment, catalog);
   root.allow_only({"name", "seed", "repeats", "samples", "unit", "source", "mechanism", "estimator",
                    "measure", "include_target", "slurm"},
                   whole_spec);
-  Spec spec;
-  spec.file = file;
-  spec.text = text;
-  spec.overrides = options.overrides;
   read_head(root, spec);
 
-  const Reading reading{catalog, file.parent_path(), spec.unit, options,
+  const Reading reading{catalog, spec.file.parent_path(), spec.unit, input,
                         root.find("include_target")};
   if (count_cells(root, spec, reading) > most_cells_without_preview) {
     Reading of_ends = reading;
@@ -151,21 +162,6 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, Cata
     if (preview) preview(ends);
   }
   return expanded(std::move(spec), root, reading);
-}
-
-Spec read_spec(const SpecInput& input, Catalog& catalog, const Preview& preview) {
-  need(input.text.empty() || input.keys.empty(), "give a spec as `text` or as `keys`, not both");
-  std::string text = input.text;
-  for (const auto& [key, value] : input.keys) text += to_toml(key) + " = " + to_toml(value) + "\n";
-  need(!text.empty() || !input.file.empty(), "the spec needs a `file`, `text` or `keys`");
-  if (text.empty()) text = tables::read_text(input.file.string());
-  SpecOptions options{input.overrides, input.allow_commands};
-  for (const auto& [name, table] : input.tables) {
-    need(table.in_memory() && !name.starts_with('/'),
-         "\"" + name + "\" of `tables` must be in memory, under a name that starts with no /");
-    options.tables.insert(name);
-  }
-  return parse_spec(text, input.file.empty() ? "spec" : input.file, catalog, options, preview);
 }
 
 Settings settings_from(const std::vector<std::string>& assignments, const Plugin& plugin,

@@ -3,7 +3,6 @@
 
 #include <filesystem>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -61,20 +60,12 @@ struct Spec {
   std::string slurm_where;
 };
 
-struct SpecOptions {
-  std::vector<std::string> overrides;  // KEY=VALUE
-  bool allow_commands = false;
-  std::set<std::string> tables{};  // names that stand for tables in memory
-};
-
 // Lets a job refuse a large grid before it is expanded. It gets the spec with one repeat and only
 // the ends of each sweep, and may throw. A small grid is expanded at no cost, and has no preview.
 using Preview = std::function<void(const Spec& ends)>;
 
-// Both throw BadInput, naming file and line. Paths in the spec are relative to its file.
+// Throws BadInput, naming file and line. Paths in the spec are relative to its file.
 Spec read_spec(const SpecInput& input, Catalog& catalog, const Preview& preview = {});
-Spec parse_spec(const std::string& text, const std::filesystem::path& file, Catalog& catalog,
-                const SpecOptions& options, const Preview& preview = {});
 
 // Checked settings, without sweeps: those given, and over them each KEY=VALUE.
 Settings settings_from(const std::vector<std::string>& assignments, const Plugin& plugin,

@@ -31,11 +31,11 @@ Value received(const Value& value, const Parameter& parameter, const Reading& re
   }
   const bool program = parameter.has(LEAKLAB_PARAMETER_PROGRAM);
   if (!value.is(Type::text) || !(program || parameter.has(LEAKLAB_PARAMETER_PATH))) return value;
-  if (program && !reading.options.allow_commands) {
+  if (program && !reading.input.allow_commands) {
     throw BadInput("\"" + parameter.name +
                    "\" names a program; if you trust this spec, run it with `allow_commands`");
   }
-  if (!program && reading.options.tables.contains(value.text())) {
+  if (!program && reading.input.tables.contains(value.text())) {
     return inputs.emplace_back(value.text()).string();
   }
   const fs::path file = fs::absolute(reading.folder / value.text());

@@ -3,9 +3,10 @@
 #include <dlfcn.h>
 #include <boost/dll/shared_library.hpp>
 
-#include <set>
+#include <algorithm>
 
 #include "loader/loading.hpp"
+#include "text/nearest.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -73,13 +74,17 @@ void check_header(const leaklab_plugin* raw) {
 }  // namespace
 
 const Parameter* Plugin::parameter(std::string_view key) const {
-  for (const Parameter& candidate : parameters) {
-    if (candidate.name == key) return &candidate;
-  }
-  return nullptr;
+  const auto found = std::ranges::find(parameters, key, &Parameter::name);
+  return found == parameters.end() ? nullptr : &*found;
 }
 
 std::string Plugin::title() const { return kind_name(kind) + " \"" + name + "\""; }
+
+std::vector<std::string> host_keys(Kind kind) {
+  if (kind == Kind::mechanism) return {"use", "label", "columns", "steps", "tune"};
+  if (kind == Kind::source) return {"use", "label", "include_target"};
+  return {"use", "label"};
+}
 
 Plugin plugin_from(const leaklab_plugin* raw) {
   check_header(raw);
@@ -89,14 +94,12 @@ Plugin plugin_from(const leaklab_plugin* raw) {
                  {},
                  {}},
                 raw};
-  std::set<std::string> taken{"use", "label"};
-  if (plugin.kind == Kind::source) taken.insert("include_target");
-  if (plugin.kind == Kind::mechanism) taken.insert({"columns", "steps", "tune"});
+  std::vector<std::string> taken = host_keys(plugin.kind);
   for (std::size_t i = 0; i < raw->parameter_count; ++i) {
     const Parameter& parameter = plugin.parameters.emplace_back(read_parameter(raw->parameters[i]));
-    if (!taken.insert(parameter.name).second) {
-      throw BadInput("the parameter name \"" + parameter.name + "\" is reserved or used twice");
-    }
+    need(std::ranges::count(taken, parameter.name) == 0,
+         "the parameter name \"" + parameter.name + "\" is reserved or used twice");
+    taken.push_back(parameter.name);
   }
   return plugin;
 }

@@ -13,6 +13,9 @@ struct Plugin : PluginInfo {
   std::string title() const;  // as in messages: estimator "ksg"
 };
 
+// The keys of a spec's entry that are the host's, not the plugin's.
+std::vector<std::string> host_keys(Kind kind);
+
 // Both throw BadInput if it is no usable plugin. A library stays loaded until the process ends.
 Plugin plugin_from(const leaklab_plugin* raw);
 Plugin open_plugin(const std::filesystem::path& file);
