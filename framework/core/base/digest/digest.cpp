@@ -4,10 +4,10 @@
 #include <leaklab/error.hpp>
 
 #include <array>
-#include <cerrno>
-#include <cstring>
 #include <fstream>
 #include <vector>
+
+#include "system/files.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -56,7 +56,7 @@ std::string digest_file(const std::filesystem::path& path) {
     crypto_generichash_update(&state, reinterpret_cast<const unsigned char*>(block.data()),
                               file.gcount());
   }
-  if (!file.eof()) throw BadInput("cannot read " + path.string() + ": " + std::strerror(errno));
+  if (!file.eof()) throw BadInput(cannot("read", path));
   crypto_generichash_final(&state, hash.data(), hash.size());
   return hexadecimal(hash);
 }

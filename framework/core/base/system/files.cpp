@@ -8,8 +8,6 @@
 #include <cerrno>
 #include <cstring>
 
-#include "system/replacement.hpp"
-
 namespace leaklab::host {
 
 namespace fs = std::filesystem;
@@ -47,10 +45,6 @@ std::string read_rest(int descriptor, const fs::path& file) {
     if (got < 0 && errno != EINTR) throw BadInput(cannot("read", file));
     if (got > 0) bytes.append(block.data(), got);
   }
-}
-
-void replace_file(const fs::path& file, std::string_view bytes) {
-  Replacement(file, bytes, content_of(bytes)).commit();
 }
 
 }  // namespace leaklab::host

@@ -75,8 +75,6 @@ Mark mark_of_file(const fs::path& file) {
 
 }  // namespace
 
-Content content_of(std::string_view bytes) { return mark_of(bytes).content; }
-
 void check_replaceable(const fs::path& file, Content content) {
   const fs::path partial = partial_of(target_of(file));
   if (content != Content::ledger && mark_of_file(partial).content == Content::ledger) {
@@ -124,6 +122,10 @@ void Replacement::commit() {
   output_ = Descriptor();
   const Descriptor folder(open(target_.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
   if (folder) fsync(folder.get());
+}
+
+void replace_file(const fs::path& file, std::string_view bytes) {
+  Replacement(file, bytes, mark_of(bytes).content).commit();
 }
 
 }  // namespace leaklab::host

@@ -9,8 +9,6 @@ namespace leaklab::host {
 // leaklab's own kinds of file, as their first bytes tell them.
 enum class Content : std::uint8_t { other, ledger, fit, results, journal };
 
-Content content_of(std::string_view bytes);
-
 // Throws BadInput if the file is of one of those kinds, and `content` is not of the same.
 void check_replaceable(const std::filesystem::path& file, Content content);
 

@@ -54,7 +54,8 @@ Row in_unit(Metric metric, const std::string& unit) {
 }
 
 double confidence_of(const Entry& method, PluginHost& host) {
-  return confidence_setting(method.steps.front(), method.kind, host.catalog())
+  const Use& use = method.steps.front();
+  return confidence_setting(host.catalog().get(method.kind, use.name), use.settings)
       .value_or(usual_confidence);
 }
 

@@ -5,6 +5,8 @@
 #include <map>
 #include <set>
 
+#include "tally/counts.hpp"
+
 namespace leaklab::host {
 namespace {
 
@@ -13,18 +15,12 @@ namespace {
 using Order = std::vector<std::uint32_t>;
 
 Order order_of(const ColumnView& column, std::size_t rows) {
-  const auto values = column.values().first(std::min(rows, column.values().size()));
-  const auto change = std::ranges::adjacent_find(values, std::not_equal_to{});
-  const double sign = change != values.end() && change[1] < change[0] ? -1 : 1;
-  std::vector<std::pair<double, std::size_t>> sorted(values.size());
-  for (std::size_t row = 0; row < values.size(); ++row) sorted[row] = {sign * values[row], row};
-  std::ranges::sort(sorted);
-  Order order(values.size());
-  std::uint32_t rank = 0;
-  for (std::size_t i = 1; i < sorted.size(); ++i) {
-    if (sorted[i].first != sorted[i - 1].first) ++rank;
-    order[sorted[i].second] = rank;
-  }
+  const FrameView alone({column.values().size(), 1, &column.raw()});
+  Order order = tally::distinct_rows(alone.head(rows)).of_row;
+  const auto change = std::ranges::adjacent_find(order, std::not_equal_to{});
+  if (change == order.end() || change[0] < change[1]) return order;
+  const std::uint32_t highest = std::ranges::max(order);
+  for (std::uint32_t& rank : order) rank = highest - rank;
   return order;
 }
 

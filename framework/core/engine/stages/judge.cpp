@@ -55,16 +55,12 @@ Check judge(const Tuning& by, const LoadedSource& source, const Mechanism& mecha
     take_as_bound(figure, subject.table);
     subject = {"", subject.table};
   }
-  const auto asked =
-      confidence_setting(by.by, leakage ? Kind::estimator : Kind::measure, bench.host.catalog());
+  const Kind kind = leakage ? Kind::estimator : Kind::measure;
+  const auto asked = confidence_setting(bench.host.catalog().get(kind, by.by.name), by.by.settings);
   figure.evidence = completed(figure.evidence, figure.interval, figure.high, subject,
                               asked.value_or(usual_confidence));
   check.warnings = reports.warnings;
   return check;
-}
-
-std::optional<double> confidence_setting(const Use& method, Kind kind, Catalog& catalog) {
-  return confidence_setting(catalog.get(kind, method.name), method.settings);
 }
 
 std::optional<double> confidence_setting(const Plugin& plugin, const Value& written) {

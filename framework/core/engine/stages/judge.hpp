@@ -12,7 +12,6 @@ Check judge(const Tuning& by, const LoadedSource& source, const Mechanism& mecha
             const Sample& sample, Check::On on, const std::string& key, const Bench& bench);
 
 // The value of a method's parameter `confidence`, if it has one and that is a share.
-std::optional<double> confidence_setting(const Use& method, Kind kind, Catalog& catalog);
 std::optional<double> confidence_setting(const Plugin& plugin, const Value& written);
 
 // What a mechanism publishes for the output of its `apply`.

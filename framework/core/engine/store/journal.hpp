@@ -3,7 +3,6 @@
 #pragma once
 
 #include <chrono>
-#include <functional>
 
 #include "results/results.hpp"
 #include "system/files.hpp"

@@ -38,8 +38,7 @@ void write_column(const Node& group, const std::string& name, const CellList& ce
 void write_metrics(const Node& group, const CellList& cells) {
   using Cell = const CellResult&;
   const auto text = [&](const std::string& name, auto get) {
-    write_column<Text>(group, name, cells,
-                       [&](Cell cell, const Row& row) { return get(cell, row); });
+    write_column<Text>(group, name, cells, get);
   };
   const auto real = [&](const std::string& name, double Row::* member) {
     write_column<double>(group, name, cells, [&](Cell, const Row& row) { return row.*member; });

@@ -1,7 +1,5 @@
 #include "store/units.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <numbers>
@@ -22,7 +20,7 @@ std::shared_ptr<const Setup> with_budgets_scaled(const Setup& mechanism, double 
   for (auto& [key, value] : scaled->parameters) {
     const auto number = as_number(value);
     if (number && (key == "max_leakage" || key.ends_with(".max_leakage"))) {
-      value = fmt::format("{}", *number * factor);
+      value = exact_text(*number * factor);
     }
   }
   return scaled;

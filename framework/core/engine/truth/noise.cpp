@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "tally/counts.hpp"
+
 namespace leaklab::host {
 namespace {
 
@@ -55,10 +57,7 @@ void cut_around(double centre, double scale, std::vector<double>& cuts) {
 template <class Density>
 double entropy_between(std::vector<double> cuts, const Density& law) {
   std::ranges::sort(cuts);
-  const auto surprise = [&](double y) {
-    const double height = law(y);
-    return height > 0 ? -height * std::log(height) : 0;
-  };
+  const auto surprise = [&](double y) { return tally::entropy_term(law(y)); };
   double sum = 0;
   for (std::size_t i = 1; i < cuts.size(); ++i) {
     if (cuts[i] == cuts[i - 1]) continue;
