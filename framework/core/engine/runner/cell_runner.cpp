@@ -6,7 +6,7 @@
 #include "loader/schema.hpp"
 #include "results/results.hpp"
 #include "stages/checks.hpp"
-#include "stages/exact_secret.hpp"
+#include "stages/subject.hpp"
 #include "text/nearest.hpp"
 #include "truth/truth.hpp"
 

@@ -4,7 +4,6 @@
 
 #include "spec/step.hpp"
 #include "spec/sweep.hpp"
-#include "spec/tune.hpp"
 #include "text/nearest.hpp"
 
 namespace leaklab::host {

@@ -25,4 +25,10 @@ std::vector<Entry> expand_entry(const Node& node, Kind kind, const Reading& read
 // The label that the entry has, or gets from what it uses.
 std::string label_of(const Node& node);
 
+// Applies KEY=VALUE to a spec before it is checked.
+// KEY is a key of the spec (`seed`), KIND.KEY for every entry of that kind that takes the key
+// (`mechanism.scale`), or KIND.LABEL.KEY for one (`estimator.knn.k`). A KEY may go on into a table
+// (`mechanism.tune.max_leakage`). In `root`, each kind is a list.
+void apply_override(Node& root, const std::string& assignment, Catalog& catalog);
+
 }  // namespace leaklab::host

@@ -1,9 +1,8 @@
-#include "spec/overrides.hpp"
-
+// Finds the places in a spec that an override changes.
 #include <algorithm>
 
-#include "text/nearest.hpp"
 #include "spec/entries.hpp"
+#include "text/nearest.hpp"
 
 namespace leaklab::host {
 namespace {

@@ -6,7 +6,6 @@
 
 #include "loader/schema.hpp"
 #include "spec/entries.hpp"
-#include "spec/overrides.hpp"
 #include "spec/sweep.hpp"
 #include "tables/text.hpp"
 #include "text/nearest.hpp"

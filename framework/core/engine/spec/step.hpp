@@ -1,4 +1,4 @@
-// Reads the plugin and the settings in one table of a spec.
+// Reads the plugin and the settings in one table of a spec, and the `tune` table of a mechanism.
 #pragma once
 
 #include "spec/entries.hpp"
@@ -14,6 +14,14 @@ const Plugin& plugin_of(const Node& node, Kind kind, Catalog& catalog);
 // `prefix`, and `other_keys` are left to the caller.
 void add_step(std::vector<Entry>& entries, const Node& node, Kind kind, const std::string& prefix,
               const std::vector<std::string>& other_keys, const Reading& reading);
+
+// Finds the steps that have the parameter to `tune` ("scale" in any step, "2.scale" in the second),
+// and gives them a value to start from where they need one.
+Tuning aim_tuning(const Node& tune, std::vector<Node>& steps, Catalog& catalog);
+
+// Makes one entry for each budget.
+void sweep_budgets(std::vector<Entry>& entries, const Node& tune, Tuning tuning,
+                   const Reading& reading);
 
 // Replaces each point by one for each of `count` choices, made by `change(point, choice)`.
 template <class Point, class Change>

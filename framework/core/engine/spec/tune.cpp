@@ -1,11 +1,10 @@
-#include "spec/tune.hpp"
-
+// Reads a mechanism's `tune` table.
 #include <algorithm>
 
-#include "text/nearest.hpp"
 #include "loader/schema.hpp"
 #include "spec/step.hpp"
 #include "spec/sweep.hpp"
+#include "text/nearest.hpp"
 
 namespace leaklab::host {
 namespace {

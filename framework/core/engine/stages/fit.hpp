@@ -22,6 +22,10 @@ Mechanism assemble(const Entry& entry, const LoadedSource& source, FrameView tar
 // Prepares a mechanism, and fits it if it learns.
 void train(const Mechanism& mechanism, const Sample& sample, Context& context);
 
+// Tunes to the entry's budget, and fills in all of `fitted` but its judged rows. `fits` says
+// whether the mechanism itself learns.
+void tune(const Entry& entry, const Rows& rows, bool fits, const Bench& bench, Fitted& fitted);
+
 Fitted fit_mechanism(const Entry& entry, const Rows& rows, const Bench& bench);
 
 }  // namespace leaklab::host

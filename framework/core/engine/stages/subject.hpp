@@ -1,9 +1,7 @@
 // What a leakage is about: the secret as it was judged, which may be less than the secret itself.
 #pragma once
 
-#include <leaklab/frame.hpp>
-
-#include "evidence/evidence.hpp"
+#include "stages/rows.hpp"
 
 namespace leaklab::host {
 
@@ -23,5 +21,13 @@ std::string constant_secret_text(FrameView secret);
 
 // H(S) under the table's own law; unknown if a column is continuous.
 double entropy_of(FrameView secret);
+
+// A release can hide a secret's bin and still give its value away, by telling where in the bin it
+// lies. No bound on the bins sees that.
+//
+// If the secret was judged in bins, warns with an estimate of what leaks about its exact value.
+// `release` is of the first rows in the order of `rows`; `unit` is that of the warning.
+void warn_of_exact_secret(const Rows& rows, FrameView release, const std::string& unit,
+                          const Bench& bench);
 
 }  // namespace leaklab::host

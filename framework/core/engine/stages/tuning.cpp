@@ -1,11 +1,14 @@
-#include "stages/tuning.hpp"
-
+// Searches for the setting that just stays within a budget, and confirms it on other draws.
+//
+// A setting that fails its confirmation is tightened and tried again. Each try could pass wrongly,
+// so the tries share the one chance of error that the judge's confidence allows.
 #include <fmt/format.h>
 
 #include <array>
 #include <cmath>
 
 #include "loader/schema.hpp"
+#include "stages/fit.hpp"
 #include "stages/search.hpp"
 
 namespace leaklab::host {

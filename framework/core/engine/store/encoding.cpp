@@ -5,7 +5,7 @@
 #include <bit>
 #include <cstring>
 
-#include "store/version_one.hpp"
+#include "store/result_file.hpp"
 
 namespace leaklab::host {
 namespace {

@@ -8,7 +8,6 @@
 
 #include "hdf5/hdf5.hpp"
 #include "results/evidence_columns.hpp"
-#include "store/version_one.hpp"
 #include "system/files.hpp"
 
 namespace leaklab::host {

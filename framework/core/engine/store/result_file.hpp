@@ -16,4 +16,8 @@ void write_result_file(const std::filesystem::path& file, const Fields& provenan
 // Throws BadInput if the file is missing, foreign, damaged or of a later version.
 Results read_result_file(const std::filesystem::path& file);
 
+// Cells of format version 1 have no evidence, and keep tuning's verdict among their parameters.
+// Gives such a cell the evidence that its intervals and parameters show, and no more.
+void add_version_one_evidence(CellResult& cell);
+
 }  // namespace leaklab::host

@@ -1,8 +1,5 @@
 #include "store/side_by_side.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -11,12 +8,23 @@
 
 #include "store/store.hpp"
 #include "store/units.hpp"
+#include "text/nearest.hpp"
 
 namespace leaklab::host {
 namespace {
 
 bool same(double left, double right) {
   return left == right || (std::isnan(left) && std::isnan(right));
+}
+
+// Whether two results of one cell have the same inputs, plugins and numbers. Times may differ.
+bool agree(const CellResult& left, const CellResult& right) {
+  const auto same_row = [](const Row& one, const Row& other) {
+    return one.name == other.name && one.status == other.status && one.unit == other.unit &&
+           same(one.value, other.value) && same(one.low, other.low) && same(one.high, other.high);
+  };
+  return left.inputs == right.inputs && left.plugins == right.plugins &&
+         std::ranges::equal(left.rows, right.rows, same_row);
 }
 
 // One label must mean one table, or repeats from different data would be averaged. The hash of a
@@ -39,6 +47,7 @@ bool cells_differ(const std::vector<Results>& parts) {
   return false;
 }
 
+using SetupOfCell = std::shared_ptr<const Setup> CellResult::*;
 using Hashes = std::map<std::filesystem::path, std::set<std::string>>;
 
 // By the names of the files, whose folders differ between machines.
@@ -88,16 +97,14 @@ std::vector<std::string> to_one_unit(std::vector<Results>& parts,
   return caveats;
 }
 
-}  // namespace
-
-bool agree(const CellResult& left, const CellResult& right) {
-  const auto same_row = [](const Row& one, const Row& other) {
-    return one.name == other.name && one.status == other.status && one.unit == other.unit &&
-           same(one.value, other.value) && same(one.low, other.low) && same(one.high, other.high);
-  };
-  return left.inputs == right.inputs && left.plugins == right.plugins &&
-         std::ranges::equal(left.rows, right.rows, same_row);
-}
+// Two parts that share a source, mechanism or method, which read different files under one name.
+// Together they would give means over two tables, or a frontier with the leakage of one and the
+// utility of another.
+struct OtherData {
+  std::size_t first;
+  std::size_t second;
+  std::string file;
+};
 
 std::optional<OtherData> other_data(std::span<const Results> parts, SetupOfCell owner) {
   std::vector<Hashes> hashes;
@@ -118,18 +125,76 @@ std::optional<OtherData> other_data(std::span<const Results> parts, SetupOfCell 
   return std::nullopt;
 }
 
-void join_provenance(Fields& joined, const Fields& more, std::size_t number) {
-  if (joined.empty()) joined = more;
+// The first file's facts, and of the others' specs and notices those that differ, as "spec.2".
+void join_provenance(Fields& facts, const Fields& more, std::size_t number) {
+  if (facts.empty()) facts = more;
   for (const auto& [key, value] : more) {
-    if (key == "written" || field(joined, key) == value) continue;
+    if (key == "written" || field(facts, key) == value) continue;
     std::string free = key;
-    while (std::ranges::count(joined, free, &Fields::value_type::first) > 0 &&
-           field(joined, free) != value) {
+    while (std::ranges::count(facts, free, &Fields::value_type::first) > 0 &&
+           field(facts, free) != value) {
       free += "." + std::to_string(number);
     }
-    if (field(joined, free) != value) joined.emplace_back(free, value);
+    if (field(facts, free) != value) facts.emplace_back(free, value);
   }
 }
+
+// Machines may each have a build of their own, so cells from several are pooled, with this warning.
+std::vector<std::string> build_caveats(const CellList& cells) {
+  std::set<std::string_view> seen;
+  std::unordered_map<std::string, std::string> hashes;
+  std::set<std::string> differing;
+  for (const CellResult* cell : cells) {
+    if (cell->failed() || !seen.insert(cell->plugins).second) continue;
+    std::istringstream parts(cell->plugins);
+    for (std::string part; parts >> part;) {
+      const std::string name = part.substr(0, part.rfind('='));
+      if (hashes.try_emplace(name, part).first->second != part) differing.insert(name);
+    }
+  }
+  if (differing.empty()) return {};
+  return {"the cells come from different builds of " +
+          joined({differing.begin(), differing.end()})};
+}
+
+// Shards take groups of cells in turn, so dealing them back restores the order of the grid.
+std::vector<CellResult*> dealt_back(std::vector<Results>& parts) {
+  std::vector<std::pair<std::size_t, CellResult*>> turns;
+  for (Results& part : parts) {
+    std::size_t turn = 0;
+    for (CellResult& cell : part.cells) {
+      const Setup& first = *part.cells.front().method;
+      if (cell.method->label == first.label && cell.method->parameters == first.parameters) ++turn;
+      turns.emplace_back(turn, &cell);
+    }
+  }
+  std::ranges::stable_sort(turns, {}, &std::pair<std::size_t, CellResult*>::first);
+  std::vector<CellResult*> cells;
+  cells.reserve(turns.size());
+  for (const auto& [turn, cell] : turns) cells.push_back(cell);
+  return cells;
+}
+
+// Shards share no cell, so no two results show that they came from different experiments.
+void require_one_experiment(const std::vector<Results>& parts,
+                            const std::vector<std::string>& names) {
+  const std::string remedy = "; nothing was merged. `compare` takes such files side by side";
+  for (const SetupOfCell owner :
+       {&CellResult::source, &CellResult::mechanism, &CellResult::method}) {
+    const auto other = other_data(parts, owner);
+    if (!other) continue;
+    throw BadInput(names[other->first] + " and " + names[other->second] +
+                   " were run on different " + "contents of " + other->file + remedy);
+  }
+  std::map<std::string, std::string> units;
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    units.try_emplace(information_unit(parts[i]), names[i]);
+  if (units.contains("bits") && units.contains("nats")) {
+    throw BadInput(units["bits"] + " is in bits and " + units["nats"] + " in nats" + remedy);
+  }
+}
+
+}  // namespace
 
 std::size_t absent_cells(std::span<const Results> parts) {
   struct Experiment {
@@ -157,22 +222,6 @@ std::vector<std::string> absence_caveats(std::size_t absent, std::size_t present
           " cells are missing, as in a shard or a run that was stopped"};
 }
 
-std::vector<std::string> build_caveats(const CellList& cells) {
-  std::set<std::string_view> seen;
-  std::unordered_map<std::string, std::string> hashes;
-  std::set<std::string> differing;
-  for (const CellResult* cell : cells) {
-    if (cell->failed() || !seen.insert(cell->plugins).second) continue;
-    std::istringstream parts(cell->plugins);
-    for (std::string part; parts >> part;) {
-      const std::string name = part.substr(0, part.rfind('='));
-      if (hashes.try_emplace(name, part).first->second != part) differing.insert(name);
-    }
-  }
-  if (differing.empty()) return {};
-  return {fmt::format("the cells come from different builds of {}", fmt::join(differing, ", "))};
-}
-
 Results load_side_by_side(const std::vector<std::string>& files, const Warn& warn) {
   std::vector<Results> parts;
   parts.reserve(files.size());
@@ -197,6 +246,50 @@ Results load_side_by_side(const std::vector<std::string>& files, const Warn& war
     std::ranges::move(build_caveats(pointers_to(all.cells)), std::back_inserter(all.caveats));
   std::ranges::move(absence_caveats(absent, all.cells.size()), std::back_inserter(all.caveats));
   return all;
+}
+
+std::size_t merge_files(const std::vector<std::string>& files, const std::filesystem::path& out,
+                        Monitor& monitor) {
+  Store store(out, monitor.warner());
+  std::vector<std::string> names = files;
+  if (std::filesystem::exists(out)) names.insert(names.begin(), out);
+  std::vector<Results> parts;
+  Fields provenance;
+  std::unordered_map<std::string, std::pair<const CellResult*, const std::string*>> chosen;
+  parts.reserve(names.size());
+  monitor.begin("files read", names.size());
+  for (const std::string& name : names) {
+    // The store has warned of its own journal.
+    const Results& part =
+        parts.emplace_back(load_results(name, name == out ? unheard : monitor.warner()));
+    monitor.advance();
+    monitor.stop_if_cancelled();
+    join_provenance(provenance, part.provenance, parts.size());
+    for (const CellResult& cell : part.cells) {
+      auto& [best, origin] = chosen[cell.id];
+      if (best != nullptr && !best->failed() && !cell.failed() && !agree(*best, cell)) {
+        throw BadInput("cell " + cell.id + " (" + cell.source->label + ", " +
+                       cell.mechanism->label + ", " + cell.method->label + ") conflicts between " +
+                       *origin + " and " + name +
+                       ": its inputs, plugins or values differ; nothing was merged");
+      }
+      if (best == nullptr || best->failed()) std::tie(best, origin) = std::pair(&cell, &name);
+    }
+  }
+  require_one_experiment(parts, names);
+  std::vector<CellResult*> cells = dealt_back(parts);
+  std::erase_if(cells, [&](const CellResult* cell) { return chosen[cell->id].first != cell; });
+  std::ranges::for_each(build_caveats({cells.begin(), cells.end()}), monitor.warner());
+  std::erase_if(provenance, [](const auto& fact) { return fact.first.starts_with("cells"); });
+  provenance.emplace_back("cells", std::to_string(cells.size() + absent_cells(parts)));
+  std::vector<std::string> order;
+  order.reserve(cells.size());
+  for (const CellResult* cell : cells) order.push_back(cell->id);
+  store.begin(provenance, order,
+              [&](std::size_t i, const CellResult& stored) { return agree(stored, *cells[i]); });
+  for (CellResult* cell : cells) store.add(std::move(*cell));
+  store.save();
+  return cells.size();
 }
 
 }  // namespace leaklab::host

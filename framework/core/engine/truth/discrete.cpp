@@ -133,8 +133,7 @@ Truth discrete_truth(const Cell& cell, const std::vector<Noise>& noise, Context&
   if (atoms == 0 || law.secret.rows() != atoms || law.data.rows() != atoms) {
     throw std::runtime_error("the frames of the source's law differ in length");
   }
-  const auto silent = [](const Noise& each) { return each.family == Noise::Family::none; };
-  if (!noise.empty() && std::ranges::all_of(noise, silent)) return unchanged(law);
+  if (adds_nothing(noise)) return unchanged(law);
   if (noise.size() == 1 && atoms <= most_noisy_atoms) return through_noise(law, noise.front());
   return cell.mechanism.has(LEAKLAB_ABILITY_DENSITY) ? by_summation(law, cell, context) : Truth{};
 }

@@ -7,6 +7,12 @@
 
 namespace leaklab::host {
 
+// Whether a mechanism is additive, and has no noise on any column.
+inline bool adds_nothing(const std::vector<Noise>& noise) {
+  const auto silent = [](const Noise& law) { return law.family == Noise::Family::none; };
+  return !noise.empty() && std::ranges::all_of(noise, silent);
+}
+
 double entropy(const Noise& noise);
 
 // Of N(0, variance) plus the noise.

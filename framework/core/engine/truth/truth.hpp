@@ -14,9 +14,6 @@ struct Truth {
 // The cell's frames give only the shapes of S, X and Y.
 Truth truth_of(const Cell& cell, Context& context);
 
-// For the cell of a source that offers a Gaussian law, under additive noise.
-Truth normal_truth(FrameView covariance, const std::vector<Noise>& noise);
-
 // For the cell of a source that offers a discrete law. `noise` is empty if it is not additive.
 Truth discrete_truth(const Cell& cell, const std::vector<Noise>& noise, Context& context);
 

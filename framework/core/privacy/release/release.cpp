@@ -9,7 +9,6 @@
 #include "release/utility.hpp"
 #include "release/verification.hpp"
 #include "stages/checks.hpp"
-#include "stages/exact_secret.hpp"
 #include "stages/subject.hpp"
 #include "text/nearest.hpp"
 #include "text/text.hpp"

@@ -5,7 +5,7 @@
 #include "query/tally.hpp"
 #include "release/release.hpp"
 #include "session/job.hpp"
-#include "store/merge.hpp"
+#include "store/side_by_side.hpp"
 #include "text/nearest.hpp"
 #include "view/comparison.hpp"
 
