@@ -2,63 +2,28 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <cmath>
 
 namespace leaklab::host {
 namespace {
 
-using namespace std::string_view_literals;
-
-constexpr auto names_of(Evidence::Kind /*type*/) {
-  return std::array{""sv, "estimate"sv, "lower bound"sv, "upper bound"sv, "exact"sv};
-}
-constexpr auto names_of(Evidence::Basis /*type*/) {
-  return std::array{""sv, "asymptotic"sv, "finite-sample"sv};
-}
-constexpr auto names_of(Evidence::Law /*type*/) {
-  return std::array{""sv, "source"sv, "table"sv, "population"sv};
-}
-constexpr auto names_of(Evidence::Unit /*type*/) {
-  return std::array{""sv, "row"sv, "person"sv, "window"sv};
-}
-constexpr auto names_of(Verdict /*type*/) {
-  return std::array{"met"sv, "unverified"sv, "not met"sv};
-}
-constexpr auto names_of(Budget::On /*type*/) { return std::array{"leakage"sv, "distortion"sv}; }
-
-template <class Enum>
-std::string_view name_at(Enum value) {
-  return names_of(value).at(static_cast<std::size_t>(value));
-}
-
 void add_clause(std::string& text, std::string_view clause) {
   if (!clause.empty()) text.append(text.empty() ? "" : ", ").append(clause);
 }
 
-}  // namespace
-
-std::string_view name_of(Evidence::Kind kind) { return name_at(kind); }
-std::string_view name_of(Evidence::Basis basis) { return name_at(basis); }
-std::string_view name_of(Evidence::Law law) { return name_at(law); }
-std::string_view name_of(Evidence::Unit unit) { return name_at(unit); }
-std::string_view name_of(Verdict verdict) { return name_at(verdict); }
-std::string_view name_of(Budget::On on) { return name_at(on); }
-
-template <class Enum>
-std::optional<Enum> named(std::string_view name) {
-  constexpr auto names = names_of(Enum{});
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end()) return std::nullopt;
-  return static_cast<Enum>(found - names.begin());
+// The confidence, with the law and the unit of release.
+std::string conditions_text(const Evidence& evidence) {
+  constexpr std::array laws{"", "under the source's law", "under the table's own law",
+                            "for the population"};
+  std::string text = confidence_text(evidence);
+  add_clause(text, laws.at(static_cast<std::size_t>(evidence.law)));
+  if (evidence.unit != Evidence::Unit::unstated) {
+    add_clause(text, fmt::format("for one {}", name_of(evidence.unit)));
+  }
+  return text;
 }
 
-template std::optional<Evidence::Kind> named(std::string_view);
-template std::optional<Evidence::Basis> named(std::string_view);
-template std::optional<Evidence::Law> named(std::string_view);
-template std::optional<Evidence::Unit> named(std::string_view);
-template std::optional<Verdict> named(std::string_view);
-template std::optional<Budget::On> named(std::string_view);
+}  // namespace
 
 std::string confidence_text(const Evidence& evidence) {
   if (std::isnan(evidence.confidence)) return "";
@@ -66,17 +31,6 @@ std::string confidence_text(const Evidence& evidence) {
   std::string text = fmt::format("at {:.10g}% confidence", 100 * evidence.confidence);
   if (evidence.basis == Evidence::Basis::unstated) return text;
   return fmt::format("{} ({})", text, name_of(evidence.basis));
-}
-
-std::string conditions_text(const Evidence& evidence) {
-  constexpr std::array laws{""sv, "under the source's law"sv, "under the table's own law"sv,
-                            "for the population"sv};
-  std::string text = confidence_text(evidence);
-  add_clause(text, laws.at(static_cast<std::size_t>(evidence.law)));
-  if (evidence.unit != Evidence::Unit::unstated) {
-    add_clause(text, fmt::format("for one {}", name_of(evidence.unit)));
-  }
-  return text;
 }
 
 std::string evidence_text(const Evidence& evidence) {
@@ -149,8 +103,7 @@ Evidence proof_for(Evidence::Unit unit, std::string about) {
 
 std::string epsilon_text(std::string_view epsilon, std::string_view delta,
                          const Evidence& evidence) {
-  constexpr std::array relations{"is claimed to be"sv, "is about"sv, "is at least"sv, "="sv,
-                                 "is exactly"sv};
+  constexpr std::array relations{"is claimed to be", "is about", "is at least", "=", "is exactly"};
   const std::string text =
       fmt::format("epsilon {} {}", relations.at(static_cast<std::size_t>(evidence.kind)), epsilon);
   return delta.empty() ? text : fmt::format("{}, delta = {}", text, delta);

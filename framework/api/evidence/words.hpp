@@ -2,6 +2,8 @@
 // "epsilon =", and none reads them back but the store, through `named`.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <optional>
 #include <string_view>
 
@@ -9,23 +11,37 @@
 
 namespace leaklab::host {
 
-// As `export` and the result file spell them; "" for what is unstated.
-std::string_view name_of(Evidence::Kind kind);
-std::string_view name_of(Evidence::Basis basis);
-std::string_view name_of(Evidence::Law law);
-std::string_view name_of(Evidence::Unit unit);
-std::string_view name_of(Verdict verdict);
-std::string_view name_of(Budget::On on);
+// As `export` and the result file spell the values of each type; "" for what is unstated.
+constexpr auto names_of(Evidence::Kind /*type*/) {
+  return std::array{"", "estimate", "lower bound", "upper bound", "exact"};
+}
+constexpr auto names_of(Evidence::Basis /*type*/) {
+  return std::array{"", "asymptotic", "finite-sample"};
+}
+constexpr auto names_of(Evidence::Law /*type*/) {
+  return std::array{"", "source", "table", "population"};
+}
+constexpr auto names_of(Evidence::Unit /*type*/) {
+  return std::array{"", "row", "person", "window"};
+}
+constexpr auto names_of(Verdict /*type*/) { return std::array{"met", "unverified", "not met"}; }
+constexpr auto names_of(Budget::On /*type*/) { return std::array{"leakage", "distortion"}; }
 
-// The reverse, for the same types.
 template <class Enum>
-std::optional<Enum> named(std::string_view name);
+std::string_view name_of(Enum value) {
+  return names_of(value).at(static_cast<std::size_t>(value));
+}
+
+template <class Enum>
+std::optional<Enum> named(std::string_view name) {
+  constexpr auto names = names_of(Enum{});
+  const auto found = std::find(names.begin(), names.end(), name);
+  if (found == names.end()) return std::nullopt;
+  return static_cast<Enum>(found - names.begin());
+}
 
 // "at 95% confidence (asymptotic)"; "with no sampling error".
 std::string confidence_text(const Evidence& evidence);
-
-// That, with the law and the unit of release.
-std::string conditions_text(const Evidence& evidence);
 
 // "upper bound, at 95% confidence (asymptotic), under the table's own law, for one row".
 std::string evidence_text(const Evidence& evidence);

@@ -3,7 +3,6 @@
 #include <leaklab/error.hpp>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "text/text.hpp"

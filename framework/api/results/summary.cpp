@@ -27,49 +27,46 @@ std::string rounded(const std::string& value) {
              : value;
 }
 
-class Names {
- public:
-  Names(const CellList& cells, Owner owner) {
-    std::map<std::string, std::vector<const Setup*>> by_label;
-    for (const CellResult* cell : cells) {
-      const Setup* setup = (cell->*owner).get();
-      if (names_.try_emplace(setup).second) by_label[setup->label].push_back(setup);
-    }
-    for (const auto& [label, setups] : by_label) name_points(label, setups);
-  }
+using SetupNames = std::unordered_map<const Setup*, std::string>;
 
-  const std::string& of(const Setup& setup) const { return names_.at(&setup); }
-
- private:
-  void name_points(const std::string& label, const std::vector<const Setup*>& setups) {
-    struct Seen {
-      std::set<std::string_view> exact;
-      std::set<std::string> short_forms;
-      std::size_t setups = 0;
-    };
-    std::map<std::string_view, Seen> by_key;
-    for (const Setup* setup : setups) {
-      for (const auto& [key, value] : setup->parameters) {
-        Seen& seen = by_key[key];
-        ++seen.setups;
-        if (seen.exact.insert(value).second) seen.short_forms.insert(rounded(value));
-      }
-    }
-    for (const Setup* setup : setups) {
-      std::string& name = names_[setup] = label;
-      for (const auto& [key, value] : setup->parameters) {
-        const Seen& seen = by_key[key];
-        const bool varies = seen.exact.size() > 1 || seen.setups < setups.size();
-        const bool budget = key == "max_leakage" || key == "max_distortion";
-        if (!(varies || budget) || is_outcome(*setup, key)) continue;
-        name += " " + key + "=" +
-                (seen.short_forms.size() == seen.exact.size() ? rounded(value) : value);
-      }
+// Of the setups that share a label.
+void name_points(const std::vector<const Setup*>& setups, SetupNames& names) {
+  struct Seen {
+    std::set<std::string_view> exact;
+    std::set<std::string> short_forms;
+    std::size_t setups = 0;
+  };
+  std::map<std::string_view, Seen> by_key;
+  for (const Setup* setup : setups) {
+    for (const auto& [key, value] : setup->parameters) {
+      Seen& seen = by_key[key];
+      ++seen.setups;
+      if (seen.exact.insert(value).second) seen.short_forms.insert(rounded(value));
     }
   }
+  for (const Setup* setup : setups) {
+    std::string& name = names[setup] = setup->label;
+    for (const auto& [key, value] : setup->parameters) {
+      const Seen& seen = by_key[key];
+      const bool varies = seen.exact.size() > 1 || seen.setups < setups.size();
+      const bool budget = key == "max_leakage" || key == "max_distortion";
+      if (!(varies || budget) || is_outcome(*setup, key)) continue;
+      name +=
+          " " + key + "=" + (seen.short_forms.size() == seen.exact.size() ? rounded(value) : value);
+    }
+  }
+}
 
-  std::unordered_map<const Setup*, std::string> names_;
-};
+SetupNames name_setups(const CellList& cells, Owner owner) {
+  SetupNames names;
+  std::map<std::string, std::vector<const Setup*>> by_label;
+  for (const CellResult* cell : cells) {
+    const Setup* setup = (cell->*owner).get();
+    if (names.try_emplace(setup).second) by_label[setup->label].push_back(setup);
+  }
+  for (const auto& [label, setups] : by_label) name_points(setups, names);
+  return names;
+}
 
 void compute(Summary& summary) {
   std::vector<const Row*> rows;
@@ -170,23 +167,23 @@ std::string identity_of(const Setup& setup) {
 }
 
 std::vector<Summary> summarise(const CellList& cells) {
-  const Names sources(cells, &CellResult::source);
-  const Names mechanisms(cells, &CellResult::mechanism);
-  const Names methods(cells, &CellResult::method);
+  const SetupNames sources = name_setups(cells, &CellResult::source);
+  const SetupNames mechanisms = name_setups(cells, &CellResult::mechanism);
+  const SetupNames methods = name_setups(cells, &CellResult::method);
   std::vector<Summary> summaries;
   std::unordered_map<std::string, std::size_t> places;
   // A cell whose worker died has no size where the spec leaves that to the source.
   std::unordered_map<std::string_view, std::size_t> sizes;
   for (const CellResult* cell : cells) {
-    if (cell->samples > 0) sizes.try_emplace(sources.of(*cell->source), cell->samples);
+    if (cell->samples > 0) sizes.try_emplace(sources.at(cell->source.get()), cell->samples);
   }
   for (const CellResult* cell : cells) {
     for (const Row& row : cell->rows) {
       Summary key;
-      key.source = sources.of(*cell->source);
-      key.samples = cell->samples > 0 ? cell->samples : sizes[sources.of(*cell->source)];
-      key.mechanism = mechanisms.of(*cell->mechanism);
-      key.method = methods.of(*cell->method);
+      key.source = sources.at(cell->source.get());
+      key.samples = cell->samples > 0 ? cell->samples : sizes[sources.at(cell->source.get())];
+      key.mechanism = mechanisms.at(cell->mechanism.get());
+      key.method = methods.at(cell->method.get());
       key.metric = row.name;
       key.unit = row.unit;
       const auto [place, added] = places.try_emplace(
@@ -201,7 +198,7 @@ std::vector<Summary> summarise(const CellList& cells) {
   return summaries;
 }
 
-std::vector<Summaries> group_by(const Summaries& summaries, std::string (*key)(const Summary&)) {
+std::vector<Summaries> group_by(const Summaries& summaries, const SummaryKey& key) {
   std::vector<Summaries> groups;
   std::unordered_map<std::string, std::size_t> places;
   for (const Summary* summary : summaries) {

@@ -3,6 +3,8 @@
 
 #include <leaklab/compare.hpp>
 
+#include <functional>
+
 #include "results/results.hpp"
 
 namespace leaklab::host {
@@ -37,7 +39,8 @@ std::vector<Summary> summarise(const CellList& cells);
 
 // Groups of summaries that agree in `key`, in the order of their first members.
 using Summaries = std::vector<const Summary*>;
-std::vector<Summaries> group_by(const Summaries& summaries, std::string (*key)(const Summary&));
+using SummaryKey = std::function<std::string(const Summary&)>;
+std::vector<Summaries> group_by(const Summaries& summaries, const SummaryKey& key);
 
 template <class Keep>
 Summaries those(const Summaries& all, const Keep& keep) {

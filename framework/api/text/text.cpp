@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
+#include <ctime>
 
 namespace leaklab::host {
 
@@ -25,6 +27,14 @@ std::string short_text(double number) {
 
 std::string seconds_text(double seconds) {
   return std::isnan(seconds) ? "" : fmt::format("{:.3f}", seconds);
+}
+
+std::string utc_now() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  std::array<char, 32> text{};
+  std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts));
+  return text.data();
 }
 
 std::string csv_text(std::string_view text) {

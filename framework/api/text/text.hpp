@@ -27,6 +27,9 @@ std::string short_text(double number);
 // To a millisecond; "" for unknown.
 std::string seconds_text(double seconds);
 
+// As in 2026-01-31T12:00:00Z.
+std::string utc_now();
+
 // Quoted if need be. What a spreadsheet would run as a formula gets a leading apostrophe.
 std::string csv_text(std::string_view text);
 

@@ -2,7 +2,6 @@
 
 #include <sys/utsname.h>
 
-#include <ctime>
 #include <fstream>
 #include <sstream>
 
@@ -13,6 +12,7 @@
 #include "system/installation.hpp"
 #include "tables/read_table.hpp"
 #include "text/nearest.hpp"
+#include "text/text.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -26,13 +26,6 @@ std::string processor() {
     return system.machine + ("," + line.substr(line.find(':') + 1));
   }
   return system.machine;
-}
-
-std::string time_now() {
-  const std::time_t now = std::time(nullptr);
-  std::array<char, 32> text{};
-  std::tm parts{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts))};
 }
 
 }  // namespace
@@ -66,7 +59,7 @@ Fields Provenance::fields() const {
                {"compiler", __VERSION__},
                {"hdf5", hdf5::library_version()},
                {"cpu", processor()},
-               {"written", time_now()}};
+               {"written", utc_now()}};
   if (std::ranges::any_of(spec_.sources, [](const Entry& one) { return !one.inputs.empty(); })) {
     facts.emplace_back("notice",
                        "These results were computed from a data file and are not private. "

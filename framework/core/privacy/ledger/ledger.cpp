@@ -3,23 +3,24 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
-#include <leaklab/error.hpp>
 
 #include <algorithm>
 #include <cerrno>
 #include <chrono>
-#include <ctime>
 #include <sstream>
 #include <thread>
 
 #include "digest/digest.hpp"
 #include "system/files.hpp"
 #include "system/locks.hpp"
+#include "text/nearest.hpp"
+#include "text/text.hpp"
 
 namespace leaklab::ledger {
 namespace {
 
 namespace fs = std::filesystem;
+using host::need;
 using Entry = Ledger::Entry;
 constexpr std::string_view signature = "leaklab-ledger ";
 constexpr std::string_view first_line = "leaklab-ledger 1\n";
@@ -52,14 +53,6 @@ std::optional<Ledger> parse(const std::string& text) {
   }
   if (text_of(ledger) != text || ledger.spent() > ledger.budget) return std::nullopt;
   return ledger;
-}
-
-std::string utc_now() {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  std::array<char, 32> text{};
-  std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts));
-  return text.data();
 }
 
 std::string on_one_line(std::string text) {
@@ -116,18 +109,15 @@ Ledger read_for_charging(const fs::path& file, const std::optional<Amount>& budg
                    " and cannot be changed to " + budget->text());
   }
   if (access(file.c_str(), W_OK) != 0) throw BadInput(host::cannot("write", file));
-  if (fs::hard_link_count(file) > 1) {
-    throw BadInput(file.string() + " has a second hard link, which would not see this charge");
-  }
+  need(fs::hard_link_count(file) <= 1,
+       file.string() + " has a second hard link, which would not see this charge");
   return ledger;
 }
 
 }  // namespace
 
 Ledger read_ledger(const fs::path& file) {
-  if (fs::exists(file) && !fs::is_regular_file(file)) {
-    throw BadInput(file.string() + " is not a regular file");
-  }
+  need(!fs::exists(file) || fs::is_regular_file(file), file.string() + " is not a regular file");
   const std::string text = host::read_file(file);
   if (auto ledger = parse(text)) return std::move(*ledger);
   if (text.starts_with(signature) && text.size() > first_line.size() &&
@@ -156,7 +146,7 @@ Amount charge(const fs::path& file, const std::optional<Amount>& budget, const A
                      file.string() + " has " + left.text() + " left of its budget of " +
                      ledger.budget.text());
   }
-  ledger.entries.push_back({epsilon, utc_now(), on_one_line(query)});
+  ledger.entries.push_back({epsilon, host::utc_now(), on_one_line(query)});
   host::replace_file(file, text_of(ledger));
   return left - epsilon;
 }

@@ -8,11 +8,6 @@
 // It is only ever replaced whole, under a lock on FILE.lock.
 #pragma once
 
-#include <filesystem>
-#include <optional>
-#include <stdexcept>
-#include <vector>
-
 #include <leaklab/query.hpp>
 
 namespace leaklab::ledger {
