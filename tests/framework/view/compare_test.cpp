@@ -7,7 +7,6 @@
 
 #include <leaklab/render.hpp>
 #include "support/workspace.hpp"
-#include "view/baseline.hpp"
 #include "view/comparison.hpp"
 #include "view/differences.hpp"
 #include "view/selection.hpp"

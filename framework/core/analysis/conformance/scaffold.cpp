@@ -4,11 +4,14 @@
 #include "conformance/check.hpp"
 #include "system/files.hpp"
 #include "system/installation.hpp"
+#include "tables/unicode.hpp"
+#include "text/nearest.hpp"
 
 namespace leaklab::conformance {
 namespace {
 
 namespace fs = std::filesystem;
+using host::need;
 using Texts = std::map<std::string, std::string>;
 
 Texts templates() {
@@ -18,12 +21,7 @@ Texts templates() {
 }
 
 std::string filled(std::string text, const Texts& fields) {
-  for (const auto& [key, value] : fields) {
-    const std::string mark = "%" + key + "%";
-    for (auto at = text.find(mark); at != text.npos; at = text.find(mark, at + value.size())) {
-      text.replace(at, mark.size(), value);
-    }
-  }
+  for (const auto& [key, value] : fields) tables::replace_all(text, "%" + key + "%", value);
   return text;
 }
 
@@ -40,24 +38,20 @@ std::string class_name(const std::string& name, const std::string& kind) {
 
 void check_name(const std::string& name) {
   constexpr std::size_t longest = 64;
-  if (name.empty() || name.size() > longest || name[0] < 'a' || name[0] > 'z' ||
-      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != name.npos) {
-    throw BadInput(
-        "NAME must be up to 64 lower-case letters, digits and _, a letter first, not \"" + name +
-        "\"");
-  }
+  need(!name.empty() && name.size() <= longest && name[0] >= 'a' && name[0] <= 'z' &&
+           name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == name.npos,
+       "NAME must be up to 64 lower-case letters, digits and _, a letter first, not \"" + name +
+           "\"");
 }
 
 }  // namespace
 
 void scaffold(const std::string& kind, const std::string& name, const fs::path& folder) {
-  if (!host::kind_named(kind)) {
-    throw BadInput("KIND must be source, mechanism, estimator or measure, not \"" + kind + "\"");
-  }
+  need(host::kind_named(kind).has_value(),
+       "KIND must be source, mechanism, estimator or measure, not \"" + kind + "\"");
   check_name(name);
-  if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder))) {
-    throw BadInput(folder.string() + " exists already; choose another NAME, or a folder by `out`");
-  }
+  need(!fs::exists(folder) || (fs::is_directory(folder) && fs::is_empty(folder)),
+       folder.string() + " exists already; choose another NAME, or a folder by `out`");
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) throw BadInput("cannot make the folder " + folder.string() + ": " + error.message());

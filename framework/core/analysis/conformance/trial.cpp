@@ -108,10 +108,6 @@ void append(std::vector<double>& numbers, const std::vector<double>& more) {
 
 }  // namespace
 
-void require(bool holds, const std::string& otherwise) {
-  if (!holds) throw Broken(otherwise);
-}
-
 std::string shape_name(Shape shape) {
   constexpr std::array names{"one number", "two numbers", "a category", "a bit"};
   return names.at(static_cast<std::size_t>(shape));

@@ -10,7 +10,9 @@ struct Broken : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-void require(bool holds, const std::string& otherwise);
+inline void require(bool holds, const std::string& otherwise) {
+  if (!holds) throw Broken(otherwise);
+}
 
 // The columns of an input. A plugin must accept at least one shape.
 enum class Shape : std::uint8_t { number, two_numbers, category, bit };

@@ -1,13 +1,12 @@
-#include "view/baseline.hpp"
-
+// Whether estimators have got worse since earlier results.
 #include <fmt/format.h>
-#include <leaklab/error.hpp>
 
 #include <cmath>
 #include <set>
 #include <unordered_map>
 
-#include "text/text.hpp"
+#include "tables/messages.hpp"
+#include "text/nearest.hpp"
 #include "view/differences.hpp"
 
 namespace leaklab::host {
@@ -71,7 +70,7 @@ class Change {
 
   void add_row(Table& table, std::vector<Table::Item> row, Trend verdict) const {
     std::string words = std::array{"same", "better", "worse"}.at(static_cast<std::size_t>(verdict));
-    if (lost_ > 0) words += fmt::format(": no number in {} cell{}", lost_, lost_ == 1 ? "" : "s");
+    if (lost_ > 0) words += ": no number in " + tables::counted(lost_, "cell");
     const auto pairs = static_cast<double>(pairs_);
     row.insert(row.end(),
                {words, number_item(error_before_ / pairs), number_item(error_now_ / pairs),
@@ -146,11 +145,9 @@ BaselineReport against_baseline(const CellList& cells, const CellList& baseline,
     singles.emplace_back(one, change);
     pooled[{one->metric, one->method}].add(*one, *earlier);
   }
-  if (singles.empty()) {
-    throw BadInput(
-        "nothing can be compared with the baseline: that takes the same estimator on the "
-        "same source, samples and mechanism in both, and a known truth");
-  }
+  need(!singles.empty(),
+       "nothing can be compared with the baseline: that takes the same estimator on the "
+       "same source, samples and mechanism in both, and a known truth");
 
   BaselineReport report;
   const auto judge = [&](const Change& change, std::size_t tests) {

@@ -1,15 +1,16 @@
 #include "view/comparison.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <map>
+#include <set>
 
 #include "evidence/words.hpp"
-#include "text/text.hpp"
-#include "view/assurance.hpp"
+#include "tables/messages.hpp"
 #include "view/pooled.hpp"
 
 namespace leaklab::host {
@@ -31,11 +32,18 @@ Table::Item interval_of(const Summary& summary) {
   return interval_item(summary.low, summary.high);
 }
 
+// Also says what each bound is worth.
 void explain_marks(Table& table, const Summaries& summaries) {
   if (std::ranges::any_of(summaries, &Summary::consistent_with_zero)) {
     table.note(near_zero_note);
   }
-  note_evidence(table, summaries);
+  for (const Summary* one : summaries) {
+    if (!one->is_information() || one->ok == 0) continue;
+    if (one->interval != Interval::bound && one->evidence.kind <= Evidence::Kind::estimate)
+      continue;
+    table.note(one->first_cell().method->label + ": " + evidence_of(*one));
+  }
+  note_secrets(table, summaries);
 }
 
 Table long_table(const std::string& title, const Summaries& summaries) {
@@ -125,6 +133,45 @@ void add_measure_tables(std::vector<Table>& tables, const Summaries& measured, b
   }
 }
 
+// One cell for each repeat of a mechanism: its methods share the tuning.
+std::map<std::pair<std::size_t, std::string>, const CellResult*> tunings_of(
+    const Summaries& mechanism) {
+  std::map<std::pair<std::size_t, std::string>, const CellResult*> cells;
+  for (const Summary* summary : mechanism) {
+    for (const auto& [cell, row] : summary->repeats) {
+      if (cell->tuned) cells.try_emplace({cell->repeat, setting_of(*cell)}, cell);
+    }
+  }
+  return cells;
+}
+
+// A row for each tuned mechanism, with its verdict; and on what conditions a budget is met.
+Table tuning_table(const Summaries& summaries) {
+  Table table{"Tuning", {"source", "samples", "mechanism", "tuned", "budget", "upper end"}, 5};
+  for (const Summaries& mechanism : group_by(summaries, &mechanism_key)) {
+    const auto tunings = tunings_of(mechanism);
+    std::map<Verdict, std::size_t> counts;
+    CellList cells;
+    double highest = unknown;
+    for (const auto& [key, cell] : tunings) {
+      const Tuned& tuned = *cell->tuned;  // NOLINT(bugprone-unchecked-optional-access): see above
+      cells.push_back(cell);
+      ++counts[tuned.verdict];
+      highest = std::fmax(highest, upper_end_of(tuned.confirmed));
+      if (tuned.verdict != Verdict::not_met) table.note(tuning_text(tuned));
+    }
+    if (cells.empty()) continue;
+    const auto [worst, count] = *counts.rbegin();
+    const std::string share = fmt::format(" in {} of {} repeats", count, cells.size());
+    const Summary& place = *mechanism.front();
+    table.rows.push_back(
+        {place.source, count_item(place.samples), place.mechanism, settings_of(cells),
+         std::string(name_of(worst)) + (count < cells.size() ? share : ""), number_item(highest)});
+  }
+  table.compact(2);
+  return table;
+}
+
 Table trouble_table(const Summaries& summaries) {
   std::map<std::string, std::size_t> counts;
   for (const Summary* summary : summaries) {
@@ -147,32 +194,49 @@ Table trouble_table(const Summaries& summaries) {
           fmt::format("and {} more, which `export` shows", lines.size() - most_notes));
       break;
     }
-    table.notes.push_back(fmt::format("{} ({} row{})", text, count, count == 1 ? "" : "s"));
+    table.notes.push_back(text + " (" + tables::counted(count, "row") + ")");
   }
   return table;
 }
 
 }  // namespace
 
+void note_secrets(Table& table, const Summaries& summaries) {
+  std::map<std::string, std::set<std::string>> sources_by_secret;
+  for (const Summary* one : summaries) {
+    const Evidence& evidence = one->evidence;
+    if (evidence.law == Evidence::Law::source || evidence.about.empty()) continue;
+    sources_by_secret[evidence.about].insert(one->source);
+  }
+  for (const Summary* one : summaries) {
+    const std::string rows = one->is_information() ? judged_rows_text(one->evidence) : "";
+    if (!rows.empty()) table.note(rows);
+  }
+  for (const auto& [secret, sources] : sources_by_secret) {
+    const std::string whose = fmt::format(" of {}", fmt::join(sources, "; "));
+    table.note(fmt::format("the secret{}: {}", sources_by_secret.size() > 1 ? whose : "", secret));
+  }
+}
+
 std::vector<Table> comparison_tables(const CellList& cells, const std::vector<Summary>& owned,
-                                     const ComparisonOptions& options) {
+                                     const CompareRequest& request) {
   Summaries all;
   all.reserve(owned.size());
   for (const Summary& summary : owned) all.push_back(&summary);
 
   const Summaries shown =
-      those(all, [&](const Summary& one) { return options.every_row || !one.is_aside(); });
+      those(all, [&](const Summary& one) { return request.every_row || !one.is_aside(); });
   std::vector<Table> tables;
-  if (options.by.empty()) {
+  if (request.by.empty()) {
     const auto is_information = std::mem_fn(&Summary::is_information);
-    add_estimator_tables(tables, those(shown, is_information), options.every_row);
-    add_measure_tables(tables, those(shown, std::not_fn(is_information)), options.every_row);
+    add_estimator_tables(tables, those(shown, is_information), request.every_row);
+    add_measure_tables(tables, those(shown, std::not_fn(is_information)), request.every_row);
   } else {
-    tables.push_back(grouped_table(shown, options.by, cells));
+    tables.push_back(grouped_table(shown, request.by, cells));
   }
-  if (options.by.empty() || std::ranges::count(options.by, "mechanism") > 0) {
+  if (request.by.empty() || std::ranges::count(request.by, "mechanism") > 0) {
     tables.push_back(tuning_table(all));
-    std::ranges::move(frontier_tables(all, options.frontier), std::back_inserter(tables));
+    std::ranges::move(frontier_tables(all, request), std::back_inserter(tables));
   }
   tables.push_back(trouble_table(all));
   std::erase_if(tables,

@@ -1,14 +1,13 @@
 #include "view/differences.hpp"
 
-#include <leaklab/error.hpp>
-
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <set>
 #include <unordered_map>
 
-#include "text/text.hpp"
-#include "view/assurance.hpp"
+#include "tables/messages.hpp"
+#include "text/nearest.hpp"
+#include "view/comparison.hpp"
 #include "view/pooled.hpp"
 
 namespace leaklab::host {
@@ -47,13 +46,12 @@ std::pair<Axis, std::string> reference_named(const std::vector<Summary>& summari
   }
   const auto& found = named.empty() ? labelled : named;
   if (found.size() == 1) return found.begin()->second;
-  std::string choices;
+  std::vector<std::string> choices;
   for (const std::string& name : all) {
-    if (found.empty() || found.contains(name))
-      choices += (choices.empty() ? "\"" : ", \"") + name + '"';
+    if (found.empty() || found.contains(name)) choices.push_back('"' + name + '"');
   }
   throw BadInput("\"" + typed + "\" names " + (found.empty() ? "no" : "more than one") +
-                 " method or mechanism; choose from " + choices);
+                 " method or mechanism; choose from " + joined(choices));
 }
 
 struct Contrast {
@@ -174,10 +172,8 @@ std::vector<Table> paired_tables(const CellList& cells, const std::string& name)
     contrast.add_row(each, {one.source, count_item(one.samples), one.*axis.other_name, one.metric,
                             one.unit, one.*axis.name});
   }
-  if (each.rows.empty()) {
-    throw BadInput("no other " + std::string(axis.word) + " gave a metric on the same draws as \"" +
-                   chosen.second + "\"");
-  }
+  need(!each.rows.empty(), "no other " + std::string(axis.word) +
+                               " gave a metric on the same draws as \"" + chosen.second + "\"");
   Table overall = contrast_table(title + ", over all tasks", {"metric", "unit", "method"});
   for (const auto& [keys, contrast] : pooled) {
     if (contrast.tasks > 1) contrast.add_row(overall, {keys.begin(), keys.end()});
@@ -185,8 +181,8 @@ std::vector<Table> paired_tables(const CellList& cells, const std::string& name)
   each.compact(5);
   overall.compact(2);
   if (unpaired > 0) {
-    each.note("left out, as no repeat gave a number on both sides: " + std::to_string(unpaired) +
-              (unpaired == 1 ? " row" : " rows"));
+    each.note("left out, as no repeat gave a number on both sides: " +
+              tables::counted(unpaired, "row"));
   }
   note_secrets(each, shown);
   std::vector tables{each};

@@ -44,4 +44,14 @@ Table::Item confidence_item(const MeanAndError& estimate);
 // Throws BadInput unless `name` picks one of them and something can be paired with it.
 std::vector<Table> paired_tables(const CellList& cells, const std::string& name);
 
+struct BaselineReport {
+  std::vector<Table> tables;
+  bool worse = false;
+};
+
+// An estimator is worse if it gives no number where it gave one, or if its absolute error grew by
+// more than `tolerance` nats beyond noise, on one task or over all of them. Chance alone gives that
+// verdict in at most one comparison in twenty. Throws BadInput if nothing can be compared.
+BaselineReport against_baseline(const CellList& cells, const CellList& baseline, double tolerance);
+
 }  // namespace leaklab::host

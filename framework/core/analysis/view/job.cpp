@@ -2,7 +2,6 @@
 
 #include "store/units.hpp"
 #include "text/nearest.hpp"
-#include "view/baseline.hpp"
 #include "view/comparison.hpp"
 #include "view/differences.hpp"
 #include "view/selection.hpp"
@@ -57,13 +56,10 @@ Comparison compare(Results results, const CompareRequest& request) {
   } else if (request.against) {
     comparison.tables = paired_tables(cells, *request.against);
   } else {
-    ComparisonOptions options{request.every_row, {}, request.by};
     if (const auto metric = request.loss ? request.loss : request.utility) {
       require_metric(cells, *metric);
-      options.frontier = {*metric, request.loss.has_value()};
     }
-    options.frontier.budgets = request.budgets;
-    comparison.tables = comparison_tables(cells, comparison.summaries, options);
+    comparison.tables = comparison_tables(cells, comparison.summaries, request);
   }
   return comparison;
 }

@@ -1,14 +1,14 @@
 #include "view/pooled.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <cmath>
 #include <map>
 #include <set>
 
-#include "text/text.hpp"
-#include "view/assurance.hpp"
+#include "tables/messages.hpp"
+#include "text/nearest.hpp"
+#include "view/comparison.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -83,8 +83,8 @@ Expected expected_tasks(const Summaries& summaries, const std::vector<GroupColum
 std::string missing_text(std::size_t tasks, std::size_t of_tasks, std::size_t repeats) {
   std::vector<std::string> parts;
   if (tasks > 0) parts.push_back(fmt::format("{} of {} tasks", tasks, of_tasks));
-  if (repeats > 0) parts.push_back(fmt::format("{} repeat{}", repeats, repeats == 1 ? "" : "s"));
-  return fmt::format("{}", fmt::join(parts, ", "));
+  if (repeats > 0) parts.push_back(tables::counted(repeats, "repeat"));
+  return joined(parts);
 }
 
 void explain_missing(Table& table) {
@@ -102,19 +102,16 @@ Table grouped_table(const Summaries& summaries, std::vector<std::string> by,
   table.key_columns = table.header.size();
   table.header.insert(table.header.end(),
                       {"tasks", "mean", "spread", "solved", "bias", "rmse", "seconds", "missing"});
-  std::map<std::vector<std::string>, Summaries> groups;
-  std::vector<std::vector<std::string>> order;
-  for (const Summary* one : summaries) {
-    std::vector keys{one->metric, one->unit};
-    for (const GroupColumn& column : columns) keys.push_back(column.of(*one));
-    Summaries& group = groups[keys];
-    if (group.empty()) order.push_back(keys);
-    group.push_back(one);
-  }
+  const auto keys_of = [&](const Summary& one) {
+    std::vector keys{one.metric, one.unit};
+    for (const GroupColumn& column : columns) keys.push_back(column.of(one));
+    return keys;
+  };
+  const auto key = [&](const Summary& one) { return joined(keys_of(one), std::string(1, '\0')); };
   Expected expected = expected_tasks(summaries, columns);
-  for (const auto& keys : order) {
+  for (const Summaries& group : group_by(summaries, key)) {
+    const std::vector<std::string> keys = keys_of(*group.front());
     auto& row = table.rows.emplace_back(keys.begin(), keys.end());
-    const Summaries& group = groups[keys];
     const Pooled pooled(group, expected[peers_key(*group.front(), columns)].size());
     row.insert(row.end(), {pooled.count, pooled.mean, pooled.spread, pooled.share_solved,
                            pooled.bias, pooled.rmse, pooled.seconds, pooled.missing});

@@ -1,9 +1,9 @@
 #include "view/selection.hpp"
 
-#include <leaklab/error.hpp>
-
 #include <algorithm>
 #include <cmath>
+
+#include "text/nearest.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -27,9 +27,7 @@ std::optional<ParameterColumn> parameter_named(const std::string& name,
     if (column.name == wanted) return column;
     fixed.push_back(column.name);
   }
-  std::string names;
-  for (const std::string& known : fixed) names += (names.empty() ? "" : ", ") + known;
-  throw BadInput("there is no column \"" + name + "\" to choose by; there are " + names);
+  throw BadInput("there is no column \"" + name + "\" to choose by; there are " + joined(fixed));
 }
 
 // A sweep's 0.5 may be stored as 0.49999999999999994.
@@ -49,17 +47,14 @@ class Condition {
     const std::size_t start = std::min(text.find_first_of("=!<>"), text.size());
     relation_ = text.substr(start, start + 1 < text.size() && text[start + 1] == '=' ? 2 : 1);
     column_ = canonical(trimmed(text.substr(0, start)));
-    if (column_.empty() || relation_.empty() || relation_ == "!") {
-      throw BadInput("a condition is a column, one of = != < <= > >=, and a value; not \"" + text +
-                     "\"");
-    }
+    need(!column_.empty() && !relation_.empty() && relation_ != "!",
+         "a condition is a column, one of = != < <= > >=, and a value; not \"" + text + "\"");
     parameter_ = parameter_named(
         column_, {"source", "samples", "mechanism", "method", "repeat", "metric", "status"}, cells);
     const std::string value = trimmed(text.substr(start + relation_.size()));
     limit_ = as_number(value).value_or(unknown);
-    if (is_ordering() && std::isnan(limit_)) {
-      throw BadInput("\"" + text + "\" needs a number after " + relation_);
-    }
+    need(!is_ordering() || !std::isnan(limit_),
+         "\"" + text + "\" needs a number after " + relation_);
     values_.push_back(value);  // a label may have a comma of its own
     for (std::size_t from = 0; from < value.size();) {
       const std::size_t comma = std::min(value.find(',', from), value.size());
