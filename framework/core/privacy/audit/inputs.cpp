@@ -1,8 +1,8 @@
 #include "audit/inputs.hpp"
 
-#include "loader/schema.hpp"
 #include "tables/numbers.hpp"
 #include "text/nearest.hpp"
+#include "text/values.hpp"
 
 namespace leaklab::audit {
 namespace {
@@ -120,9 +120,8 @@ std::vector<Frame> usual_pairs(FrameView shape, const Claim& claim) {
 }
 
 Frame typed_pair(const Names& first, const Names& second, const Value& settings) {
-  if (first.empty() || first.size() != second.size()) {
-    throw BadInput("`inputs` takes two rows of equal length, such as 0,1 1,0");
-  }
+  host::need(!first.empty() && first.size() == second.size(),
+             "`inputs` takes two rows of equal length, such as 0,1 1,0");
   const Names declared = declared_shape(settings).view().names();
   Frame pair;
   for (std::size_t i = 0; i < first.size(); ++i) {

@@ -1,4 +1,4 @@
-// One run of an auditing measure, on a mechanism's outputs or on two files of samples.
+// One run of the measure dp_audit, on a mechanism's outputs or on two files of samples.
 #pragma once
 
 #include <leaklab/audit.hpp>
@@ -8,7 +8,6 @@
 namespace leaklab::audit {
 
 struct Test {
-  std::string measure = "dp_audit";
   double epsilon = unknown;  // the claim
   double delta = 0;
   double confidence = 0.99;
@@ -22,7 +21,8 @@ using Finding = Audit::Finding;
 Finding try_pair(const Mechanism& mechanism, FrameView pair, std::size_t draws, const Test& test,
                  Context& context);
 
-// The samples may hold NaN for a missing number, and infinities. Throws BadInput as `stacked` does.
+// The samples may hold NaN for a missing number, and infinities. Throws BadInput if their numbers
+// of columns differ, or either has no rows.
 Finding try_samples(FrameView first, FrameView second, const Test& test, Context& context);
 
 // The job of Session::audit.

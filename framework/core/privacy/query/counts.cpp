@@ -1,18 +1,21 @@
 // Counts, histograms and sums: each answer is one total with geometric noise.
 #include <fmt/format.h>
-#include <leaklab/error.hpp>
 
 #include "query/statistic.hpp"
+#include "text/nearest.hpp"
 
 namespace leaklab::query {
 namespace {
 
+template <class Add>
 class NoisyTotals : public Statistic {
  public:
-  NoisyTotals(std::vector<std::string> labels, double rate, exact::Grid grid = exact::Grid())
-      : labels_(std::move(labels)), noise_(rate), grid_(grid) {}
+  NoisyTotals(std::vector<std::string> labels, double rate, exact::Grid grid, Add add)
+      : labels_(std::move(labels)), noise_(rate), grid_(grid), add_(std::move(add)) {}
 
   std::size_t total_count() const override { return labels_.size(); }
+
+  void add(double value, std::span<std::int64_t> totals) const override { add_(value, totals); }
 
   std::vector<Answer> answer(Totals totals, Random& random) const override {
     const double reach = noise_.half_width(coverage);
@@ -29,14 +32,14 @@ class NoisyTotals : public Statistic {
   std::vector<std::string> labels_;
   exact::Geometric noise_;
   exact::Grid grid_;
+  Add add_;
 };
 
-class Count : public NoisyTotals {
- public:
-  explicit Count(Privacy privacy) : NoisyTotals({"count"}, privacy.rate(1)) {}
-
-  void add(double /*value*/, std::span<std::int64_t> totals) const override { ++totals[0]; }
-};
+template <class Add>
+std::unique_ptr<Statistic> noisy_totals(std::vector<std::string> labels, double rate, Add add,
+                                        exact::Grid grid = exact::Grid()) {
+  return std::make_unique<NoisyTotals<Add>>(std::move(labels), rate, grid, std::move(add));
+}
 
 std::vector<std::string> bin_labels(const std::vector<double>& edges) {
   std::vector<std::string> labels;
@@ -47,62 +50,35 @@ std::vector<std::string> bin_labels(const std::vector<double>& edges) {
   return labels;
 }
 
-class Histogram : public NoisyTotals {
- public:
-  Histogram(std::vector<double> edges, exact::Bounds bounds, Privacy privacy)
-      : NoisyTotals(bin_labels(edges), privacy.rate(1)),
-        edges_(std::move(edges)),
-        bounds_(bounds) {}
-
-  void add(double value, std::span<std::int64_t> totals) const override {
-    const double clamped = bounds_.clamp(value);
-    if (clamped < edges_.front() || clamped > edges_.back()) return;
-    ++totals[std::upper_bound(edges_.begin(), edges_.end() - 1, clamped) - edges_.begin() - 1];
-  }
-
- private:
-  std::vector<double> edges_;
-  exact::Bounds bounds_;
-};
-
-double largest_step(exact::Bounds bounds, const exact::Grid& grid) {
-  return static_cast<double>(
-      std::max(std::abs(grid.step_of(bounds.low)), std::abs(grid.step_of(bounds.high))));
-}
-
-class Sum : public NoisyTotals {
- public:
-  Sum(exact::Bounds bounds, exact::Grid grid, Privacy privacy)
-      : NoisyTotals({"sum"}, privacy.rate(largest_step(bounds, grid)), grid),
-        bounds_(bounds),
-        row_grid_(grid) {}
-
-  void add(double value, std::span<std::int64_t> totals) const override {
-    totals[0] += row_grid_.step_of(bounds_.clamp(value));
-  }
-
- private:
-  exact::Bounds bounds_;
-  exact::Grid row_grid_;
-};
-
 }  // namespace
 
-std::unique_ptr<Statistic> make_count(Privacy privacy) { return std::make_unique<Count>(privacy); }
+std::unique_ptr<Statistic> make_count(Privacy privacy) {
+  return noisy_totals({"count"}, privacy.rate(1), [](double, auto totals) { ++totals[0]; });
+}
 
-std::unique_ptr<Statistic> make_histogram(std::vector<double> edges,
+std::unique_ptr<Statistic> make_histogram(const std::vector<double>& edges,
                                           std::optional<exact::Bounds> bounds, Privacy privacy) {
-  if (edges.size() < 2 || std::ranges::adjacent_find(edges, std::greater_equal()) != edges.end()) {
-    throw BadInput("`edges` must be two or more rising numbers, such as 0,18,65,120");
-  }
-  return std::make_unique<Histogram>(std::move(edges),
-                                     bounds.value_or(exact::Bounds{-HUGE_VAL, HUGE_VAL}), privacy);
+  host::need(
+      edges.size() >= 2 && std::ranges::adjacent_find(edges, std::greater_equal()) == edges.end(),
+      "`edges` must be two or more rising numbers, such as 0,18,65,120");
+  const exact::Bounds limits = bounds.value_or(exact::Bounds{-HUGE_VAL, HUGE_VAL});
+  const auto add = [edges, limits](double value, auto totals) {
+    const double clamped = limits.clamp(value);
+    if (clamped < edges.front() || clamped > edges.back()) return;
+    ++totals[std::upper_bound(edges.begin(), edges.end() - 1, clamped) - edges.begin() - 1];
+  };
+  return noisy_totals(bin_labels(edges), privacy.rate(1), add);
 }
 
 // Under 10^8 steps a row leave room for twenty billion rows.
 std::unique_ptr<Statistic> make_sum(exact::Bounds bounds, Privacy privacy) {
-  return std::make_unique<Sum>(bounds, exact::Grid::decimal(bounds.magnitude() / 1e7, bounds),
-                               privacy);
+  const exact::Grid grid = exact::Grid::decimal(bounds.magnitude() / 1e7, bounds);
+  const auto largest_step = static_cast<double>(
+      std::max(std::abs(grid.step_of(bounds.low)), std::abs(grid.step_of(bounds.high))));
+  const auto add = [=](double value, auto totals) {
+    totals[0] += grid.step_of(bounds.clamp(value));
+  };
+  return noisy_totals({"sum"}, privacy.rate(largest_step), add, grid);
 }
 
 }  // namespace leaklab::query

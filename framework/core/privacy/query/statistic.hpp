@@ -43,7 +43,7 @@ class Statistic {
 
 // Each throws BadInput on settings that it cannot use.
 std::unique_ptr<Statistic> make_count(Privacy privacy);
-std::unique_ptr<Statistic> make_histogram(std::vector<double> edges,
+std::unique_ptr<Statistic> make_histogram(const std::vector<double>& edges,
                                           std::optional<exact::Bounds> bounds, Privacy privacy);
 std::unique_ptr<Statistic> make_sum(exact::Bounds bounds, Privacy privacy);
 std::unique_ptr<Statistic> make_mean(exact::Bounds bounds, Privacy privacy);

@@ -19,16 +19,6 @@ tables::StreamOptions stream_options(const Selection& selection) {
   return options;
 }
 
-std::size_t by_position(const Selection& selection) { return selection.conditions.size(); }
-
-std::size_t user_position(const Selection& selection) {
-  return by_position(selection) + (selection.by ? 1 : 0);
-}
-
-std::size_t value_position(const Selection& selection) {
-  return user_position(selection) + (selection.user ? 1 : 0);
-}
-
 }  // namespace
 
 Tally::Tally(const Data& data, Selection selection, const Statistic& statistic)
@@ -57,19 +47,19 @@ bool Tally::meets_conditions() const {
 
 std::optional<std::size_t> Tally::group_of_row() const {
   if (!selection_.by) return 0;
-  return groups_.find(rows_[by_position(selection_)]);
+  return groups_.find(rows_[by_position_]);
 }
 
 std::optional<double> Tally::value_of_row() const {
   if (!selection_.column) return 0;
-  const auto number = rows_[value_position(selection_)].number();
+  const auto number = rows_[value_position_].number();
   return number ? number : selection_.unreadable;
 }
 
 // A person's first rows count, whatever the other people's are. Rows that name no person do not.
 bool Tally::admits_user() {
   if (!selection_.user) return true;
-  const tables::Key user = rows_[user_position(selection_)].key();
+  const tables::Key user = rows_[user_position_].key();
   return !user.missing() && ++rows_by_user_[user] <= selection_.max_rows;
 }
 

@@ -40,6 +40,9 @@ class Tally {
   bool admits_user();
 
   Selection selection_;
+  std::size_t by_position_ = selection_.conditions.size();  // among the stream's columns
+  std::size_t user_position_ = by_position_ + (selection_.by ? 1 : 0);
+  std::size_t value_position_ = user_position_ + (selection_.user ? 1 : 0);
   const Statistic& statistic_;
   tables::RowStream rows_;
   tables::Keys groups_;

@@ -1,7 +1,5 @@
 // The mechanism is prepared and asked for its claim on made-up rows. Real rows reach only its
 // `apply`, whose reports are dropped.
-#include "release/private_release.hpp"
-
 #include <fmt/format.h>
 
 #include <cmath>
@@ -10,6 +8,7 @@
 
 #include "loader/schema.hpp"
 #include "release/declared_columns.hpp"
+#include "release/release.hpp"
 #include "release/saved_fit.hpp"
 #include "stages/chain.hpp"
 #include "stages/checks.hpp"
@@ -207,10 +206,7 @@ class PrivateReleaser {
     const Frame release = noised(data);
     result_.rows = data.rows();
     result_.columns = release.view().names();
-    for (const std::string& name : result_.columns) {
-      if (std::ranges::count(result_.secret, name) == 0) continue;
-      throw BadInput("the release would hold a column named \"" + name + "\", as the secret is");
-    }
+    require_secret_absent(release, result_.secret);
     std::vector<std::size_t> order = secure_stream().permutation(data.rows());
     if (plan_.keep_order) std::ranges::sort(order);
     // The mechanism has its own grid; any rounding by the spread would look at the rows.
@@ -230,13 +226,15 @@ class PrivateReleaser {
 
 }  // namespace
 
-std::variant<Release, NoClaim> release_privately(const ReleasePlan& plan, const Bench& bench) {
+Release release_privately(const ReleasePlan& plan, const Bench& bench) {
   PrivateReleaser releaser(plan, bench);
-  if (!releaser.offers_claim()) return NoClaim{};
+  Release none;
+  if (!releaser.offers_claim()) return none;
   try {
     return releaser.run();
   } catch (const Skipped& reason) {
-    return NoClaim{reason.what()};
+    none.unclaimed = reason.what();
+    return none;
   }
 }
 

@@ -4,9 +4,7 @@
 
 #include "evidence/phrases.hpp"
 #include "release/csv.hpp"
-#include "release/private_release.hpp"
 #include "release/saved_fit.hpp"
-#include "release/utility.hpp"
 #include "release/verification.hpp"
 #include "stages/checks.hpp"
 #include "stages/subject.hpp"
@@ -15,6 +13,24 @@
 
 namespace leaklab::host {
 namespace {
+
+struct LabelledMeasure {
+  std::string label;
+  Use use;
+  bool asked_for = false;
+};
+
+std::vector<LabelledMeasure> measures_of(const Spec& spec, bool predictable) {
+  std::vector<LabelledMeasure> measures;
+  for (const Entry& method : spec.methods) {
+    if (method.kind == Kind::measure)
+      measures.push_back({method.label, method.steps.front(), true});
+  }
+  if (!measures.empty()) return measures;
+  measures.push_back({"distortion", {"distortion", {}, {}}});
+  if (predictable) measures.push_back({"prediction", {"prediction", {}, {}}});
+  return measures;
+}
 
 class Releaser {
  public:
@@ -27,10 +43,8 @@ class Releaser {
         rows_(source_, plan.samples, plan.spec.seed, plan.repeat) {}
 
   Release run() {
-    if (source_.population() == nullptr) {
-      throw BadInput(plan_.source.where +
-                     ": a release needs a source with rows of its own, such as \"table\"");
-    }
+    need(source_.population() != nullptr,
+         plan_.source.where + ": a release needs a source with rows of its own, such as \"table\"");
     const Sample& all = *source_.population();
     result_.rows = all.data.rows();
     result_.secret = all.secret.view().names();
@@ -149,13 +163,11 @@ class Releaser {
     }
     const Frame shown = published(fitted_.mechanism, drawn, secure);
     const auto exponents = rounding_exponents(shuffled_.data, shown, fitted_.mechanism, secure);
+    require_secret_absent(shown, result_.secret);
     name_columns(shown, exponents);
     const Frame file = rounded(shown, exponents);
     warn_of_exact_secret(rows_, file, plan_.spec.unit, bench_);
-    measure_release(plan_.spec, source_,
-                    {shuffled_.secret, shuffled_.data, drawn, shuffled_.target, source_.handle(),
-                     fitted_.mechanism},
-                    file, bench_, result_);
+    measure_utility(drawn, file);
     std::vector<std::size_t> order = secure.random().permutation(result_.rows);
     if (plan_.keep_order) {
       for (std::size_t row = 0; row < order.size(); ++row) order[order_[row]] = row;
@@ -165,12 +177,46 @@ class Releaser {
     return std::move(result_);
   }
 
+  // Of the file that is released, and not of another draw. `drawn` is the output behind it.
+  void measure_utility(FrameView drawn, FrameView file) {
+    Cell cell{shuffled_.secret, shuffled_.data,   drawn,
+              shuffled_.target, source_.handle(), fitted_.mechanism};
+    const auto attempt = [&](const std::string& label, bool asked_for, const auto& work) {
+      Recorder reports{.parent = bench_.recorder.parent};
+      Context context = Bench{bench_.host, reports, bench_.threads}.context("release|" + label);
+      try {
+        work(context);
+      } catch (const Skipped& reason) {
+        if (asked_for) result_.unmeasured.push_back(label + ": " + reason.what());
+        return;
+      }
+      for (Metric& metric : reports.metrics) {
+        if (!label.empty()) metric.name = label + " " + metric.name;
+        result_.utility.push_back(std::move(metric));
+      }
+      if (label.empty()) return;  // the check of leakage has given the same warnings
+      for (const std::string& warning : reports.warnings) {
+        bench_.context("").warn(std::string(label).append(": ").append(warning));
+      }
+    };
+    attempt("", false, [&](Context& context) {
+      check_finite_information(cell.data, cell.release);
+      const Estimate found = make<Estimator>({release_bound, {}, {}}, context)
+                                 .estimate(cell, Quantity::utility, context);
+      context.metric({"I(X;Y)", found.value, "nats", found.low, found.high, found.interval});
+    });
+    cell.release = file;
+    for (const LabelledMeasure& measure :
+         measures_of(plan_.spec, cell.target.columns() > 0 && !source_.include_target())) {
+      attempt(measure.label, measure.asked_for, [&](Context& context) {
+        make<Measure>(measure.use, context).measure(cell, context);
+      });
+    }
+  }
+
   void name_columns(FrameView release, const std::vector<std::optional<int>>& exponents) {
     for (std::size_t i = 0; i < release.columns(); ++i) {
       const std::string name = release[i].name();
-      if (std::ranges::count(result_.secret, name) > 0) {
-        throw BadInput("the release would hold a column named \"" + name + "\", as the secret is");
-      }
       const std::optional<int> exponent = exponents[i];
       result_.columns.push_back(
           exponent ? fmt::format("{} (to {:g})", name, std::pow(10.0, *exponent)) : name);
@@ -192,12 +238,20 @@ class Releaser {
 
 }  // namespace
 
+void require_secret_absent(FrameView file, const std::vector<std::string>& secret) {
+  for (const std::string& name : file.names()) {
+    need(std::ranges::count(secret, name) == 0,
+         "the release would hold a column named \"" + name + "\", as the secret is");
+  }
+}
+
 Release make_release(const ReleasePlan& plan, const Bench& bench) {
-  auto attempt = release_privately(plan, bench);
-  const auto* unclaimed = std::get_if<NoClaim>(&attempt);
-  Release release =
-      unclaimed != nullptr ? Releaser(plan, bench).run() : std::get<Release>(std::move(attempt));
-  if (unclaimed != nullptr) release.unclaimed = unclaimed->reason;
+  Release release = release_privately(plan, bench);
+  if (!release.claim) {
+    const std::string unclaimed = release.unclaimed;
+    release = Releaser(plan, bench).run();
+    release.unclaimed = unclaimed;
+  }
   if (plan.mechanism.tuning) release.tuned_parameter = plan.mechanism.tuning->column;
   release.unit = plan.spec.unit;
   release.mechanism = plan.mechanism.label;

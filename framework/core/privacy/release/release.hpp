@@ -1,7 +1,6 @@
 // Applies a mechanism to a real table: fits it, verifies its budget, and draws the release.
 #pragma once
 
-#include "release/findings.hpp"
 #include "stages/fit.hpp"
 
 namespace leaklab::host {
@@ -25,6 +24,13 @@ struct ReleasePlan {
 // The fit takes its randomness from the spec's seed; the noise and the order of the rows come from
 // the operating system. Warnings go to the bench's recorder.
 Release make_release(const ReleasePlan& plan, const Bench& bench);
+
+// A release under a claim of differential privacy, which the settings alone must earn. If they do
+// not, no row is read, and the result holds nothing but `unclaimed`.
+Release release_privately(const ReleasePlan& plan, const Bench& bench);
+
+// Throws BadInput if one of the columns is named like one of the secret's.
+void require_secret_absent(FrameView file, const std::vector<std::string>& secret);
 
 // The job of Session::release, in two parts, since files are not written where plugins run.
 // Neither file is replaced until both are written.

@@ -3,9 +3,9 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "text/nearest.hpp"
 #include "store/encoding.hpp"
 #include "system/files.hpp"
+#include "text/nearest.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -15,9 +15,7 @@ constexpr std::string_view version_one_line = "leaklab fit 1\n";
 constexpr std::string_view first_line = "leaklab fit 2\n";
 constexpr std::size_t checksum_size = 32;
 
-void require_sound(bool sound) {
-  if (!sound) throw BadInput("this fit is damaged");
-}
+void require_sound(bool sound) { need(sound, "this fit is damaged"); }
 
 // It covers the first line, or one changed byte would make this a fit of version 1, with no record.
 std::string checksum_of(std::string_view body) {
@@ -25,11 +23,9 @@ std::string checksum_of(std::string_view body) {
 }
 
 std::string_view verified_body(std::string_view bytes) {
-  if (!bytes.starts_with(format_name)) throw BadInput("this is no fit saved by leaklab");
+  need(bytes.starts_with(format_name), "this is no fit saved by leaklab");
   const bool version_one = bytes.starts_with(version_one_line);
-  if (!version_one && !bytes.starts_with(first_line)) {
-    throw BadInput("this fit needs a newer leaklab");
-  }
+  need(version_one || bytes.starts_with(first_line), "this fit needs a newer leaklab");
   bytes.remove_prefix(first_line.size());
   const std::string_view body = bytes.substr(std::min(checksum_size, bytes.size()));
   require_sound((version_one ? digest(body) : checksum_of(body)) == bytes.substr(0, checksum_size));
@@ -72,9 +68,18 @@ FitRecord read_record(Decoder& in) {
   return record;
 }
 
-void read_identity(Decoder& in, const Entry& entry) {
-  if (const std::string identity = in.text(); identity != entry.identity) {
-    throw BadInput("the fit is of " + identity + ", but the spec has " + entry.identity);
+// Gives `read` what follows the identity, and whether that is of version 2.
+template <class Read>
+void read_fit(const std::filesystem::path& file, const Entry& entry, const Read& read) {
+  const std::string bytes = read_file(file);
+  try {
+    Decoder in(verified_body(bytes));
+    const std::string identity = in.text();
+    need(identity == entry.identity,
+         "the fit is of " + identity + ", but the spec has " + entry.identity);
+    read(in, bytes.starts_with(first_line));
+  } catch (const BadInput& error) {
+    throw BadInput(file.string() + ": " + error.what());
   }
 }
 
@@ -133,9 +138,8 @@ std::string encode_fit(const Entry& entry, const Fitted& fitted, Context& contex
                        const std::optional<FitRecord>& record) {
   const Mechanism& mechanism = fitted.mechanism;
   const bool has_state = mechanism.has(LEAKLAB_ABILITY_STATE);
-  if (!has_state && mechanism.has(LEAKLAB_ABILITY_FIT)) {
-    throw BadInput("mechanism \"" + entry.label + "\" cannot save its fit");
-  }
+  need(has_state || !mechanism.has(LEAKLAB_ABILITY_FIT),
+       "mechanism \"" + entry.label + "\" cannot save its fit");
   Encoder out;
   out.text(entry.identity);
   out.real(fitted.tuned ? fitted.tuned->real() : unknown);
@@ -151,23 +155,14 @@ std::string encode_fit(const Entry& entry, const Fitted& fitted, Context& contex
 }
 
 void require_fit_of(const std::filesystem::path& file, const Entry& entry) {
-  const std::string bytes = read_file(file);
-  try {
-    Decoder in(verified_body(bytes));
-    read_identity(in, entry);
-  } catch (const BadInput& error) {
-    throw BadInput(file.string() + ": " + error.what());
-  }
+  read_fit(file, entry, [](Decoder&, bool) {});
 }
 
 LoadedFit load_fit(const std::filesystem::path& file, const Entry& entry,
                    const LoadedSource& source, Context& context) {
-  const std::string bytes = read_file(file);
-  try {
-    Decoder in(verified_body(bytes));
-    read_identity(in, entry);
+  LoadedFit loaded;
+  read_fit(file, entry, [&](Decoder& in, bool version_two) {
     const Sample& all = *source.population();
-    LoadedFit loaded;
     Fitted& fitted = loaded.fitted;
     const double tuned = in.real();
     require_sound(entry.tuning ? std::isfinite(tuned) : std::isnan(tuned));
@@ -179,11 +174,9 @@ LoadedFit load_fit(const std::filesystem::path& file, const Entry& entry,
     fitted.mechanism.prepare(fitted.judged.data, context);
     const std::string state = in.text();
     if (fitted.mechanism.has(LEAKLAB_ABILITY_STATE)) fitted.mechanism.load(state, context);
-    if (bytes.starts_with(first_line) && in.count() != 0) loaded.record = read_record(in);
-    return loaded;
-  } catch (const BadInput& error) {
-    throw BadInput(file.string() + ": " + error.what());
-  }
+    if (version_two && in.count() != 0) loaded.record = read_record(in);
+  });
+  return loaded;
 }
 
 }  // namespace leaklab::host

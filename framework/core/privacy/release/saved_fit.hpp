@@ -2,10 +2,18 @@
 // mechanism's identity, tuned value, columns and state. Version 2 adds the fit's record.
 #pragma once
 
-#include "release/findings.hpp"
+#include "release/table_sketch.hpp"
 #include "stages/fit.hpp"
 
 namespace leaklab::host {
+
+// What a saved fit remembers of the checks before its release. The rows that it did not see cannot
+// be told later from the table alone.
+struct FitRecord {
+  TableSketch table;
+  std::string trial;  // a digest of the table, of a seeded release of it, and of the judges
+  Findings findings;
+};
 
 // The bytes of the file. Throws BadInput if the mechanism cannot be saved.
 std::string encode_fit(const Entry& entry, const Fitted& fitted, Context& context,

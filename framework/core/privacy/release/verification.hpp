@@ -2,6 +2,7 @@
 #pragma once
 
 #include "release/release.hpp"
+#include "release/saved_fit.hpp"
 
 namespace leaklab::host {
 
