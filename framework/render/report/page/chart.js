@@ -103,6 +103,15 @@ const lines = (values, encoding, mark = {}) =>
 
 const DASHED = { strokeDash: [5, 4], strokeWidth: 1.2 };
 
+const guides = (values, encoding) =>
+  layer(values, { type: "rule", color: GUIDE, ...DASHED, tooltip: TIP }, encoding);
+
+// A bar for each point that has an interval, whose lower end is the field `low`.
+function bars(points, mark, encoding, low = "low") {
+  const bounded = points.filter((point) => point[low] !== null);
+  return layer(bounded, { type: "rule", ...mark }, encoding);
+}
+
 function diagonal([least, most], x, y) {
   const ends = [least, most].map((value) => ({ x: value, y: value }));
   return lines(ends, { x, y }, { color: GUIDE, ...DASHED });

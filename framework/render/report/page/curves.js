@@ -50,7 +50,7 @@ function plotCurves(curves, notes, estimatesOfTask, estimators) {
   const hidden = { type: "point", filled: true, size: 60, fillOpacity: 0, tooltip: TIP };
   return {
     layer: [
-      layer(targets, { type: "rule", color: GUIDE, ...DASHED, tooltip: TIP }, { y }),
+      guides(targets, { y }),
       lines(
         points,
         { x, y, color: { ...color, legend: { ...color.legend, symbolType: "stroke" } } },

@@ -38,10 +38,8 @@ function ratioScale(values) {
 
 function errorPlot(field, title, order) {
   return (shown, notes) => {
-    const points = thinned(
-      finiteOnes(pooledErrors(shown), (one) => isFinite(one.error), notes),
-      notes,
-    );
+    const finite = finiteOnes(pooledErrors(shown), (one) => isFinite(one.error), notes);
+    const points = thinned(finite, notes);
     const partial = distinct(
       points.filter((point) => point.partial),
       (point) => point.series,

@@ -38,7 +38,7 @@ function addEstimates(results) {
       }));
       const x = (field) => axis(field, quantityOf(shown[0]), { padding: 30 });
       const y = rowAxis(points.map((point) => point.row));
-      const style = seriesStyle(points, null, order);
+      const { color, shape } = seriesStyle(points, null, order);
       const truths = points.filter((point) => isFinite(point.truth));
       return {
         height: 34 * points.length,
@@ -48,12 +48,8 @@ function addEstimates(results) {
             { type: "tick", size: 34, color: INK, thickness: 1.5 },
             { x: x("truth"), y },
           ),
-          layer(
-            points.filter((point) => point.low !== null),
-            { type: "rule", strokeWidth: 2.5 },
-            { x: x("low"), x2: { field: "high" }, y, color: style.color },
-          ),
-          dots(points, { x: x("x"), y, ...style }),
+          bars(points, { strokeWidth: 2.5 }, { x: x("low"), x2: { field: "high" }, y, color }),
+          dots(points, { x: x("x"), y, color, shape }),
         ],
       };
     },
@@ -71,10 +67,8 @@ function addAgainstTruth(results) {
     rows,
     controls: [BY_QUANTITY, orAll(BY_SAMPLES), orAll(BY_METHOD)],
     plot(chosen, notes) {
-      const shown = thinned(
-        finiteOnes(chosen, (one) => isFinite(one.mean), notes),
-        notes,
-      );
+      const finite = finiteOnes(chosen, (one) => isFinite(one.mean), notes);
+      const shown = thinned(finite, notes);
       const limits = reach(shown);
       const points = shown.map((one) => ({
         series: one.method.name,
@@ -85,17 +79,13 @@ function addAgainstTruth(results) {
       }));
       const x = axis("x", `true ${quantityOf(chosen[0])}`);
       const y = (field) => axis(field, withUnit("estimate", chosen[0].unit));
-      const style = seriesStyle(points, "estimator", order);
+      const { color, shape } = seriesStyle(points, "estimator", order);
       return {
         height: 420,
         layer: [
           diagonal(extent(chosen.map((one) => one.truth)), x, y("y")),
-          layer(
-            points.filter((point) => point.low !== null),
-            { type: "rule", opacity: 0.6 },
-            { x, y: y("low"), y2: { field: "high" }, color: style.color },
-          ),
-          dots(points, { x, y: y("y"), ...style }),
+          bars(points, { opacity: 0.6 }, { x, y: y("low"), y2: { field: "high" }, color }),
+          dots(points, { x, y: y("y"), color, shape }),
         ],
       };
     },

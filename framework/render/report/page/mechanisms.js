@@ -88,27 +88,19 @@ function plotFrontier(chosen, notes, order) {
   const x = (field) => axis(field, byMethod(leaked));
   const y = (field) => axis(field, byMethod(kept));
   const { color, shape } = seriesStyle(points, "mechanism", order);
-  const bracket = { type: "rule", strokeWidth: 1.5, opacity: 0.55 };
+  const bracket = { strokeWidth: 1.5, opacity: 0.55 };
   return {
     height: 400,
     layer: [
-      layer(budgets, { type: "rule", color: GUIDE, ...DASHED, tooltip: TIP }, { x: x("x") }),
+      guides(budgets, { x: x("x") }),
       layer(
         budgets.length > 12 ? [] : budgets,
         { type: "text", y: -8, color: GUIDE },
         { x: x("x"), text: { field: "text" } },
       ),
       lines(points, { x: x("x"), y: y("y"), color }),
-      layer(
-        points.filter((point) => point.low !== null),
-        bracket,
-        { x: x("low"), x2: { field: "high" }, y: y("y"), color },
-      ),
-      layer(
-        points.filter((point) => point.yLow !== null),
-        bracket,
-        { x: x("x"), y: y("yLow"), y2: { field: "yHigh" }, color },
-      ),
+      bars(points, bracket, { x: x("low"), x2: { field: "high" }, y: y("y"), color }),
+      bars(points, bracket, { x: x("x"), y: y("yLow"), y2: { field: "yHigh" }, color }, "yLow"),
       dots(points, { x: x("x"), y: y("y"), color, shape }),
     ],
   };
@@ -235,11 +227,7 @@ function addSweeps(results) {
             DASHED,
           ),
           lines(points, { x, y: y("y"), color }),
-          layer(
-            points.filter((point) => point.low !== null),
-            { type: "rule" },
-            { x, y: y("low"), y2: { field: "high" }, color },
-          ),
+          bars(points, {}, { x, y: y("low"), y2: { field: "high" }, color }),
           dots(points, { x, y: y("y"), color, shape }),
         ],
       };

@@ -1,4 +1,4 @@
-// Reads what data.cpp wrote, and puts its numbers and names into words.
+// Reads what report.cpp wrote, and puts its numbers and names into words.
 
 const isFinite = Number.isFinite;
 
@@ -18,76 +18,32 @@ function readResults(text) {
   }));
   // A task is a source at one size under one mechanism. Its rows share one object to group by.
   const tasks = remembered(() => remembered(() => remembered(() => ({}))));
-  const summaries = raw.summaries.map(
-    ([
-      source,
-      samples,
-      mechanism,
-      method,
-      metric,
-      unit,
-      status,
-      repeats,
-      mean,
-      spread,
-      low,
-      high,
-      interval,
-      truth,
-      rmse,
-      seconds,
-      tuned,
-      verdict,
-      evidence,
-      standing,
-      about,
-      bounded,
-      missing,
-      budget,
-    ]) => ({
-      source: setups[source],
-      samples,
-      mechanism: setups[mechanism],
-      method: setups[method],
-      task: tasks(source)(samples)(mechanism),
-      metric,
-      unit,
-      status,
-      repeats,
-      interval,
-      tuned,
-      verdict: raw.words[verdict],
-      evidence: raw.words[evidence],
-      standing: raw.words[standing],
-      about: raw.words[about],
-      bounded,
-      missing,
-      budget: decoded(budget),
-      mean: decoded(mean),
-      spread: decoded(spread),
-      low: decoded(low),
-      high: decoded(high),
-      truth: decoded(truth),
-      rmse: decoded(rmse),
-      seconds: decoded(seconds),
-    }),
-  );
-  const curves = raw.curves.map(
-    ([source, samples, mechanism, method, repeat, name, xLabel, yLabel, x, y]) => ({
-      source: setups[source],
-      samples,
-      mechanism: setups[mechanism],
-      method: setups[method],
-      task: tasks(source)(samples)(mechanism),
-      repeat,
-      name,
-      xLabel,
-      yLabel,
-      x: x.map(decoded),
-      y: y.map(decoded),
-    }),
-  );
-  const estimates = summaries.filter((one) => one.metric === "leakage" || one.metric === "utility");
+  const placed = ([source, samples, mechanism, method]) => ({
+    source: setups[source],
+    samples,
+    mechanism: setups[mechanism],
+    method: setups[method],
+    task: tasks(source)(samples)(mechanism),
+  });
+  const summaries = raw.summaries.map(([place, facts, numbers, words]) => {
+    const one = placed(place);
+    [one.metric, one.unit, one.status, one.repeats] = facts;
+    [one.interval, one.tuned, one.bounded, one.missing] = facts.slice(4);
+    [one.mean, one.spread, one.low, one.high, one.truth, one.rmse, one.seconds, one.budget] =
+      numbers.map(decoded);
+    [one.verdict, one.evidence, one.standing, one.about] = words.map((i) => raw.words[i]);
+    return one;
+  });
+  const curves = raw.curves.map(([place, repeat, name, xLabel, yLabel, x, y]) => ({
+    ...placed(place),
+    repeat,
+    name,
+    xLabel,
+    yLabel,
+    x: x.map(decoded),
+    y: y.map(decoded),
+  }));
+  const estimates = summaries.filter((one) => QUANTITIES.has(one.metric));
   return { ...raw, setups, summaries, curves, estimates, provenance: new Map(raw.provenance) };
 }
 
