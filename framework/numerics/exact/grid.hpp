@@ -22,11 +22,17 @@ struct Bounds {
 
 class Grid {
  public:
-  explicit Grid(double spacing = 1);
+  explicit Grid(double spacing = 1) : spacing_(spacing) {
+    const double steps = std::round(1 / spacing);
+    if (steps >= 1 && std::abs((steps * spacing) - 1) < 1e-15) steps_in_one_ = steps;
+  }
 
   // The coarsest power of ten that is at most `finest`, but on which doubles still tell the steps
   // within the bounds apart.
-  static Grid decimal(double finest, Bounds bounds);
+  static Grid decimal(double finest, Bounds bounds) {
+    const double resolved = std::max(finest, bounds.magnitude() * 1e-14);
+    return Grid(std::pow(10.0, std::floor(std::log10(resolved) + 1e-12)));
+  }
 
   double spacing() const { return spacing_; }
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <span>
 
-#include "exact/threshold.hpp"
+#include "exact/coins.hpp"
 
 namespace leaklab::exact {
 

@@ -3,7 +3,6 @@
 #include <numbers>
 
 #include "columns/transform.hpp"
-#include "learners/boosting.hpp"
 #include "learners/linear.hpp"
 #include "tally/counts.hpp"
 

@@ -5,8 +5,8 @@
 #include <leaklab/parameters.hpp>
 #include <optional>
 
+#include "learners/boosting.hpp"
 #include "learners/nearest.hpp"
-#include "learners/tree.hpp"
 
 namespace leaklab::learners {
 

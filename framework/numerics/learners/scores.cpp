@@ -18,6 +18,17 @@ std::vector<double> placements(std::vector<double> values, const std::vector<dou
   return values;
 }
 
+// 1 - squared error / variance.
+Metric r_squared(std::string name, std::span<const double> squared, std::span<const double> truth) {
+  const double centre = tally::mean(truth);
+  std::vector<double> deviations;
+  for (const double value : truth) deviations.push_back((value - centre) * (value - centre));
+  if (tally::mean(squared) == 0) return {.name = std::move(name), .value = 1};
+  const Metric left = log_ratio(std::move(name), squared, deviations);
+  return {left.name,    -std::expm1(left.value), "", -std::expm1(left.high), -std::expm1(left.low),
+          left.interval};
+}
+
 }  // namespace
 
 Metric log_ratio(std::string name, std::span<const double> top, std::span<const double> bottom) {
@@ -30,16 +41,6 @@ Metric log_ratio(std::string name, std::span<const double> top, std::span<const 
     influence[i] = ratio + top[i] / above - bottom[i] / below;
   }
   return tally::mean_metric(std::move(name), influence, "nats");
-}
-
-Metric r_squared(std::string name, std::span<const double> squared, std::span<const double> truth) {
-  const double centre = tally::mean(truth);
-  std::vector<double> deviations;
-  for (const double value : truth) deviations.push_back((value - centre) * (value - centre));
-  if (tally::mean(squared) == 0) return {.name = std::move(name), .value = 1};
-  const Metric left = log_ratio(std::move(name), squared, deviations);
-  return {left.name,    -std::expm1(left.value), "", -std::expm1(left.high), -std::expm1(left.low),
-          left.interval};
 }
 
 Metric area_under_curve(std::span<const double> scores, std::span<const double> truth) {

@@ -9,9 +9,6 @@ namespace leaklab::learners {
 // method's.
 Metric log_ratio(std::string name, std::span<const double> top, std::span<const double> bottom);
 
-// 1 - squared error / variance.
-Metric r_squared(std::string name, std::span<const double> squared, std::span<const double> truth);
-
 // The chance that a row of class 1 scores above one of class 0, with DeLong's interval. Unknown if
 // either class is absent.
 Metric area_under_curve(std::span<const double> scores, std::span<const double> truth);

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "tally/means.hpp"
+
 namespace leaklab::neighbours {
 namespace {
 
@@ -23,8 +25,7 @@ std::size_t widest_axis(const Views& axes, std::span<const Row> rows) {
   std::vector<double> spreads;
   for (const Values values : axes) {
     const std::vector<double> sample = spaced_sample(values, rows);
-    const double mean =
-        std::accumulate(sample.begin(), sample.end(), 0.0) / static_cast<double>(sample.size());
+    const double mean = tally::mean(sample);
     double spread = 0;
     for (const double value : sample) spread += std::abs(value - mean);
     spreads.push_back(spread);

@@ -89,4 +89,15 @@ class Tree {
   std::vector<float> magnitudes_;
 };
 
+struct Nearest {
+  std::vector<double> kth_distance;  // for each row
+  std::vector<Row> rows;             // if asked for, the k nearest of each row in turn
+};
+
+// Needs more than k points.
+Nearest nearest_in_tree(const Tree& tree, std::size_t k, bool with_rows, const Workers& workers);
+
+// For each row, the count at its own radius.
+std::vector<Count> count_in_tree(const Tree& tree, columns::Values radii, const Workers& workers);
+
 }  // namespace leaklab::neighbours

@@ -1,8 +1,10 @@
-#include "neighbours/tree_search.hpp"
-
+// Exact neighbour search in any dimension. The 64 points of a leaf walk the tree together, one to a
+// vector lane. In few dimensions the boxes prune nearly all of it; in many they prune nothing, and
+// the same walk is a cache-blocked comparison of all pairs.
 #include <array>
 #include <bit>
-#include <limits>
+
+#include "neighbours/tree.hpp"
 
 namespace leaklab::neighbours {
 namespace {

@@ -3,9 +3,6 @@
 #include <iomanip>
 #include <sstream>
 
-#include "noise/grid_noise.hpp"
-#include "noise/real_noise.hpp"
-
 namespace leaklab::noise {
 namespace {
 

@@ -30,4 +30,17 @@ class Additive : public Columnwise {
   std::vector<Column> columns_;
 };
 
+// Floating-point noise, for simulation. Its claims hold for real numbers only: the low bits of an
+// output can betray the input (Mironov 2012).
+Channels real_channels(const Request& request, const std::vector<Column>& columns);
+Claim real_claim(const Request& request, const std::vector<Column>& columns);
+
+// The size of the noise in a column whose unit is 1.
+double real_size(const Request& request);
+
+// Exact integer noise on a grid, whose claims hold for the very bits of the output. Under bounds,
+// nothing here depends on the data, not even on whether a column holds whole numbers.
+Channels grid_channels(const Request& request, const std::vector<Column>& columns);
+Claim grid_claim(const Request& request, const std::vector<Column>& columns);
+
 }  // namespace leaklab::noise

@@ -1,8 +1,6 @@
-#include "noise/grid_noise.hpp"
-
 #include "exact/samplers.hpp"
+#include "noise/additive.hpp"
 #include "noise/calibration.hpp"
-#include "noise/real_noise.hpp"
 
 namespace leaklab::noise {
 namespace {

@@ -1,7 +1,6 @@
-#include "noise/real_noise.hpp"
-
 #include <numbers>
 
+#include "noise/additive.hpp"
 #include "noise/calibration.hpp"
 
 namespace leaklab::noise {

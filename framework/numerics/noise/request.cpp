@@ -26,7 +26,10 @@ void Request::declare_relative(Parameters& parameters) {
   parameters.add("relative", relative, "Give the noise in each column's standard deviations");
 }
 
-void Request::declare_delta(Parameters& parameters) {
+void Request::declare_privacy(Parameters& parameters, const std::string& size_name) {
+  parameters
+      .add("epsilon", epsilon, "In place of `" + size_name + "`: the epsilon of the whole row")
+      .positive();
   if (gaussian()) {
     parameters.add("delta", delta, "The delta of the claim; `epsilon` needs it")
         .positive()
@@ -34,6 +37,7 @@ void Request::declare_delta(Parameters& parameters) {
   } else {
     parameters.add("delta", delta, "The delta of the claim; 0 unless set").at_least(0).below(1);
   }
+  declare_neighbours(parameters);
 }
 
 void Request::declare_neighbours(Parameters& parameters) {

@@ -26,7 +26,8 @@ struct Request {
   bool on_grid() const { return integer || (epsilon && bounds); }
 
   void declare_relative(Parameters& parameters);
-  void declare_delta(Parameters& parameters);
+  // Epsilon, which stands in place of the parameter `size_name`, then delta and the neighbours.
+  void declare_privacy(Parameters& parameters, const std::string& size_name);
   void declare_neighbours(Parameters& parameters);  // sensitivity, bounds and grid
 
   // Throws BadInput on settings that contradict each other.

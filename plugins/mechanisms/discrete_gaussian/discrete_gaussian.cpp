@@ -18,10 +18,7 @@ class DiscreteGaussian : public noise::Additive {
 
   void declare(Parameters& parameters) {
     parameters.add("sigma", request.size, "Spread of the noise; 1 unless set").positive();
-    parameters.add("epsilon", request.epsilon, "In place of `sigma`: the epsilon of the whole row")
-        .positive();
-    request.declare_delta(parameters);
-    request.declare_neighbours(parameters);
+    request.declare_privacy(parameters, "sigma");
   }
 };
 

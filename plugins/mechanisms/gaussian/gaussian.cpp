@@ -21,10 +21,7 @@ class Gaussian : public noise::Additive {
         .positive();
     parameters.add("mean", request.mean, "Mean of the noise");
     request.declare_relative(parameters);
-    parameters.add("epsilon", request.epsilon, "In place of `sigma`: the epsilon of the whole row")
-        .positive();
-    request.declare_delta(parameters);
-    request.declare_neighbours(parameters);
+    request.declare_privacy(parameters, "sigma");
   }
 };
 

@@ -21,10 +21,7 @@ class Laplace : public noise::Additive {
     parameters.add("scale", request.size, "Mean absolute size of the noise; 1 unless set")
         .positive();
     request.declare_relative(parameters);
-    parameters.add("epsilon", request.epsilon, "In place of `scale`: the epsilon of the whole row")
-        .positive();
-    request.declare_delta(parameters);
-    request.declare_neighbours(parameters);
+    request.declare_privacy(parameters, "scale");
   }
 };
 

@@ -1,4 +1,4 @@
-#include "exact/threshold.hpp"
+#include "exact/coins.hpp"
 
 #include <boost/multiprecision/cpp_int.hpp>
 
