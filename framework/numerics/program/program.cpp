@@ -54,6 +54,37 @@ class ScratchFile {
   std::unique_ptr<std::FILE, Close> file_;
 };
 
+// The shortest text that reads back as the same number; a whole number has no exponent.
+std::string number_text(double number) {
+  std::array<char, 32> text{};
+  const bool whole = number == std::trunc(number) && std::abs(number) < 0x1p63;
+  char* const end = text.data() + text.size();
+  return {text.data(), whole ? std::to_chars(text.data(), end, number, std::chars_format::fixed).ptr
+                             : std::to_chars(text.data(), end, number).ptr};
+}
+
+std::string csv_cell(const std::string& text) {
+  if (!text.empty() && text.find_first_of(",\"\r\n") == std::string::npos) return text;
+  std::string cell = "\"";
+  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
+  return cell + '"';
+}
+
+std::string csv_of(const std::vector<std::string>& header, FrameView table, bool labels) {
+  std::string csv;
+  const auto ending = [&](std::size_t k) { return k + 1 == header.size() ? '\n' : ','; };
+  for (std::size_t k = 0; k < header.size(); ++k) csv += csv_cell(header[k]) + ending(k);
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    for (std::size_t k = 0; k < header.size(); ++k) {
+      const ColumnView column = table[k];
+      csv += labels && column.categorical() ? csv_cell(column.level(column.code(row)))
+                                            : number_text(column[row]);
+      csv += ending(k);
+    }
+  }
+  return csv;
+}
+
 std::vector<std::string> environment_for(FrameView table, Context& context) {
   constexpr std::array type_names{"continuous", "integer", "categorical"};
   std::string types;
@@ -84,13 +115,15 @@ void Program::declare(Parameters& parameters) {
       .required();
 }
 
-void Program::check() const {
+void Program::start(Context& /*context*/) const {
   if (arguments_.empty() || arguments_.front().empty()) {
     throw BadInput(R"("program" must name one, as in ["python3", "mine.py"])");
   }
 }
 
-std::string Program::run(const std::string& csv, FrameView table, Context& context) const {
+std::string Program::run(const std::vector<std::string>& header, FrameView table,
+                         Categories categories, Context& context) const {
+  const std::string csv = csv_of(header, table, categories == Categories::as_labels);
   const ScratchFile input(csv);
   const ScratchFile nothing;
   const ScratchFile out;
@@ -122,14 +155,6 @@ std::string Program::run(const std::string& csv, FrameView table, Context& conte
   }
   if (!said.empty()) context.warn(title() + ending);
   return out.text();
-}
-
-std::string number_text(double number) {
-  std::array<char, 32> text{};
-  const bool whole = number == std::trunc(number) && std::abs(number) < 0x1p63;
-  char* const end = text.data() + text.size();
-  return {text.data(), whole ? std::to_chars(text.data(), end, number, std::chars_format::fixed).ptr
-                             : std::to_chars(text.data(), end, number).ptr};
 }
 
 std::optional<double> parse_number(std::string_view text) {

@@ -6,24 +6,26 @@
 
 namespace leaklab::program {
 
+// The base of a plugin that asks one.
 class Program {
  public:
   void declare(Parameters& parameters);
 
   // Throws BadInput if no program is named.
-  void check() const;
+  void start(Context& context) const;
 
-  // What the program prints for a file with this text. `table` gives the types of its columns.
-  std::string run(const std::string& csv, FrameView table, Context& context) const;
+ protected:
+  enum class Categories : std::uint8_t { as_labels, as_codes };
+
+  // What the program prints for a file that holds `table` under this header.
+  std::string run(const std::vector<std::string>& header, FrameView table, Categories categories,
+                  Context& context) const;
 
   std::string title() const { return "\"" + arguments_.front() + "\""; }
 
  private:
   std::vector<std::string> arguments_;
 };
-
-// The shortest text that reads back as the same number; a whole number has no exponent.
-std::string number_text(double number);
 
 std::optional<double> parse_number(std::string_view text);
 

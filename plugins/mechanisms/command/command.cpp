@@ -12,28 +12,6 @@ namespace {
 using namespace leaklab;
 using Cells = std::vector<std::string>;
 
-std::string csv_cell(const std::string& text) {
-  if (!text.empty() && text.find_first_of(",\"\r\n") == std::string::npos) return text;
-  std::string cell = "\"";
-  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
-  return cell + '"';
-}
-
-std::string csv_of(FrameView data) {
-  std::string csv;
-  const auto ending = [&](std::size_t k) { return k + 1 == data.columns() ? '\n' : ','; };
-  for (std::size_t k = 0; k < data.columns(); ++k) csv += csv_cell(data[k].name()) + ending(k);
-  for (std::size_t row = 0; row < data.rows(); ++row) {
-    for (std::size_t k = 0; k < data.columns(); ++k) {
-      const ColumnView column = data[k];
-      csv += column.categorical() ? csv_cell(column.level(column.code(row)))
-                                  : program::number_text(column[row]);
-      csv += ending(k);
-    }
-  }
-  return csv;
-}
-
 // Strict RFC 4180, as columns that start with their name. The host's reader would guess a format
 // and drop incomplete rows, and here each row must answer the same row of X.
 std::vector<Cells> parse_columns(std::string csv) {
@@ -99,16 +77,13 @@ void add_column(const std::string& name, const Cells& cells, FrameView data,
   std::ranges::copy(numbers, release.add(name, numbers.size(), type).begin());
 }
 
-class Command {
+class Command : public program::Program {
  public:
   static constexpr auto name = "command";
   static constexpr auto summary = "Asks a program of yours, in any language, for the release";
 
-  void declare(Parameters& parameters) { program_.declare(parameters); }
-  void start(Context& /*context*/) const { program_.check(); }
-
   void apply(FrameView data, const FrameBuilder& release, Context& context) const {
-    std::string printed = program_.run(csv_of(data), data, context);
+    std::string printed = run(data.names(), data, Categories::as_labels, context);
     try {
       std::set<std::string> names;
       for (Cells& cells : parse_columns(std::move(printed))) {
@@ -124,13 +99,9 @@ class Command {
         add_column(header, cells, data, release);
       }
     } catch (const std::runtime_error& error) {
-      throw std::runtime_error("in the table that " + program_.title() + " printed, " +
-                               error.what());
+      throw std::runtime_error("in the table that " + title() + " printed, " + error.what());
     }
   }
-
- private:
-  program::Program program_;
 };
 
 }  // namespace
