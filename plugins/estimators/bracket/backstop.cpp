@@ -2,8 +2,6 @@
 
 #include <numbers>
 
-#include "logs.hpp"
-
 namespace leaklab::bracket {
 namespace {
 

@@ -8,10 +8,7 @@
 // The bracket widens once I(X;Y) nears the log of the number of rows.
 #include <leaklab/plugin.hpp>
 
-#include "conditional.hpp"
 #include "exact.hpp"
-#include "logs.hpp"
-#include "strata.hpp"
 #include "tally/counts.hpp"
 #include "terms.hpp"
 

@@ -1,10 +1,11 @@
-#include "conditional.hpp"
-
+// A good average for p(y|s) takes thousands of draws for each secret, so it is made in two levels:
+// a rough one over a few draws for every row, which errs high, and its mean error, measured on a
+// few hundred secrets whose many releases share one large pool of draws.
 #include <array>
 
 #include "backstop.hpp"
 #include "exponentials.hpp"
-#include "logs.hpp"
+#include "terms.hpp"
 
 namespace leaklab::bracket {
 namespace {

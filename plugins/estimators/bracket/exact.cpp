@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "mixture.hpp"
-#include "response.hpp"
 #include "tally/counts.hpp"
 
 namespace leaklab::bracket {

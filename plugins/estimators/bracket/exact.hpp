@@ -31,4 +31,9 @@ struct Listing {
 std::optional<Listing> list_outcomes(const FiniteLaw& law, const Mechanism& mechanism,
                                      Context& context);
 
+// Gives nothing unless the mechanism keeps each category of the only column, or else answers with
+// any other alike. `released` has the release's columns.
+std::optional<Listing> list_responses(const FiniteLaw& law, const Mechanism& mechanism,
+                                      FrameView released, Context& context);
+
 }  // namespace leaklab::bracket

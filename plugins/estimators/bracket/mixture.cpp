@@ -3,8 +3,6 @@
 #include <array>
 
 #include "exponentials.hpp"
-#include "logs.hpp"
-#include "strata.hpp"
 #include "tally/counts.hpp"
 
 namespace leaklab::bracket {

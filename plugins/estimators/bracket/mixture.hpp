@@ -3,14 +3,26 @@
 // unbiased instead. By Jensen's inequality, the first log errs low and the second high.
 #pragma once
 
+#include <cmath>
 #include <leaklab/handles.hpp>
 #include <leaklab/parallel.hpp>
+#include <limits>
 #include <span>
 #include <vector>
 
 #include "columns/groups.hpp"
 
 namespace leaklab::bracket {
+
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
+
+inline double log_of(std::size_t count) { return std::log(static_cast<double>(count)); }
+
+// ln(e^a + e^b)
+inline double log_add(double a, double b) {
+  const double top = std::max(a, b);
+  return std::isinf(top) ? top : top + std::log1p(std::exp(std::min(a, b) - top));
+}
 
 // For one release y, from a row called its origin. All but `divergence` are logarithms.
 struct Sums {
@@ -29,6 +41,11 @@ struct Batch {
   std::span<const std::size_t> origins;
   FrameView release;
 };
+
+// Refines `classes` into at most `wanted` strata, or as many as there are classes. The stratum with
+// the largest scatter is halved along its widest column; equal rows are never parted. Strata are
+// numbered class by class.
+columns::Groups stratify(FrameView data, const columns::Groups& classes, std::size_t wanted);
 
 class Mixture {
  public:

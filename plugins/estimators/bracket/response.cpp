@@ -1,12 +1,14 @@
+// Summation in linear time for randomized response on one column, where the plain sum is quadratic
+// in the categories.
+//
 // Reading all k² densities is not needed to recognise the channel. Under a claim of ε for any two
 // rows, p(y|x) ≥ e^-ε p(y|y). If each p(y|y) is 1 / (1 + (k - 1) e^-ε), those least values already
 // sum to 1, so each density equals its least value.
-#include "response.hpp"
-
 #include <cmath>
 #include <numeric>
 #include <unordered_map>
 
+#include "exact.hpp"
 #include "mixture.hpp"
 #include "tally/counts.hpp"
 

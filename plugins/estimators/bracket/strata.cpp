@@ -1,9 +1,10 @@
-#include "strata.hpp"
-
+// Splits rows into strata of similar data, so that one row of each can stand for the rest. Any
+// split keeps the bounds valid; a good one makes them tight.
 #include <algorithm>
 #include <span>
 
 #include "columns/transform.hpp"
+#include "mixture.hpp"
 
 namespace leaklab::bracket {
 namespace {

@@ -1,7 +1,6 @@
 #include "terms.hpp"
 
 #include "backstop.hpp"
-#include "logs.hpp"
 #include "tally/counts.hpp"
 #include "tally/means.hpp"
 

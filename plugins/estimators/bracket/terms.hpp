@@ -66,4 +66,14 @@ Terms utility_terms(const Problem& problem, const Draws& draws, Context& context
 // expectation exceeds that of utility's lower term, so H(S) and utility cap the leakage.
 Terms class_terms(const Problem& problem, const Draws& draws, const columns::Groups& classes);
 
+// Leakage of a continuous secret, from a source that can draw X given S.
+struct Levels {
+  Terms rough;
+  Terms correction;  // independent of `rough`, and to be added to it
+};
+
+// `utility` holds the utility terms of `draws`.
+Levels conditional_terms(const Problem& problem, const Draws& draws, const Terms& utility,
+                         Context& context);
+
 }  // namespace leaklab::bracket

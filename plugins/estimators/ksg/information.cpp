@@ -134,15 +134,16 @@ Information information_in_stratum(const Sample& sample, Method method, const Wo
 
 }  // namespace
 
-Subsample::Subsample(const Sample& whole, std::span<const Row> rows)
-    : sample_{rows.size(), take(whole.a, rows), take(whole.b, rows), take(whole.given, rows)} {}
-
-columns::Variable Subsample::take(const columns::Variable& variable, std::span<const Row> rows) {
-  columns::Variable part{columns::gather(columns::views_of(variable.numeric), rows), {}};
-  for (const Values codes : variable.codes) {
-    part.codes.emplace_back(codes_.emplace_back(columns::gather(codes, rows)));
-  }
-  return part;
+Sample subsample(const Sample& whole, std::span<const Row> rows) {
+  columns::Table own_codes;
+  const auto take = [&](const columns::Variable& variable) {
+    columns::Variable part{columns::gather(columns::views_of(variable.numeric), rows), {}};
+    for (const Values codes : variable.codes) {
+      part.codes.emplace_back(own_codes.emplace_back(columns::gather(codes, rows)));
+    }
+    return part;
+  };
+  return {rows.size(), take(whole.a), take(whole.b), take(whole.given), std::move(own_codes)};
 }
 
 Information information(const Sample& sample, Method method, const Workers& workers) {
@@ -151,9 +152,9 @@ Information information(const Sample& sample, Method method, const Workers& work
   const columns::Members members(strata);
   Information result;
   for (std::size_t stratum = 0; stratum < strata.count; ++stratum) {
-    const Subsample part(sample, members[stratum]);
-    const Information own = information_in_stratum(part.sample(), method, workers);
-    result.nats += own.nats * static_cast<double>(part.sample().rows);
+    const Sample part = subsample(sample, members[stratum]);
+    const Information own = information_in_stratum(part, method, workers);
+    result.nats += own.nats * static_cast<double>(part.rows);
     result.rare_rows += own.rare_rows;
   }
   result.nats /= static_cast<double>(sample.rows);

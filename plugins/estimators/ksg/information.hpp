@@ -13,23 +13,10 @@ struct Sample {
   columns::Variable a;
   columns::Variable b;
   columns::Variable given;
+  columns::Table own_codes{};  // which the variables of a subsample borrow
 };
 
-// Some rows of a sample.
-class Subsample {
- public:
-  Subsample(const Sample& whole, std::span<const columns::Row> rows);
-  Subsample(const Subsample&) = delete;
-  Subsample& operator=(const Subsample&) = delete;
-
-  [[nodiscard]] const Sample& sample() const { return sample_; }
-
- private:
-  columns::Variable take(const columns::Variable& variable, std::span<const columns::Row> rows);
-
-  columns::Table codes_;  // which the sample borrows
-  Sample sample_;
-};
+Sample subsample(const Sample& whole, std::span<const columns::Row> rows);
 
 struct Method {
   std::size_t k = 3;

@@ -11,13 +11,67 @@
 // and near its ceiling of log(n/k). Duplicated rows make it read high.
 #include <cmath>
 #include <leaklab/plugin.hpp>
+#include <numeric>
 #include <string>
 
 #include "information.hpp"
-#include "subsampling.hpp"
+#include "special/special.hpp"
+#include "tally/means.hpp"
 
 namespace leaklab::ksg {
 namespace {
+
+constexpr std::size_t most_parts = 10;
+constexpr std::size_t least_degrees_of_freedom = 27;
+
+// Even on smooth laws in four columns, KSG's bias can be three quarters of a standard error, and it
+// falls only slowly with n. An interval that allows for that much needs 2.40 errors, not 1.96.
+constexpr double room_for_bias = 2.40 / 1.96;
+
+// The estimates on the parts of one random division of the rows.
+std::vector<double> one_deal(const Sample& sample, Method method, std::size_t parts, Random& random,
+                             const neighbours::Workers& workers) {
+  std::vector<columns::Row> rows(sample.rows);
+  std::iota(rows.begin(), rows.end(), columns::Row{0});
+  random.shuffle(rows);
+  const std::size_t size = sample.rows / parts;
+  std::vector<double> estimates(parts);
+  parallel_for(parts, workers.threads, [&](std::size_t part) {
+    const Sample hand = subsample(sample, std::span(rows).subspan(part * size, size));
+    estimates[part] = information(hand, method, {1, workers.before_chunk}).nats;
+  });
+  return estimates;
+}
+
+struct Subsampling {
+  double margin = 0;         // half the width of a 95% interval
+  double mean_of_parts = 0;  // the estimate with a part of the rows
+};
+
+// The sampling error of KSG. The bootstrap repeats rows, which KSG reads as dependence. So the rows
+// are dealt into disjoint parts instead: the variance of the estimate falls as 1/n, and that of the
+// whole is that of the parts divided by their number (Holmes and Nemenman 2019).
+// Gives nothing if the rows are too few to divide.
+std::optional<Subsampling> subsampling(const Sample& sample, Method method, Random& random,
+                                       const neighbours::Workers& workers) {
+  if (sample.rows < 4 * (method.k + 1)) return std::nullopt;
+  // In a part with few rows for each neighbour the estimate is pressed against its ceiling, and
+  // varies too little.
+  const std::size_t parts = std::clamp<std::size_t>(sample.rows / (50 * method.k), 2, most_parts);
+  const std::size_t deals = (least_degrees_of_freedom + parts - 2) / (parts - 1);
+  double squares = 0;
+  double sum_of_means = 0;
+  for (std::size_t deal = 0; deal < deals; ++deal) {
+    const std::vector<double> estimates = one_deal(sample, method, parts, random, workers);
+    const double mean = tally::mean(estimates);
+    for (const double estimate : estimates) squares += (estimate - mean) * (estimate - mean);
+    sum_of_means += mean;
+  }
+  const auto degrees = static_cast<double>(deals * (parts - 1));
+  const double error = std::sqrt(squares / degrees / static_cast<double>(parts));
+  return Subsampling{room_for_bias * special::student_quantile(0.975, degrees) * error,
+                     sum_of_means / static_cast<double>(deals)};
+}
 
 // Brings raw columns into the range that the search takes. One power of two for all of them changes
 // no comparison.
@@ -68,7 +122,7 @@ class Ksg {
     const Information found = information(sample, method_, workers);
     warn_of_limits(sample, found, context);
     if (!options_.interval) return {found.nats};
-    const auto parts = subsample(sample, method_, context.random(), workers);
+    const auto parts = subsampling(sample, method_, context.random(), workers);
     if (!parts) {
       context.warn("too few rows for an interval, or for an estimate worth trusting");
       return {found.nats};

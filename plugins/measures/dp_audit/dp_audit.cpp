@@ -6,10 +6,10 @@
 #include <leaklab/group_privacy.hpp>
 #include <leaklab/plugin.hpp>
 
-#include "clopper_pearson.hpp"
+#include <fmt/format.h>
+
 #include "events.hpp"
 #include "exact_loss.hpp"
-#include "output_law.hpp"
 
 namespace leaklab::dp_audit {
 namespace {
@@ -76,19 +76,56 @@ std::optional<Frame> fixed_inputs(FrameView data, const Sides& sides) {
 Claim claim_between(FrameView inputs, Claim claim, const Context& context) {
   const double steps = steps_within(inputs, claim);
   if (steps == 1 || std::isnan(claim.epsilon)) return claim;
-  const std::string apart =
-      "the two answers are " + number_text(distance_within(inputs, claim.neighbours)) +
-      " apart, but the mechanism's sensitivity is " + number_text(claim.sensitivity) +
-      ": over those " + number_text(steps) + " steps ";
+  const std::string apart = fmt::format(
+      "the two answers are {:.8g} apart, but the mechanism's sensitivity is {:.8g}: over those "
+      "{:.8g} steps",
+      distance_within(inputs, claim.neighbours), claim.sensitivity, steps);
   const Claim whole = over_steps(claim, steps);
   if (promises_nothing(whole)) {
-    context.warn(apart + "its claim promises nothing, and is not tested");
+    context.warn(apart + " its claim promises nothing, and is not tested");
     claim.epsilon = unknown;
     return claim;
   }
-  context.warn(apart + "it claims an epsilon of " + number_text(whole.epsilon) + ", not " +
-               number_text(claim.epsilon) + ", and is judged against that");
+  context.warn(
+      fmt::format("{} it claims an epsilon of {:.8g}, not {:.8g}, and is judged against that",
+                  apart, whole.epsilon, claim.epsilon));
   return whole;
+}
+
+// Histograms of a one-column output under each input, on the same bins, for plots.
+std::array<Curve, 2> output_laws(const ColumnView& output, const Sides& rows) {
+  constexpr double most_bins = 200;
+  std::vector<double> values;
+  std::ranges::copy_if(output.values(), std::back_inserter(values),
+                       [](double value) { return std::isfinite(value); });
+  if (values.empty()) values.push_back(0);
+  const auto ranked = [&](std::size_t rank) {
+    const auto place = values.begin() + static_cast<std::ptrdiff_t>(rank);
+    std::nth_element(values.begin(), place, values.end());
+    return *place;
+  };
+  const std::size_t trimmed = values.size() / 2000;
+  const double low = ranked(trimmed);
+  const double span = std::min(ranked(values.size() - 1 - trimmed) - low, 1e300);
+  const bool whole = output.type() != ColumnType::continuous || span < 1e-300;
+  const double width = whole ? std::floor(span / most_bins) + 1 : span / most_bins;
+  const auto bins = static_cast<std::size_t>(std::round(span / width)) + 1;
+
+  std::array<Curve, 2> curves;
+  for (const std::size_t side : {0, 1}) {
+    Curve& curve = curves[side];
+    curve = {"output_law_" + std::to_string(side), "output", "probability", {}, {}};
+    curve.y.resize(bins);
+    for (std::size_t bin = 0; bin < bins; ++bin) {
+      curve.x.push_back(low + (static_cast<double>(bin) * width));
+    }
+    for (const std::size_t row : rows[side]) {
+      const double bin = std::floor(((output[row] - low) / width) + 0.5);
+      if (std::isnan(bin) || bin < 0 || bin >= static_cast<double>(bins)) continue;
+      curve.y[static_cast<std::size_t>(bin)] += 1 / static_cast<double>(rows[side].size());
+    }
+  }
+  return curves;
 }
 
 class DpAudit {
@@ -176,11 +213,9 @@ class DpAudit {
       for (const std::size_t row : rows[side]) hits[side] += event.holds(statistic.of(row)) ? 1 : 0;
     }
     const std::string words = statistic.describe(event.low, event.high);
-    const auto tally = [&](std::size_t side) {
-      return std::to_string(std::llround(hits[side])) + " of " + std::to_string(rows[side].size());
-    };
-    context.note("event: " + (event.outside ? "not (" + words + ")" : words) + "; seen in " +
-                 tally(0) + " draws against " + tally(1));
+    context.note(fmt::format("event: {}; seen in {:.0f} of {} draws against {:.0f} of {}",
+                             event.outside ? "not (" + words + ")" : words, hits[0], rows[0].size(),
+                             hits[1], rows[1].size()));
     const double risk = (1 - confidence_) / 2;
     const std::size_t other = 1 - event.likelier;
     const double likely = lower_limit(hits[event.likelier], trials[event.likelier], risk);

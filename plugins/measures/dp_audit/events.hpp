@@ -1,4 +1,4 @@
-// The search for an event that one input makes much likelier than the other.
+// The search for an event that one input makes much likelier than the other, and its proof.
 #pragma once
 
 #include <cmath>
@@ -20,5 +20,10 @@ struct Event {
 };
 
 Event best_event(const Statistic& statistic, const Sides& rows, double delta);
+
+// One-sided limits on a probability, each wrong at most with probability `risk`
+// (Clopper and Pearson 1934).
+double lower_limit(double hits, double trials, double risk);
+double upper_limit(double hits, double trials, double risk);
 
 }  // namespace leaklab::dp_audit

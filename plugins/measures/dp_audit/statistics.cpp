@@ -1,7 +1,8 @@
 #include "statistics.hpp"
 
+#include <fmt/format.h>
+
 #include <bit>
-#include <charconv>
 #include <cmath>
 #include <unordered_map>
 
@@ -14,16 +15,16 @@ using RowText = std::function<std::string(std::size_t)>;
 
 Statistic ordered(const std::string& name, RowNumber of) {
   return {std::move(of), [name](double low, double high) {
-            if (low == high) return name + " = " + number_text(low);
-            if (low == -HUGE_VAL) return name + " <= " + number_text(high);
-            if (std::isinf(high)) return name + " >= " + number_text(low);
-            return number_text(low) + " <= " + name + " <= " + number_text(high);
+            if (low == high) return fmt::format("{} = {:.8g}", name, low);
+            if (low == -HUGE_VAL) return fmt::format("{} <= {:.8g}", name, high);
+            if (std::isinf(high)) return fmt::format("{} >= {:.8g}", name, low);
+            return fmt::format("{:.8g} <= {} <= {:.8g}", low, name, high);
           }};
 }
 
 std::string cell_text(const ColumnView& column, std::size_t row) {
   if (column.categorical()) return column.level(column.code(row));
-  return std::isnan(column[row]) ? LEAKLAB_GAP : number_text(column[row]);
+  return std::isnan(column[row]) ? LEAKLAB_GAP : fmt::format("{:.8g}", column[row]);
 }
 
 // The pseudo-counts keep rare values from looking decisive.
@@ -71,8 +72,7 @@ std::string list_atoms(const Atoms& atoms, const RowText& text, double low, doub
   for (std::size_t i = 0; i < std::min(rows.size(), most_shown); ++i) {
     list += (i == 0 ? "" : ", ") + text(rows[i]);
   }
-  if (rows.size() > most_shown)
-    list += " and " + std::to_string(rows.size() - most_shown) + " more";
+  if (rows.size() > most_shown) list += fmt::format(" and {} more", rows.size() - most_shown);
   if (low <= 0 && 0 <= high) list += rows.empty() ? "rare values" : ", rare values";
   return list;
 }
@@ -192,13 +192,6 @@ void add_low_bits(const ColumnView& column, const Sides& training,
 }
 
 }  // namespace
-
-std::string number_text(double number) {
-  std::array<char, 32> text{};
-  const auto written =
-      std::to_chars(text.data(), text.data() + text.size(), number, std::chars_format::general, 8);
-  return {text.data(), written.ptr};
-}
 
 std::vector<Statistic> statistics_of(FrameView outputs, const Sides& training, bool bits) {
   std::vector<Statistic> statistics;

@@ -20,6 +20,4 @@ struct Statistic {
 // Those that must be learned see only the `training` rows. `bits` adds the low bits of numbers.
 std::vector<Statistic> statistics_of(FrameView outputs, const Sides& training, bool bits);
 
-std::string number_text(double number);
-
 }  // namespace leaklab::dp_audit

@@ -4,19 +4,11 @@
 // they are not, as when one person has many rows.
 #include <leaklab/plugin.hpp>
 
-#include <algorithm>
-#include <array>
 #include <charconv>
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
 
 namespace {
 
-using leaklab::BadInput;
-using leaklab::ColumnView;
-using leaklab::Frame;
+using namespace leaklab;
 using Names = std::vector<std::string>;
 
 std::string text_of(double value) {
@@ -52,7 +44,7 @@ void add_binned(Frame& frame, const ColumnView& column, std::size_t bins) {
     const auto bin = std::lower_bound(tops.begin(), tops.end(), column[row]);
     values[row] = static_cast<double>(bin - tops.begin());
   }
-  frame.add(column.name(), std::move(values), leaklab::ColumnType::categorical, std::move(levels));
+  frame.add(column.name(), std::move(values), ColumnType::categorical, std::move(levels));
 }
 
 class Table {
@@ -60,7 +52,7 @@ class Table {
   static constexpr auto name = "table";
   static constexpr auto summary = "The rows of a CSV, .npy or HDF5 file";
 
-  void declare(leaklab::Parameters& parameters) {
+  void declare(Parameters& parameters) {
     parameters.add("path", path_, "The data file").path().required();
     parameters.add("secret", secret_names_, "The columns to protect").required();
     parameters.add("data", data_names_, "The columns to release; by default all others");
@@ -74,7 +66,7 @@ class Table {
     declare_format(parameters);
   }
 
-  void start(leaklab::Context& context) {
+  void start(Context& context) {
     if (secret_names_.empty()) throw BadInput("secret must name at least one column");
     if (data_names_ && data_names_->empty()) throw BadInput("data must name at least one column");
     require_one_role_each();
@@ -88,11 +80,9 @@ class Table {
 
   std::size_t population() const { return table_.rows(); }
 
-  leaklab::FrameView exact_secret() const {
-    return table_.view().slice_columns(0, secret_names_.size());
-  }
+  FrameView exact_secret() const { return table_.view().slice_columns(0, secret_names_.size()); }
 
-  void draw(std::size_t rows, const leaklab::SampleBuilder& sample, leaklab::Context& /*context*/) {
+  void draw(std::size_t rows, const SampleBuilder& sample, Context& /*context*/) {
     if (rows > population()) {
       throw BadInput(path_ + " has " + std::to_string(population()) + " usable rows, not " +
                      std::to_string(rows));
@@ -103,7 +93,7 @@ class Table {
   }
 
  private:
-  void declare_format(leaklab::Parameters& parameters) {
+  void declare_format(Parameters& parameters) {
     parameters.add("delimiter", words_["delimiter"],
                    "Between cells: comma, semicolon, tab, pipe or space");
     parameters.add("decimal", words_["decimal"], "The decimal mark: point or comma");
@@ -136,15 +126,15 @@ class Table {
     }
   }
 
-  leaklab::Settings reader_options() const {
+  Settings reader_options() const {
     Names columns = secret_names_;
     columns.insert(columns.end(), target_names_.begin(), target_names_.end());
     if (data_names_) columns.insert(columns.end(), data_names_->begin(), data_names_->end());
-    leaklab::Settings options = {{"columns", columns},
-                                 {"others", !data_names_},
-                                 {"distinct", true},
-                                 {"types", leaklab::Value::table({types_.begin(), types_.end()})},
-                                 {"missing", missing_}};
+    Settings options = {{"columns", columns},
+                        {"others", !data_names_},
+                        {"distinct", true},
+                        {"types", Value::table({types_.begin(), types_.end()})},
+                        {"missing", missing_}};
     if (header_) options.emplace_back("header", *header_);
     for (const auto& [key, word] : words_) {
       if (word) options.emplace_back(key, *word);
@@ -155,7 +145,7 @@ class Table {
     return options;
   }
 
-  void bin_secret(leaklab::FrameView secret, const leaklab::Context& context) {
+  void bin_secret(FrameView secret, const Context& context) {
     bool binned = false;
     for (const ColumnView column : secret) {
       if (!secret_bins_ || column.categorical()) {
