@@ -6,7 +6,7 @@
 
 namespace leaklab::program {
 
-// The base of a plugin that asks one.
+// The base of a plugin that wraps such a program.
 class Program {
  public:
   void declare(Parameters& parameters);

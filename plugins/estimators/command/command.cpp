@@ -3,6 +3,8 @@
 // can tell whether that number is right, and its time includes the program's start.
 #include <leaklab/plugin.hpp>
 
+#include <fmt/format.h>
+
 #include <sstream>
 
 #include "program/program.hpp"
@@ -19,8 +21,8 @@ class Command : public program::Program {
   Estimate estimate(FrameView a, FrameView b, Context& context) const {
     if (a.rows() == 0) throw Skipped("there are no rows");
     std::vector<std::string> header;
-    for (std::size_t k = 1; k <= a.columns(); ++k) header.push_back('a' + std::to_string(k));
-    for (std::size_t k = 1; k <= b.columns(); ++k) header.push_back('b' + std::to_string(k));
+    for (std::size_t k = 1; k <= a.columns(); ++k) header.push_back(fmt::format("a{}", k));
+    for (std::size_t k = 1; k <= b.columns(); ++k) header.push_back(fmt::format("b{}", k));
     const std::string printed = run(header, side_by_side(a, b), Categories::as_codes, context);
     std::vector<double> numbers;
     std::istringstream words(printed);

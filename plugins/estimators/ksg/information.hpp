@@ -13,7 +13,7 @@ struct Sample {
   columns::Variable a;
   columns::Variable b;
   columns::Variable given;
-  columns::Table own_codes{};  // which the variables of a subsample borrow
+  columns::Table own_codes{};  // a subsample borrows these, and so would a copy of it
 };
 
 Sample subsample(const Sample& whole, std::span<const columns::Row> rows);
