@@ -3,22 +3,22 @@ include(CMakePackageConfigHelpers)
 get_property(bundled_plugins GLOBAL PROPERTY LEAKLAB_BUNDLED_PLUGINS)
 
 # Each file looks among the bundled libraries first, and then where the build found them.
-set_target_properties(leaklab PROPERTIES INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN/../lib/leaklab/runtime")
-set_target_properties(leaklab_library PROPERTIES INSTALL_RPATH $ORIGIN/leaklab/runtime)
-set_target_properties(leaklab_worker PROPERTIES INSTALL_RPATH "$ORIGIN/..;$ORIGIN/runtime")
-set_target_properties(${bundled_plugins} PROPERTIES INSTALL_RPATH $ORIGIN/../runtime)
-set_target_properties(leaklab leaklab_library leaklab_worker ${bundled_plugins} PROPERTIES
-  BUILD_WITH_INSTALL_RPATH ON
-  INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS leaklab DESTINATION bin COMPONENT program)
-install(TARGETS leaklab_library EXPORT leaklabLibrary DESTINATION lib COMPONENT program)
-install(TARGETS leaklab_worker DESTINATION lib/leaklab COMPONENT program)
-install(TARGETS ${bundled_plugins} DESTINATION ${LEAKLAB_PLUGIN_FOLDER} COMPONENT program)
+function(leaklab_install target folder search)
+  set_target_properties(${target} PROPERTIES
+    INSTALL_RPATH ${search} BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS ${target} ${ARGN} DESTINATION ${folder} COMPONENT program)
+  set(binaries "${binaries};${folder}/$<TARGET_FILE_NAME:${target}>;${search}" PARENT_SCOPE)
+endfunction()
+
+leaklab_install(leaklab bin $ORIGIN/../lib:$ORIGIN/../lib/leaklab/runtime)
+leaklab_install(leaklab_library lib $ORIGIN/leaklab/runtime EXPORT leaklabLibrary)
+leaklab_install(leaklab_worker lib/leaklab $ORIGIN/..:$ORIGIN/runtime)
 if(LEAKLAB_TORCH)
-  set_target_properties(autograd PROPERTIES
-    INSTALL_RPATH $ORIGIN/runtime BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS autograd DESTINATION lib/leaklab COMPONENT program)
+  leaklab_install(autograd lib/leaklab $ORIGIN/runtime)
 endif()
+foreach(plugin ${bundled_plugins})
+  leaklab_install(${plugin} ${LEAKLAB_PLUGIN_FOLDER} $ORIGIN/../runtime)
+endforeach()
 
 # A build tree is a package too, so that a plugin can be built against a checkout.
 set(package_folder lib/cmake/leaklab)
@@ -42,15 +42,6 @@ install(DIRECTORY docs examples experiments DESTINATION share/leaklab COMPONENT 
   PATTERN build EXCLUDE PATTERN results EXCLUDE)
 install(FILES LICENSE README.md DESTINATION share/leaklab COMPONENT program OPTIONAL)
 
-install(CODE "
-  set(built_program [[$<TARGET_FILE:leaklab>]])
-  set(built_plugin_folder [[${PROJECT_BINARY_DIR}/${LEAKLAB_PLUGIN_FOLDER}]])
-  set(plugins [[${bundled_plugins}]])
-  set(with_autograd ${LEAKLAB_TORCH})
-  set(bundle_libraries ${LEAKLAB_BUNDLE_LIBRARIES})
-  set(CMAKE_OBJDUMP [[${CMAKE_OBJDUMP}]])
-  include([[${CMAKE_CURRENT_LIST_DIR}/FinishInstall.cmake]])" COMPONENT program)
-
 # Code is compiled in from the headers of these packages. Each is known by one of its files.
 get_property(compiled_in GLOBAL PROPERTY PACKAGES_FOUND)
 list(REMOVE_ITEM compiled_in GTest)
@@ -58,7 +49,11 @@ list(TRANSFORM compiled_in REPLACE ".+" "@\\0_CONFIG@")
 string(CONFIGURE "${compiled_in};${CLP_LIBRARY};${COINUTILS_LIBRARY}" compiled_in)
 install(CODE "
   set(compiled_in [[${compiled_in}]])
+  set(binaries ${binaries})
   set(scratch [[${PROJECT_BINARY_DIR}]])
+  set(bundle_libraries ${LEAKLAB_BUNDLE_LIBRARIES})
+  set(CMAKE_OBJDUMP [[${CMAKE_OBJDUMP}]])
+  include([[${CMAKE_CURRENT_LIST_DIR}/FinishInstall.cmake]])
   include([[${CMAKE_CURRENT_LIST_DIR}/Notices.cmake]])" COMPONENT program)
 
 set(CPACK_GENERATOR TGZ)

@@ -6,7 +6,7 @@ leaklab_add_layer(core/base cold PUBLIC leaklab_api leaklab_numerics PRIVATE sod
 leaklab_add_layer(core/plugins cold PUBLIC leaklab_base PRIVATE Boost::headers ${CMAKE_DL_LIBS})
 leaklab_add_layer(core/io hot PUBLIC leaklab_base PRIVATE HDF5::HDF5 ICU::uc ZLIB::ZLIB)
 leaklab_add_layer(core/engine cold PUBLIC leaklab_plugins leaklab_io cereal::cereal
-  PRIVATE Boost::headers Eigen3::Eigen tomlplusplus::tomlplusplus)
+  PRIVATE Boost::headers tomlplusplus::tomlplusplus)
 leaklab_add_layer(core/analysis cold PUBLIC leaklab_engine PRIVATE Boost::headers)
 leaklab_add_layer(core/privacy cold PUBLIC leaklab_engine)
 leaklab_add_layer(core/session cold PUBLIC leaklab_analysis leaklab_privacy)

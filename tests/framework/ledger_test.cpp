@@ -123,7 +123,7 @@ TEST_F(Ledger, ConcurrentAndKilledQueriesNeverOverspend) {
       EXPECT_TRUE(outcome.status <= 1 || outcome.status == 128 + SIGKILL) << outcome.err;
       answered += contains(outcome.out, "value");
     }
-    const Ledger book = ledger::read_ledger(folder.path("book"));
+    const auto book = ledger::read_ledger(folder.path("book"));
     EXPECT_EQ(book.entries.size(), 10);
     EXPECT_LE(answered, 10);
     EXPECT_GE(answered, 3);

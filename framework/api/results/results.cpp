@@ -1,7 +1,6 @@
 #include "results/results.hpp"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 namespace leaklab::host {
@@ -10,14 +9,6 @@ const std::string& field(const Fields& fields, std::string_view key) {
   static const std::string absent;
   const auto found = std::ranges::find(fields, key, &Fields::value_type::first);
   return found == fields.end() ? absent : found->second;
-}
-
-std::string status_name(Status status) {
-  return std::array{"ok", "skipped", "failed"}.at(static_cast<std::size_t>(status));
-}
-
-std::string interval_name(Interval interval) {
-  return std::array{"", "sampling", "bound"}.at(static_cast<std::size_t>(interval));
 }
 
 void add_evidence(Row& row, Subject subject, double confidence) {

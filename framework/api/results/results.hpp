@@ -9,8 +9,14 @@ namespace leaklab::host {
 // The value under `key`, or "".
 const std::string& field(const Fields& fields, std::string_view key);
 
-std::string status_name(Status status);
-std::string interval_name(Interval interval);  // "" for none
+inline const std::vector<std::string> status_names{"ok", "skipped", "failed"};
+inline const std::vector<std::string> interval_names{"", "sampling", "bound"};
+inline const std::string& status_name(Status status) {
+  return status_names.at(static_cast<int>(status));
+}
+inline const std::string& interval_name(Interval kind) {
+  return interval_names.at(static_cast<int>(kind));
+}
 
 // Completes the evidence of a row that has a number. Utility is about no secret.
 void add_evidence(Row& row, Subject subject, double confidence);

@@ -1,7 +1,6 @@
 #include "learners/boosting.hpp"
 
 #include <array>
-#include <cmath>
 #include <leaklab/parallel.hpp>
 #include <limits>
 

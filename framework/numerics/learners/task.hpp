@@ -3,7 +3,6 @@
 
 #include <leaklab/context.hpp>
 #include <span>
-#include <string>
 #include <vector>
 
 namespace leaklab::learners {

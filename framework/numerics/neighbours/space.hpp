@@ -5,7 +5,6 @@
 #include <functional>
 #include <leaklab/parallel.hpp>
 #include <optional>
-#include <vector>
 
 #include "columns/order.hpp"
 

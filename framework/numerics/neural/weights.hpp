@@ -1,7 +1,6 @@
 // A network's weights, with what Adam (Kingma and Ba 2015) needs to train them.
 #pragma once
 
-#include <cstddef>
 #include <span>
 #include <vector>
 

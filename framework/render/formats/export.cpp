@@ -1,102 +1,55 @@
 #include <leaklab/render.hpp>
 
 #include <ostream>
-#include <variant>
 
 #include "formats/json.hpp"
-#include "results/evidence_columns.hpp"
+#include "results/columns.hpp"
 
 namespace leaklab {
 namespace {
 
 using namespace host;
 
-// A number, or a text; `unknown` stands for nothing.
-using Field = std::variant<double, std::string>;
+std::string csv_of(std::string_view text) { return csv_text(text); }
+std::string csv_of(double number) { return exact_text(number); }
+std::string csv_of(std::int64_t count) { return std::to_string(count); }
 
-class TidyTable {
- public:
-  explicit TidyTable(const CellList& cells)
-      : parameters_(parameter_columns(cells)), evidence_(evidence_columns(any_tuned(cells))) {
-    for (const ParameterColumn& column : parameters_) names_.push_back(column.name);
-    for (const EvidenceColumn& column : evidence_) names_.push_back(column.name);
-  }
-
-  const std::vector<std::string>& names() const { return names_; }
-
-  std::vector<Field> fields(const CellResult& cell, const Row& row) const {
-    const auto optional = [](std::string_view text) {
-      return text.empty() ? Field(unknown) : Field(std::string(text));
-    };
-    std::vector<Field> fields{cell.id,
-                              cell.source->label,
-                              cell.mechanism->label,
-                              cell.method->label,
-                              static_cast<double>(cell.samples),
-                              static_cast<double>(cell.repeat),
-                              row.name,
-                              row.value,
-                              row.low,
-                              row.high,
-                              optional(interval_name(row.interval)),
-                              row.truth,
-                              row.unit,
-                              row.seconds,
-                              status_name(row.status),
-                              row.message};
-    for (const ParameterColumn& column : parameters_) {
-      const std::string& text = column.of(cell);
-      fields.push_back(column.numeric ? as_number(text).value_or(unknown) : optional(text));
-    }
-    for (const EvidenceColumn& column : evidence_) {
-      const auto* real = std::get_if<Access<double>>(&column.access);
-      fields.push_back(
-          real != nullptr
-              ? real->get(cell, row)
-              : optional(std::get<Access<std::string_view>>(column.access).get(cell, row)));
-    }
-    return fields;
-  }
-
- private:
-  std::vector<std::string> names_{"cell",   "source",  "mechanism", "method", "samples",  "repeat",
-                                  "metric", "value",   "low",       "high",   "interval", "truth",
-                                  "unit",   "seconds", "status",    "message"};
-  std::vector<ParameterColumn> parameters_;
-  std::vector<EvidenceColumn> evidence_;
-};
+Json json_in(std::string_view text, bool optional) {
+  return optional ? json_name(text) : Json(text);
+}
+Json json_in(double number, bool /*optional*/) { return json_number(number); }
+Json json_in(std::int64_t count, bool /*optional*/) { return count; }
 
 }  // namespace
 
 void export_csv(const Results& results, std::ostream& out) {
-  const TidyTable table(pointers_to(results.cells));
-  const auto write = [&](const std::vector<Field>& fields) {
+  const auto columns = tidy_columns(pointers_to(results.cells));
+  const auto write = [&](const auto& text_in) {
     std::string line;
-    for (const Field& one : fields) {
-      const auto* text = std::get_if<std::string>(&one);
-      line += (text != nullptr ? csv_text(*text) : exact_text(std::get<double>(one))) + ',';
-    }
+    for (const TidyColumn& column : columns) line += text_in(column) + ',';
     line.back() = '\n';
     out << line;
   };
-  write({table.names().begin(), table.names().end()});
+  write([](const TidyColumn& column) { return csv_text(column.name); });
   for (const CellResult& cell : results.cells) {
-    for (const Row& row : cell.rows) write(table.fields(cell, row));
+    for (const Row& row : cell.rows) {
+      write([&](const TidyColumn& column) {
+        return std::visit([&](const auto& get) { return csv_of(get(cell, row)); }, column.get);
+      });
+    }
   }
 }
 
 void export_json(const Results& results, std::ostream& out) {
-  const TidyTable table(pointers_to(results.cells));
+  const auto columns = tidy_columns(pointers_to(results.cells));
   Json record;
-  for (const std::string& name : table.names()) record[name] = nullptr;
   const char* separator = "\n";
   out << '[';
   for (const CellResult& cell : results.cells) {
     for (const Row& row : cell.rows) {
-      auto member = record.begin();
-      for (const Field& one : table.fields(cell, row)) {
-        const auto* text = std::get_if<std::string>(&one);
-        *member++ = text != nullptr ? Json(*text) : json_number(std::get<double>(one));
+      for (const TidyColumn& column : columns) {
+        const auto item = [&](const auto& get) { return json_in(get(cell, row), column.optional); };
+        record[column.name] = std::visit(item, column.get);
       }
       out << std::exchange(separator, ",\n") << json_line(record);
     }

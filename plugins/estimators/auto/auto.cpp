@@ -9,7 +9,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <leaklab/plugin.hpp>
 
 #include "arrangement.hpp"

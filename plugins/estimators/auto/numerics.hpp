@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <cstddef>
-#include <numeric>
 #include <span>
 
 #include "columns/transform.hpp"

@@ -2,7 +2,6 @@
 // with many levels a few coordinates, and straighten a number whose effect folds or jumps.
 #pragma once
 
-#include <cstddef>
 #include <span>
 #include <vector>
 

@@ -2,7 +2,6 @@
 // it was not trained on and without the critics that it was trained against.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <vector>
 

@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "hdf5/hdf5.hpp"
-#include "results/evidence_columns.hpp"
+#include "results/columns.hpp"
 #include "system/files.hpp"
 
 namespace leaklab::host {
@@ -18,67 +18,20 @@ using Text = std::string_view;
 using Count = std::int64_t;
 
 const std::string format_name = "leaklab results";
-const std::vector<std::string> status_names{"ok", "skipped", "failed"};
-const std::vector<std::string> interval_names{"", "sampling", "bound"};
 constexpr std::array owners{std::pair{"source", &CellResult::source},
                             std::pair{"mechanism", &CellResult::mechanism},
                             std::pair{"method", &CellResult::method}};
 
-template <class Item, class Get>
-void write_column(const Node& group, const std::string& name, const CellList& cells,
-                  const Get& get) {
-  std::vector<Item> values;
-  for (const CellResult* cell : cells) {
-    for (const Row& row : cell->rows) values.push_back(get(*cell, row));
-  }
-  group.write(name, std::span<const Item>(values));
-}
-
 void write_metrics(const Node& group, const CellList& cells) {
-  using Cell = const CellResult&;
-  const auto text = [&](const std::string& name, auto get) {
-    write_column<Text>(group, name, cells, get);
-  };
-  const auto real = [&](const std::string& name, double Row::* member) {
-    write_column<double>(group, name, cells, [&](Cell, const Row& row) { return row.*member; });
-  };
-  const auto count = [&](const std::string& name, std::size_t CellResult::* member) {
-    write_column<Count>(group, name, cells,
-                        [&](Cell cell, const Row&) { return static_cast<Count>(cell.*member); });
-  };
-  text("cell", [](Cell cell, const Row&) { return Text(cell.id); });
-  for (const auto& owner : owners) {
-    text(owner.first, [&](Cell cell, const Row&) { return Text((cell.*owner.second)->label); });
-  }
-  count("samples", &CellResult::samples);
-  count("repeat", &CellResult::repeat);
-  text("metric", [](Cell, const Row& row) { return Text(row.name); });
-  real("value", &Row::value);
-  real("low", &Row::low);
-  real("high", &Row::high);
-  text("interval",
-       [](Cell, const Row& row) { return Text(interval_names[static_cast<int>(row.interval)]); });
-  real("truth", &Row::truth);
-  text("unit", [](Cell, const Row& row) { return Text(row.unit); });
-  real("seconds", &Row::seconds);
-  text("status",
-       [](Cell, const Row& row) { return Text(status_names[static_cast<int>(row.status)]); });
-  text("message", [](Cell, const Row& row) { return Text(row.message); });
-  for (const ParameterColumn& column : parameter_columns(cells)) {
-    if (column.numeric) {
-      write_column<double>(group, column.name, cells, [&](Cell cell, const Row&) {
-        return as_number(column.of(cell)).value_or(unknown);
-      });
-    } else {
-      text(column.name, [&](Cell cell, const Row&) { return Text(column.of(cell)); });
-    }
-  }
-  for (const EvidenceColumn& column : evidence_columns(any_tuned(cells))) {
-    std::visit(
-        [&]<class Item>(const Access<Item>& access) {
-          write_column<Item>(group, column.name, cells, access.get);
-        },
-        column.access);
+  for (const TidyColumn& column : tidy_columns(cells)) {
+    const auto write = [&]<class Item>(const Get<Item>& get) {
+      std::vector<Item> values;
+      for (const CellResult* cell : cells) {
+        for (const Row& row : cell->rows) values.push_back(get(*cell, row));
+      }
+      group.write(column.name, std::span<const Item>(values));
+    };
+    std::visit(write, column.get);
   }
 }
 

@@ -1,48 +1,53 @@
 #include "truth/truth.hpp"
 
-#include <Eigen/Cholesky>
-
 #include <algorithm>
+#include <cmath>
 
+#include "linear/matrix.hpp"
 #include "truth/noise.hpp"
 
 namespace leaklab::host {
 namespace {
 
-using Eigen::Index;
-using Eigen::MatrixXd;
+using linear::Matrix;
 using Family = Noise::Family;
 
 // Of N(0, covariance) plus the noise: in closed form, or column by column if they are independent.
-double noisy_entropy(MatrixXd covariance, const std::vector<Noise>& noise) {
+double noisy_entropy(Matrix covariance, const std::vector<Noise>& noise) {
   const auto normal = [](const Noise& law) {
     return law.family == Family::none || law.family == Family::gaussian;
   };
-  const Index size = covariance.rows();
-  if (std::ranges::all_of(noise, normal)) {
-    for (Index i = 0; i < size; ++i) covariance(i, i) += noise[i].scale * noise[i].scale;
-    return (static_cast<double>(size) * entropy({Family::gaussian, 1})) +
-           Eigen::LLT<MatrixXd>(covariance).matrixLLT().diagonal().array().log().sum();
-  }
-  if (!covariance.isDiagonal(1e-12)) return unknown;
+  const std::size_t size = covariance.rows();
   double sum = 0;
-  for (Index i = 0; i < size; ++i) sum += entropy_of_noisy_normal(covariance(i, i), noise[i]);
+  if (std::ranges::all_of(noise, normal)) {
+    for (std::size_t i = 0; i < size; ++i) covariance[i][i] += noise[i].scale * noise[i].scale;
+    const auto factor = linear::cholesky(covariance);
+    for (std::size_t i = 0; i < size; ++i) sum += factor ? std::log((*factor)[i][i]) : unknown;
+    return (static_cast<double>(size) * entropy({Family::gaussian, 1})) + sum;
+  }
+  for (std::size_t i = 0; i < size; ++i) {
+    const auto correlated = [&](double shared) {
+      return std::abs(shared) > 1e-12 * covariance[i][i];
+    };
+    if (std::ranges::count_if(covariance[i], correlated) > 1) return unknown;
+    sum += entropy_of_noisy_normal(covariance[i][i], noise[i]);
+  }
   return sum;
 }
 
 // I(S;Y) = h(Y) - h(Y|S) and I(X;Y) = h(Y) - h(noise), for jointly normal S and X.
 Truth normal_truth(FrameView covariance, const std::vector<Noise>& noise) {
-  const auto size = static_cast<Index>(covariance.columns());
-  const auto data = static_cast<Index>(noise.size());
-  const Index secret = size - data;
-  if (covariance.rows() != covariance.columns() || secret <= 0) return {};
-  MatrixXd joint(size, size);
-  for (Index i = 0; i < size; ++i) std::ranges::copy(covariance[i].values(), joint.col(i).data());
-  const MatrixXd rest = Eigen::LLT<MatrixXd>(joint).matrixLLT().bottomRightCorner(data, data);
-  const MatrixXd factor = rest.triangularView<Eigen::Lower>();
-
-  const double released = noisy_entropy(joint.bottomRightCorner(data, data), noise);
-  Truth truth{released - noisy_entropy(factor.lazyProduct(factor.transpose()), noise), released};
+  const std::size_t data = noise.size();
+  if (covariance.rows() != covariance.columns() || covariance.rows() <= data) return {};
+  const std::size_t secret = covariance.rows() - data;
+  Matrix joint;
+  for (const ColumnView column : covariance) joint.append(column.values());
+  const double released = noisy_entropy(joint.block(secret, secret, data, data), noise);
+  Truth truth{unknown, released};
+  if (const auto factor = linear::cholesky(joint)) {
+    const Matrix rest = factor->block(secret, secret, data, data);
+    truth.leakage = released - noisy_entropy(linear::row_products(rest, rest), noise);
+  }
   for (const Noise& law : noise)
     truth.utility -= law.family == Family::none ? unknown : entropy(law);
   return truth;

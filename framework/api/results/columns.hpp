@@ -1,4 +1,4 @@
-// The columns that hold evidence and the outcome of tuning, alike in the file and in `export`.
+// The tidy table, alike in the file and in `export`: one row for each number.
 #pragma once
 
 #include <functional>
@@ -9,8 +9,20 @@
 namespace leaklab::host {
 
 template <class Item>
+using Get = std::function<Item(const CellResult&, const Row&)>;
+
+struct TidyColumn {
+  std::string name;
+  std::variant<Get<std::string_view>, Get<double>, Get<std::int64_t>> get;
+  bool optional = false;  // an empty text stands for no value
+};
+
+// The fixed columns, one for each parameter, and those of evidence.
+std::vector<TidyColumn> tidy_columns(const CellList& cells);
+
+template <class Item>
 struct Access {
-  std::function<Item(const CellResult&, const Row&)> get;
+  Get<Item> get;
   std::function<void(CellResult&, Row&, Item)> set;  // throws for a word that it does not know
 };
 
@@ -23,7 +35,5 @@ struct EvidenceColumn {
 std::vector<EvidenceColumn> evidence_columns(bool with_tuning);
 
 inline constexpr auto first_tuning_column = "tuning.verdict";
-
-bool any_tuned(const CellList& cells);
 
 }  // namespace leaklab::host

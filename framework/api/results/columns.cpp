@@ -1,4 +1,4 @@
-#include "results/evidence_columns.hpp"
+#include "results/columns.hpp"
 
 #include <stdexcept>
 
@@ -91,8 +91,50 @@ std::vector<EvidenceColumn> evidence_columns(bool with_tuning) {
   return columns;
 }
 
-bool any_tuned(const CellList& cells) {
-  return std::ranges::any_of(cells, [](const CellResult* cell) { return cell->tuned.has_value(); });
+std::vector<TidyColumn> tidy_columns(const CellList& cells) {
+  using Cell = const CellResult&;
+  using Text = Get<std::string_view>;
+  const auto of_row = [](auto member) {
+    return [=](Cell, const Row& row) -> auto& { return row.*member; };
+  };
+  const auto of_cell = [](auto member) {
+    return [=](Cell cell, const Row&) -> auto& { return cell.*member; };
+  };
+  const auto label = [](auto owner) {
+    return [=](Cell cell, const Row&) -> auto& { return (cell.*owner)->label; };
+  };
+  std::vector<TidyColumn> columns{
+      {"cell", Text(of_cell(&CellResult::id))},
+      {"source", Text(label(&CellResult::source))},
+      {"mechanism", Text(label(&CellResult::mechanism))},
+      {"method", Text(label(&CellResult::method))},
+      {"samples", Get<std::int64_t>(of_cell(&CellResult::samples))},
+      {"repeat", Get<std::int64_t>(of_cell(&CellResult::repeat))},
+      {"metric", Text(of_row(&Row::name))},
+      {"value", Get<double>(of_row(&Row::value))},
+      {"low", Get<double>(of_row(&Row::low))},
+      {"high", Get<double>(of_row(&Row::high))},
+      {"interval", Text([](Cell, const Row& row) -> auto& { return interval_name(row.interval); }),
+       true},
+      {"truth", Get<double>(of_row(&Row::truth))},
+      {"unit", Text(of_row(&Row::unit))},
+      {"seconds", Get<double>(of_row(&Row::seconds))},
+      {"status", Text([](Cell, const Row& row) -> auto& { return status_name(row.status); })},
+      {"message", Text(of_row(&Row::message))}};
+  for (const ParameterColumn& column : parameter_columns(cells)) {
+    const Text text = [=](Cell cell, const Row&) -> auto& { return column.of(cell); };
+    columns.push_back({column.name, text, true});
+    if (!column.numeric) continue;
+    columns.back().get.emplace<Get<double>>(
+        [=](Cell cell, const Row& row) { return as_number(text(cell, row)).value_or(unknown); });
+  }
+  const bool tuned =
+      std::ranges::any_of(cells, [](const CellResult* cell) { return cell->tuned.has_value(); });
+  for (const EvidenceColumn& column : evidence_columns(tuned)) {
+    std::visit([&](const auto& access) { columns.push_back({column.name, access.get, true}); },
+               column.access);
+  }
+  return columns;
 }
 
 }  // namespace leaklab::host
