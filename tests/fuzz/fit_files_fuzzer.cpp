@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "fit_file_trial.hpp"
-#include "tables/service.hpp"
+#include "tables/read_table.hpp"
 
 namespace leaklab::test {
 namespace {

@@ -10,7 +10,7 @@
 #include "tables/array.hpp"
 #include "tables/read_table.hpp"
 #include "tables/stream_rows.hpp"
-#include "tables/text.hpp"
+#include "tables/text_input.hpp"
 #include "tables/unicode.hpp"
 
 namespace leaklab::tables {

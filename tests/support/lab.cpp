@@ -4,7 +4,7 @@
 
 #include "loader/plugin_host.hpp"
 #include "support/workspace.hpp"
-#include "tables/service.hpp"
+#include "tables/read_table.hpp"
 
 namespace leaklab::test {
 namespace {

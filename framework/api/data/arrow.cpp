@@ -79,8 +79,8 @@ struct Release {
 template <class Struct>
 using Owned = std::unique_ptr<Struct, Release<Struct>>;
 
-void require_arrow(bool holds, const std::string& fault) {
-  if (!holds) throw BadInput("the Arrow data " + fault);
+void require_arrow(bool holds, const char* fault) {
+  if (!holds) throw BadInput(std::string("the Arrow data ") + fault);
 }
 
 const char* buffer_of(const ArrowArray& array, std::uint64_t number) {
@@ -115,39 +115,31 @@ std::string_view text_at(const ArrowType& type, const ArrowArray& array, std::si
   return {buffer_of(array, 2 + item_at(view, 2, 4)) + item_at(view, 3, 4), length};
 }
 
-void append_cell(Data::Column& column, const ArrowType& type, const ArrowArray& array,
-                 std::size_t row) {
-  const std::size_t slot = row + static_cast<std::size_t>(array.offset);
-  if (*type.format == 'n' || is_null(array, slot)) {
-    host::append_missing(column);
-  } else if (column.has_texts()) {
-    column.texts.emplace_back(text_at(type, array, slot));
-  } else {
-    host::append_bits(column, item_at(buffer_of(array, 1), slot, type.bytes), type.bytes);
-  }
-}
-
 void append_field(Data::Column& column, const ArrowSchema& field, const ArrowArray& array,
                   const ArrowArray& batch) {
   require_arrow(array.length >= batch.offset + batch.length &&
                     (array.dictionary == nullptr) == (field.dictionary == nullptr),
                 "has a column that does not fit its table");
-  const ArrowType own = type_in(field);
-  const ArrowType entries = field.dictionary == nullptr ? own : type_in(*field.dictionary);
-  for (std::int64_t i = 0; i < batch.length; ++i) {
-    const auto row = static_cast<std::size_t>(batch.offset + i);
-    const std::size_t slot = row + static_cast<std::size_t>(array.offset);
-    if (column.type == Data::Type::foreign || is_null(batch, row) ||
-        (array.dictionary != nullptr && is_null(array, slot))) {
+  const bool coded = field.dictionary != nullptr;
+  const std::size_t code_bytes = type_in(field).bytes;
+  const ArrowType type = type_in(coded ? *field.dictionary : field);
+  const ArrowArray& values = coded ? *array.dictionary : array;
+  for (std::int64_t row = batch.offset; row < batch.offset + batch.length; ++row) {
+    auto slot = static_cast<std::size_t>(row + array.offset);
+    const bool absent = column.type == Data::Type::foreign ||
+                        is_null(batch, static_cast<std::size_t>(row)) ||
+                        (coded && is_null(array, slot));
+    if (coded && !absent) {
+      const std::uint64_t code = item_at(buffer_of(array, 1), slot, code_bytes);
+      require_arrow(std::cmp_less(code, values.length), "has an index beyond its dictionary");
+      slot = code + static_cast<std::size_t>(values.offset);
+    }
+    if (absent || *type.format == 'n' || is_null(values, slot)) {
       host::append_missing(column);
-    } else if (array.dictionary == nullptr) {
-      append_cell(column, own, array, row);
+    } else if (column.has_texts()) {
+      column.texts.emplace_back(text_at(type, values, slot));
     } else {
-      const std::uint64_t code = item_at(buffer_of(array, 1), slot, own.bytes);
-      if (std::cmp_greater_equal(code, array.dictionary->length)) {
-        throw BadInput("the Arrow data has an index beyond its dictionary");
-      }
-      append_cell(column, entries, *array.dictionary, code);
+      host::append_bits(column, item_at(buffer_of(values, 1), slot, type.bytes), type.bytes);
     }
   }
 }

@@ -4,9 +4,8 @@
 
 #include "reading.hpp"
 #include "tables/dates.hpp"
-#include "tables/limits.hpp"
 #include "tables/numbers.hpp"
-#include "tables/text.hpp"
+#include "tables/text_input.hpp"
 
 namespace leaklab::test {
 namespace {

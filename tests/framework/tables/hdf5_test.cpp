@@ -7,6 +7,7 @@
 
 #include "reading.hpp"
 #include "store/result_file.hpp"
+#include "tables/array.hpp"
 #include "tables/stream_rows.hpp"
 
 namespace leaklab::test {
@@ -21,8 +22,8 @@ void use_hdf5() {
   EXPECT_EQ(host::read_result_file(folder.path("r.h5")).provenance.at(0).second, "value");
   const std::string cut = folder.write("cut.h5", folder.read("r.h5").substr(0, 900));
   EXPECT_THROW(host::read_result_file(cut), BadInput);
-  EXPECT_THROW(tables::column_names(cut, {}), BadInput);
-  EXPECT_THROW(tables::column_names(several, {.dataset = "none"}), BadInput);
+  EXPECT_THROW(tables::OpenTable(cut, {}), BadInput);
+  EXPECT_THROW(tables::OpenTable(several, {.dataset = "none"}), BadInput);
   tables::RowStream rows(several, {{"age", "city"}, {.dataset = "people"}});
   ASSERT_TRUE(rows.next());
   EXPECT_EQ(rows[0].number(), 31);
@@ -65,7 +66,7 @@ TEST(SharedHdf5, AThreadWaitsUntilAnothersTurnIsOver) {
   const std::vector<std::function<void()>> jobs = {
       [&] { host::write_result_file(results, {}, {}, {}); },
       [&] { host::read_result_file(results); },
-      [&] { tables::column_names(several, options.format); }, [&] { rows->next(); },
+      [&] { const tables::OpenTable table(several, options.format); }, [&] { rows->next(); },
       [&] { rows.reset(); }};
   for (const auto& job : jobs) {
     std::future<void> other;

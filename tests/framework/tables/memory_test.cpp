@@ -6,7 +6,7 @@
 #include <deque>
 
 #include "reading.hpp"
-#include "tables/service.hpp"
+#include "tables/read_table.hpp"
 #include "tables/stream_rows.hpp"
 
 namespace leaklab::test {
@@ -67,7 +67,7 @@ TEST_F(InMemory, GivesTheFrameAndTheRowsOfTheSameTableAsCsv) {
       ASSERT_EQ(found[i].levels(), expected[i].levels()) << trial;
       ASSERT_EQ(values_of(found[i]), values_of(expected[i])) << trial;
     }
-    const Texts all = tables::column_names(memory, {});
+    const Texts all = found.view().names();
     ASSERT_TRUE(streamed(memory, all) == streamed(file, all)) << trial;
   }
 }

@@ -7,7 +7,7 @@
 
 #include "reading.hpp"
 #include "tables/stream_rows.hpp"
-#include "tables/text.hpp"
+#include "tables/text_input.hpp"
 #include "tables/unicode.hpp"
 
 namespace leaklab::test {
@@ -231,8 +231,7 @@ TEST_F(SavedFile, NamesMatchInAnyCaseAndComeBackAsAsked) {
                        {"t.csv:1:", "the nearest is \"height\""}));
   EXPECT_TRUE(is_error(read("a,b,a\n1,2,3\n"), {"columns 1 and 3"}));
   EXPECT_EQ(read("a,b,a\n1,2,3\n", {{"columns", names({"b"})}}), "b(i) 2");
-  EXPECT_EQ(tables::column_names(folder.write("i.csv", ",a,b\n0,1,2\n"), {}),
-            std::vector<std::string>({"a", "b"}));
+  EXPECT_EQ(load(",a,b\n0,1,2\n").view().names(), std::vector<std::string>({"a", "b"}));
 }
 
 TEST_F(SavedFile, GzipIsUnpackedAndACutOneIsRefused) {

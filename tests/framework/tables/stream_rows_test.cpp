@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "reading.hpp"
-#include "tables/limits.hpp"
 
 namespace leaklab::test {
 namespace {

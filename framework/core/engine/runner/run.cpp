@@ -5,7 +5,6 @@
 
 #include "runner/tasks.hpp"
 #include "tables/collector.hpp"
-#include "tables/limits.hpp"
 
 namespace leaklab::host {
 namespace {

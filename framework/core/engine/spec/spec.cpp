@@ -7,7 +7,7 @@
 #include "loader/schema.hpp"
 #include "spec/entries.hpp"
 #include "spec/sweep.hpp"
-#include "tables/text.hpp"
+#include "tables/text_input.hpp"
 #include "text/nearest.hpp"
 
 namespace leaklab::host {

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,7 +13,6 @@
 #include "tables/byte_input.hpp"
 #include "tables/format.hpp"
 #include "tables/header.hpp"
-#include "tables/limits.hpp"
 
 namespace leaklab::tables {
 
@@ -25,9 +23,6 @@ std::string spelling(const Block& block, std::size_t row);
 
 class Array {
  public:
-  Array() = default;
-  Array(const Array&) = delete;
-  Array& operator=(const Array&) = delete;
   virtual ~Array() = default;
 
   // One block for each of `columns`. Rows are asked for in order. Throws BadInput.

@@ -12,7 +12,7 @@
 #include <new>
 #include <system_error>
 
-#include "tables/limits.hpp"
+#include "tables/format.hpp"
 #include "tables/messages.hpp"
 #include "tables/unicode.hpp"
 
@@ -28,7 +28,7 @@ namespace {
 
 ByteInput::ByteInput(const std::string& path, Clue clue, Privacy privacy)
     : path_(path),
-      label_(file_label(path)),
+      label_(path == "-" ? "stdin" : path),
       clue_(clue),
       privacy_(privacy),
       descriptor_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
@@ -69,8 +69,9 @@ std::size_t ByteInput::read_some(char* bytes, std::size_t count) {
   return static_cast<std::size_t>(got);
 }
 
-std::size_t ByteInput::read_fully(char* bytes, std::size_t count) {
-  std::size_t done = 0;
+std::size_t ByteInput::read(char* bytes, std::size_t count) {
+  std::size_t done = peeked_.copy(bytes, count);
+  peeked_.erase(0, done);
   while (done < count) {
     const std::size_t got = read_some(bytes + done, count - done);
     if (got == 0) break;
@@ -79,19 +80,10 @@ std::size_t ByteInput::read_fully(char* bytes, std::size_t count) {
   return done;
 }
 
-std::size_t ByteInput::read(char* bytes, std::size_t count) {
-  const std::size_t known = peeked_.copy(bytes, count);
-  peeked_.erase(0, known);
-  return known + read_fully(bytes + known, count - known);
-}
-
 std::string_view ByteInput::peek(std::size_t count) {
-  const std::size_t known = peeked_.size();
-  if (known < count) {
-    peeked_.resize(count);
-    peeked_.resize(known + read_fully(peeked_.data() + known, count - known));
-  }
-  return std::string_view(peeked_).substr(0, count);
+  std::string next(count, '\0');
+  next.resize(read(next.data(), count));
+  return std::string_view(peeked_.insert(0, next)).substr(0, count);
 }
 
 void ByteInput::seek(std::size_t offset) {

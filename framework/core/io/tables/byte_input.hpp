@@ -37,7 +37,7 @@ class ByteInput {
   std::optional<double> fraction_read() const;
 
   const std::string& path() const { return path_; }
-  const std::string& label() const { return label_; }
+  const std::string& label() const { return label_; }  // the path, or "stdin" for "-"
   Clue clue() const { return clue_; }
   bool guarded() const { return privacy_ == Privacy::guarded; }
   std::size_t file_size() const { return file_size_; }  // 0 for a pipe
@@ -47,7 +47,6 @@ class ByteInput {
 
  private:
   std::size_t read_some(char* bytes, std::size_t count);
-  std::size_t read_fully(char* bytes, std::size_t count);
 
   std::string path_;
   std::string label_;

@@ -1,10 +1,14 @@
 #include "tables/cell.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
 #include <cmath>
+#include <tuple>
 
 #include "tables/array.hpp"
 #include "tables/dates.hpp"
-#include "tables/decimal.hpp"
 #include "tables/numbers.hpp"
 #include "tables/unicode.hpp"
 
@@ -42,12 +46,71 @@ std::optional<Quantity> quantity_in(std::string_view tidied, const Format& forma
   return days ? std::optional(Quantity{*days, Quantity::Spelled::time}) : std::nullopt;
 }
 
+// A number with all of its digits, so that ids beyond 2^53 stay apart: ±0.digits × 10^exponent,
+// with no zero at either end of the digits. Zero has none.
+struct Decimal {
+  bool negative = false;
+  std::string digits;
+  std::int64_t exponent = 0;
+
+  // One for each value, which `parse_decimal` takes.
+  std::string spelling() const {
+    return (negative ? "-." : ".") + digits + 'e' + std::to_string(exponent);
+  }
+
+  bool operator==(const Decimal&) const = default;
+  std::strong_ordering operator<=>(const Decimal& other) const {
+    const auto sign = [](const Decimal& number) {
+      if (number.digits.empty()) return 0;
+      return number.negative ? -1 : 1;
+    };
+    if (sign(*this) != sign(other)) return sign(*this) <=> sign(other);
+    const auto size = std::tie(exponent, digits) <=> std::tie(other.exponent, other.digits);
+    return negative ? 0 <=> size : size;
+  }
+};
+
+// Takes -12, 1.50 or 3e-4; nothing if the exponent is absurd.
+std::optional<Decimal> parse_decimal(std::string_view plain) {
+  Decimal number;
+  const std::size_t mark = std::min(plain.find('e'), plain.find('E'));
+  if (mark != std::string_view::npos) {
+    std::string_view power = plain.substr(mark + 1);
+    if (power.starts_with('+')) power.remove_prefix(1);
+    std::int32_t exponent = 0;
+    const auto parsed = std::from_chars(power.data(), power.data() + power.size(), exponent);
+    if (parsed.ec != std::errc()) return std::nullopt;
+    number.exponent = exponent;
+  }
+  bool fraction = false;
+  for (const char letter : plain.substr(0, mark)) {
+    fraction = fraction || letter == '.';
+    if (!is_digit(letter)) continue;
+    if (letter != '0' || !number.digits.empty()) {
+      number.digits += letter;
+      if (!fraction) ++number.exponent;
+    } else if (fraction) {
+      --number.exponent;
+    }
+  }
+  if (number.digits.empty()) return Decimal{};
+  number.digits.erase(number.digits.find_last_not_of('0') + 1);
+  number.negative = plain.starts_with('-');
+  return number;
+}
+
 // A number beyond the range of a double has one too, but "inf" has none.
 std::optional<Decimal> exact_value(std::string_view tidied, const Quantity& quantity) {
-  if (quantity.as == Quantity::Spelled::boolean)
-    return Decimal::parse(quantity.value > 0 ? "1" : "0");
+  const double value = quantity.value;
+  if (quantity.as == Quantity::Spelled::boolean) return parse_decimal(value > 0 ? "1" : "0");
   const std::string plain = plain_spelling(tidied, quantity.decimal);
-  return plain.ends_with("inf") ? std::nullopt : Decimal::meant_by(plain, quantity.value);
+  if (plain.ends_with("inf")) return std::nullopt;
+  // A fraction exactly as numpy.savetxt prints its double, such as 1.000000000000000056e-01, stands
+  // for the shortest spelling of that.
+  constexpr std::size_t shortest_saved = 24;
+  const bool saved = plain.size() >= shortest_saved && value != std::floor(value) &&
+                     plain == fmt::format("{:.18e}", value);
+  return saved ? parse_decimal(fmt::format("{}", value)) : parse_decimal(plain);
 }
 
 }  // namespace
@@ -123,7 +186,7 @@ std::partial_ordering Cell::compare(const Key& other) const {
   if (!own.form_.starts_with(number_form) || !other.form_.starts_with(number_form)) {
     return std::partial_ordering::equivalent;
   }
-  return Decimal::parse(own.form_.substr(1)) <=> Decimal::parse(other.form_.substr(1));
+  return parse_decimal(own.form_.substr(1)) <=> parse_decimal(other.form_.substr(1));
 }
 
 Keys::Keys(const std::vector<std::string>& typed, const Format& format) {

@@ -2,13 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <map>
-#include <string>
 
 #include "system/memory.hpp"
-#include "tables/cleaning.hpp"
-#include "tables/limits.hpp"
 #include "tables/messages.hpp"
 
 namespace leaklab::tables {
@@ -49,16 +45,13 @@ std::vector<std::size_t> select_columns(const Header& header, const TableOptions
 
 std::size_t table_memory() { return host::usable_memory() / 2; }
 
-Collector::Collector(const Header& header, const TableOptions& options, ColumnRules rules,
-                     const Context& context)
-    : rules_(std::move(rules)),
+Collector::Collector(const Header& header, const ColumnRules& rules, const Context& context)
+    : rules_(rules),
       context_(&context),
       // Whoever uses the table needs a copy of it at least.
-      memory_(options.memory_limit ? *options.memory_limit : table_memory()),
-      selected_(select_columns(header, options)) {
-  rules_.format = options.format;
-  rules_.keep_missing = options.missing != Missing::drop;
-  rules_.keep_outcomes = options.missing == Missing::outcome;
+      memory_(rules.options.memory_limit ? *rules.options.memory_limit : table_memory()),
+      selected_(select_columns(header, rules.options)) {
+  const TableOptions& options = rules.options;
   std::map<std::size_t, Wanted> types;
   for (const std::size_t column : header.categorical) types[column] = Wanted::categorical;
   for (const auto& [name, type] : options.types) types[header.find(name)] = wanted_type(name, type);
@@ -101,7 +94,7 @@ std::vector<Column> Collector::finish() {
     context_->stop_if_cancelled();
     columns.push_back(ColumnReader(std::move(reader)).finish(*context_));
   }
-  if (rules_.keep_outcomes) return columns;
+  if (rules_.options.missing == Missing::outcome) return columns;
   drop_incomplete_rows(columns, rules_.label, *context_);
   for (const Column& column : columns) warn_of_oddities(column, rules_.label, *context_);
   return columns;

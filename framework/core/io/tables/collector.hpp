@@ -4,12 +4,10 @@
 #include <leaklab/context.hpp>
 
 #include <cstddef>
-#include <optional>
 #include <vector>
 
 #include "tables/column_reader.hpp"
 #include "tables/header.hpp"
-#include "tables/read_table.hpp"
 
 namespace leaklab::tables {
 
@@ -18,11 +16,8 @@ std::size_t table_memory();
 
 class Collector {
  public:
-  Collector(const Header& header, const TableOptions& options, ColumnRules rules,
-            const Context& context);
-  Collector(const Collector&) = delete;
-  Collector& operator=(const Collector&) = delete;
-  ~Collector() = default;
+  // The rules must outlive it.
+  Collector(const Header& header, const ColumnRules& rules, const Context& context);
 
   // The positions in the file of the selected columns.
   const std::vector<std::size_t>& selected() const { return selected_; }
@@ -39,7 +34,7 @@ class Collector {
  private:
   [[noreturn]] void refuse_size(std::size_t rows, double bytes) const;
 
-  ColumnRules rules_;
+  const ColumnRules& rules_;
   const Context* context_;
   std::size_t memory_;
   std::vector<std::size_t> selected_;

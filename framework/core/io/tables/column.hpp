@@ -1,7 +1,7 @@
-// A column on its way from a file to a frame.
+// A column on its way from a file to a frame, and the last steps before it gets there.
 #pragma once
 
-#include <leaklab/frame.hpp>
+#include <leaklab/context.hpp>
 
 #include <cstdint>
 #include <string>
@@ -21,5 +21,12 @@ struct Column {
   std::vector<double> values;       // NaN where missing
   std::vector<std::string> levels;  // sorted
 };
+
+// Drops the rows with a gap, and the levels that only they had. Throws BadInput if no row is left.
+void drop_incomplete_rows(std::vector<Column>& columns, const std::string& label,
+                          const Context& context);
+
+// Identifiers, and categories that are spelled in two ways.
+void warn_of_oddities(const Column& column, const std::string& label, const Context& context);
 
 }  // namespace leaklab::tables

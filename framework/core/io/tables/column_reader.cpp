@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "tables/dates.hpp"
-#include "tables/limits.hpp"
 #include "tables/messages.hpp"
 #include "tables/numbers.hpp"
 #include "tables/unicode.hpp"
@@ -24,10 +23,6 @@ std::size_t unboxed(double cell) { return std::bit_cast<std::uint64_t>(cell) & ~
 bool is_whole(double value) {
   return std::abs(value) <= largest_exact_integer &&
          static_cast<double>(static_cast<std::int64_t>(value)) == value;
-}
-
-bool is_digits(std::string_view text) {
-  return text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
 // Numbers come first, by value, so that 9 precedes 10.
@@ -47,7 +42,7 @@ ColumnReader::ColumnReader(std::string name, Wanted wanted, const ColumnRules& r
     : name_(std::move(name)),
       wanted_(wanted),
       rules_(&rules),
-      notations_(allowed_notations(wanted, rules.format)) {}
+      notations_(allowed_notations(wanted, rules.options.format)) {}
 
 // The finite value that all remaining notations give to the text, or NaN.
 double ColumnReader::undisputed_value(std::string_view text, std::size_t line) {
@@ -94,7 +89,7 @@ void ColumnReader::add_number(double value, bool is_date, std::size_t line) {
     add_text("", line);
   } else if (wanted_ == Wanted::categorical) {
     add_text(fmt::format("{}", value + 0.0), line);
-  } else if (std::isinf(value) && !rules_->keep_outcomes) {
+  } else if (std::isinf(value) && rules_->options.missing != Missing::outcome) {
     throw BadInput(fmt::format("{}: {} is not a finite number", where(line), value));
   } else {
     if (values_stored_ == 0) notations_ = {is_date ? Notation::day_first : Notation::point};
@@ -190,7 +185,7 @@ Column ColumnReader::as_categories(const Context& context) {
     names[code] = tidy(texts_.text(code));
     const bool missing = is_missing(names[code]);
     if (missing) names[code] = missing_level;
-    if (missing && !rules_->keep_missing) continue;
+    if (missing && rules_->options.missing == Missing::drop) continue;
     order.push_back({parse_plain_number(names[code], '.').value_or(HUGE_VAL), names[code], code});
   }
   std::sort(order.begin(), order.end());
@@ -210,7 +205,7 @@ Column ColumnReader::as_quantities(Notation notation, const Context& context) {
     const double value = parse_as(texts_.text(code), notation).value_or(unknown);
     values[code] = value;
     if (std::isnan(value)) continue;
-    if (std::isinf(value) && !rules_->keep_outcomes) {
+    if (std::isinf(value) && rules_->options.missing != Missing::outcome) {
       throw BadInput(where_is(code) + " is not a finite number; an empty cell or NA is missing");
     }
     if (wanted_ == Wanted::integer && !is_whole(value)) {
@@ -221,13 +216,9 @@ Column ColumnReader::as_quantities(Notation notation, const Context& context) {
   warn_of_lost_digits(notation, context);
   replace_codes(values);
   const auto fits_integer = [](double cell) { return std::isnan(cell) || is_whole(cell); };
-  const bool whole =
-      wanted_ != Wanted::continuous && std::all_of(cells_.begin(), cells_.end(), fits_integer);
-  return {name_,
-          whole ? ColumnType::integer : ColumnType::continuous,
-          is_time(notation),
-          std::move(cells_),
-          {}};
+  const bool whole = wanted_ != Wanted::continuous && std::ranges::all_of(cells_, fits_integer);
+  const ColumnType type = whole ? ColumnType::integer : ColumnType::continuous;
+  return {name_, type, is_time(notation), std::move(cells_), {}};
 }
 
 void ColumnReader::warn_of_lost_digits(Notation notation, const Context& context) const {
@@ -238,7 +229,8 @@ void ColumnReader::warn_of_lost_digits(Notation notation, const Context& context
       return;
     }
     const bool padded = text.size() > 2 && text.front() == '0';
-    if (wanted_ == Wanted::detect && (padded || text.size() > 16) && is_digits(text)) {
+    if (wanted_ == Wanted::detect && (padded || text.size() > 16) &&
+        std::ranges::all_of(text, is_digit)) {
       context.warn(fmt::format("{} is read as a number, which loses digits; if it is a code, {}",
                                where_is(code), how_to_set_type("categorical")));
       return;

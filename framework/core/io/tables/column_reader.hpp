@@ -13,22 +13,18 @@
 #include <string_view>
 #include <vector>
 
-#include "tables/column.hpp"
-#include "tables/dictionary.hpp"
-#include "tables/format.hpp"
 #include "tables/notation.hpp"
+#include "tables/read_table.hpp"
 
 namespace leaklab::tables {
 
 // What the columns of one file share.
 struct ColumnRules {
   std::string label;
+  const TableOptions& options;
   bool has_lines = true;  // or else rows, as an array has
-  Format format;
   char delimiter = ',';
-  std::optional<char> evident_decimal;
-  bool keep_missing = false;
-  bool keep_outcomes = false;  // see Missing::outcome
+  std::optional<char> evident_decimal{};
 };
 
 class ColumnReader {

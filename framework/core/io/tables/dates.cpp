@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <string>
 #include <utility>
 
 #include "tables/numbers.hpp"

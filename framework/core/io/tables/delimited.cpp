@@ -5,8 +5,6 @@
 #include <algorithm>
 
 #include "tables/collector.hpp"
-#include "tables/layout.hpp"
-#include "tables/limits.hpp"
 #include "tables/messages.hpp"
 #include "tables/records.hpp"
 #include "tables/sample.hpp"
@@ -16,8 +14,7 @@ namespace leaklab::tables {
 namespace {
 
 bool is_total(const Record& record) {
-  const auto first = std::find_if(record.cells.begin(), record.cells.end(),
-                                  [](std::string_view cell) { return !cell.empty(); });
+  const auto first = std::ranges::find_if_not(record.cells, std::ranges::empty);
   if (first == record.cells.end()) return false;
   if (first->size() < 3 || first->size() > 12 || first->front() < 'A') return false;
   std::string word = ascii_lower(*first);
@@ -29,11 +26,10 @@ bool is_total(const Record& record) {
 class RowLoader {
  public:
   RowLoader(ByteInput& bytes, const Layout& layout, Collector& collector,
-            const TableOptions& options, const Context& context)
+            const TableOptions& options)
       : bytes_(&bytes),
         layout_(&layout),
         collector_(&collector),
-        context_(&context),
         keeps_blanks_(options.missing == Missing::outcome),
         has_estimate_(options.format.last_line.has_value()),
         totals_are_data_(options.format.last_line.has_value()) {}
@@ -62,20 +58,19 @@ class RowLoader {
     if (bytes_read_ >= next_check_) check();
   }
 
-  void finish() const {
+  void finish(const Context& context) const {
     if (!held_total_.empty()) {
-      context_->warn(fmt::format("{}:{}: the last row holds totals, and is left out; {} keeps it",
-                                 bytes_->label(), held_line_,
-                                 setting("last_line", std::to_string(held_line_))));
+      context.warn(fmt::format("{}:{}: the last row holds totals, and is left out; {} keeps it",
+                               bytes_->label(), held_line_,
+                               setting("last_line", std::to_string(held_line_))));
     }
     if (repeated_headers_ > 0) {
-      context_->warn(fmt::format("{}:{}: the header comes again {}, and is left out",
-                                 bytes_->label(), first_repeat_,
-                                 counted(repeated_headers_, "time")));
+      context.warn(fmt::format("{}:{}: the header comes again {}, and is left out", bytes_->label(),
+                               first_repeat_, counted(repeated_headers_, "time")));
     }
     if (blank_rows_ > 0) {
-      context_->warn(fmt::format("{}:{}: an empty row counts as a missing outcome; the file has {}",
-                                 bytes_->label(), first_blank_, blank_rows_));
+      context.warn(fmt::format("{}:{}: an empty row counts as a missing outcome; the file has {}",
+                               bytes_->label(), first_blank_, blank_rows_));
     }
     collector_->check(rows_);
   }
@@ -129,7 +124,6 @@ class RowLoader {
   ByteInput* bytes_;
   const Layout* layout_;
   Collector* collector_;
-  const Context* context_;
   std::size_t rows_ = 0;
   std::size_t bytes_read_ = 0;
   std::size_t next_check_ = mebibyte;
@@ -151,22 +145,22 @@ std::vector<Column> load_delimited(ByteInput& bytes, const TableOptions& options
   const Format& format = options.format;
   TextInput input(bytes, format.encoding);
   const Layout layout = detect_layout(input, format);
-  ColumnRules rules;
-  rules.label = bytes.label();
-  rules.delimiter = layout.delimiter;
-  rules.evident_decimal = layout.evident_decimal;
-  Collector collector(layout.header, options, std::move(rules), context);
+  const ColumnRules rules{bytes.label(), options, true, layout.delimiter, layout.evident_decimal};
+  Collector collector(layout.header, rules, context);
   for (const std::string& warning : layout.warnings) context.warn(warning);
 
-  RowLoader loader(bytes, layout, collector, options, context);
-  RecordReader reader(input, Splitter(layout.delimiter, true), layout.lines_read);
-  while (const Record* record = reader.next()) {
-    if (reader.line() > format.last_line.value_or(SIZE_MAX)) break;
-    if (reader.line() >= format.first_line.value_or(0)) loader.take(*record, reader.line());
+  RowLoader loader(bytes, layout, collector, options);
+  const Splitter splitter(layout.delimiter, true);
+  Record record;
+  for (std::size_t line = layout.lines_read + 1; !at_end(input); line += 1 + record.breaks) {
+    const std::size_t used = peek_record(input, splitter, record);
+    if (line > format.last_line.value_or(SIZE_MAX)) break;
+    if (line >= format.first_line.value_or(0)) loader.take(record, line);
+    pass_record(input, record, used);
   }
   input.require_valid_encoding();
   if (input.met_invalid_bytes()) context.warn(bytes.label() + ": " + not_utf8());
-  loader.finish();
+  loader.finish(context);
   return collector.finish();
 }
 

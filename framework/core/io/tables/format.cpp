@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 #include <leaklab/error.hpp>
 
-#include <algorithm>
-#include <charconv>
 #include <utility>
 
 #include "tables/messages.hpp"
 #include "tables/unicode.hpp"
+#include "text/text.hpp"
 
 namespace leaklab::tables {
 namespace {
@@ -41,9 +40,7 @@ std::optional<std::size_t> count_of(const Value& settings, const char* key) {
   const auto text = text_of(settings, key);
   if (!text) return std::nullopt;
   std::size_t count = 0;
-  const char* end = text->data() + text->size();
-  const auto parsed = std::from_chars(text->data(), end, count);
-  if (parsed.ec != std::errc() || parsed.ptr != end) {
+  if (!host::parses(*text, count)) {
     throw BadInput(fmt::format("{} must be a whole number from 0, not {}", key, shown(*text)));
   }
   return count;

@@ -1,4 +1,4 @@
-// How a data file is written. Whatever is left unset is detected.
+// How a data file is written, and how large its parts may be.
 #pragma once
 
 #include <leaklab/value.hpp>
@@ -10,8 +10,15 @@
 
 namespace leaklab::tables {
 
+inline constexpr std::size_t mebibyte = std::size_t{1} << 20;
+inline constexpr std::size_t max_columns = 100'000;
+inline constexpr std::size_t max_cell_bytes = mebibyte;
+inline constexpr std::size_t max_row_bytes = 16 * mebibyte;
+inline constexpr std::size_t max_text_bytes = 64 * mebibyte;  // of a file read by `read_text`
+
 enum class DateOrder : std::uint8_t { day_first, month_first };
 
+// Whatever is left unset is detected.
 struct Format {
   std::optional<char> delimiter{};  // a space stands for any run of spaces
   std::optional<char> decimal{};

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <map>
 
-#include "text/nearest.hpp"
-#include "tables/limits.hpp"
+#include "tables/format.hpp"
 #include "tables/messages.hpp"
 #include "tables/unicode.hpp"
+#include "text/nearest.hpp"
 
 namespace leaklab::tables {
 namespace {
@@ -34,7 +34,7 @@ std::optional<std::size_t> only_match(const Header& header, const Matches& match
 
 std::string name_of(std::string_view cell) {
   std::string name = tidy(cell);
-  std::replace(name.begin(), name.end(), '\n', ' ');
+  std::ranges::replace(name, '\n', ' ');
   return name;
 }
 

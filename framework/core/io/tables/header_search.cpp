@@ -1,10 +1,10 @@
-#include "tables/header_search.hpp"
-
+// Tells a table's header from the titles above it and from the rows below.
 #include <algorithm>
 #include <set>
 
 #include "tables/dates.hpp"
 #include "tables/numbers.hpp"
+#include "tables/sample.hpp"
 
 namespace leaklab::tables {
 namespace {
@@ -18,10 +18,8 @@ bool is_quantity(const std::string& cell) {
 class Body {
  public:
   explicit Body(const SampleRows& rows) : rows_(&rows) {
-    const std::size_t several = usual_width(rows, 2);
-    const auto split = std::count_if(rows.begin(), rows.end(),
-                                     [&](const auto& row) { return row.cells.size() == several; });
-    width_ = 4 * static_cast<std::size_t>(split) >= rows.size() ? several : 1;
+    const auto [count, width] = usual_split(rows);
+    width_ = 4 * count >= rows.size() ? width : 1;
     for (std::size_t column = 0; column < width_; ++column) survey(column);
   }
 
@@ -110,9 +108,8 @@ class Body {
   bool stands_out(const SampleRow& row, std::size_t count) const {
     const auto& below = rows_->back().cells;
     const auto has_mark = [](const auto& cell) { return cell.find_first_of(".,") != cell.npos; };
-    return count == row.cells.size() && count > 1 &&
-           std::all_of(below.begin(), below.end(), has_mark) &&
-           std::none_of(row.cells.begin(), row.cells.end(), has_mark);
+    return count == row.cells.size() && count > 1 && std::ranges::all_of(below, has_mark) &&
+           std::ranges::none_of(row.cells, has_mark);
   }
 
   // Most of its cells come again in their columns, and not as a second copy of a header would.

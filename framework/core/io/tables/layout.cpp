@@ -1,5 +1,4 @@
-#include "tables/layout.hpp"
-
+// Finds the table in a text file: its delimiter, its header and where its rows start.
 #include <fmt/format.h>
 #include <leaklab/error.hpp>
 
@@ -7,7 +6,7 @@
 #include <set>
 #include <span>
 
-#include "tables/header_search.hpp"
+#include "tables/delimited.hpp"
 #include "tables/messages.hpp"
 #include "tables/numbers.hpp"
 #include "tables/sample.hpp"
@@ -44,6 +43,18 @@ void strip_comment_sign(std::vector<std::string>& cells, char delimiter) {
   }
 }
 
+void add_columns(Layout& layout, const std::vector<std::string>& cells, Rows data,
+                 bool may_have_index) {
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const std::string name = name_of(cells[i]);
+    layout.header.add(name);
+    const bool unused = name.empty() && is_empty_column(data, i);
+    const bool index = i == 0 && may_have_index && (name.empty() || name == "Unnamed: 0");
+    if (unused || index) layout.header.ordinary.pop_back();
+    if (!unused) layout.least_width = i + 1;
+  }
+}
+
 void name_columns(Layout& layout, std::vector<std::string> cells, Rows data) {
   layout.header_cells = cells;
   strip_comment_sign(cells, layout.delimiter);
@@ -53,37 +64,18 @@ void name_columns(Layout& layout, std::vector<std::string> cells, Rows data) {
         "{}: the rows have one cell more than the header, so their first is taken as a row name",
         layout.header.where));
   }
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    const std::string name = name_of(cells[i]);
-    layout.header.add(name);
-    const bool unused = name.empty() && is_empty_column(data, i);
-    const bool index = i == 0 && cells.size() > 1 && (name.empty() || name == "Unnamed: 0");
-    if (unused || index) layout.header.ordinary.pop_back();
-    if (!unused) layout.least_width = i + 1;
-  }
-}
-
-void number_columns(Layout& layout, Rows data) {
-  for (std::size_t i = 0; i < data.front().cells.size(); ++i) {
-    layout.header.add("");
-    if (is_empty_column(data, i)) {
-      layout.header.ordinary.pop_back();
-    } else {
-      layout.least_width = i + 1;
-    }
-  }
+  add_columns(layout, cells, data, cells.size() > 1);
 }
 
 // A sample leaves out flawed rows, so the lines that are passed over are checked here.
 void pass_to_line(TextInput& input, Layout& layout, std::size_t line, bool flaws_matter) {
-  RecordReader reader(input, Splitter(layout.delimiter, true), layout.lines_read);
-  while (layout.lines_read < line) {
-    const Record* record = reader.next();
-    if (record == nullptr) return;
+  Record record;
+  while (layout.lines_read < line && !at_end(input)) {
+    input.consume(peek_record(input, Splitter(layout.delimiter, true), record));
     const bool fatal =
-        record->flaw != Flaw::none && (flaws_matter || record->flaw != Flaw::open_quote);
-    if (fatal) refuse_flaw(*record, input.label(), reader.line());
-    layout.lines_read = reader.line() + record->breaks;
+        record.flaw != Flaw::none && (flaws_matter || record.flaw != Flaw::open_quote);
+    if (fatal) refuse_flaw(record, input.label(), layout.lines_read + 1);
+    layout.lines_read += 1 + record.breaks;
   }
 }
 
@@ -133,7 +125,7 @@ Layout detect_layout(TextInput& input, Format format) {
   if (start.is_header) {
     name_columns(layout, first.cells, data);
   } else {
-    number_columns(layout, data);
+    add_columns(layout, std::vector<std::string>(first.cells.size()), data, false);
   }
   return layout;
 }

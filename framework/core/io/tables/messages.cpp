@@ -36,7 +36,7 @@ std::string listed(const std::vector<std::string>& texts) {
 
 std::string setting(std::string_view key, std::string_view value) {
   const bool bare = value == "true" || value == "false" || value == "N" || value == "NAME" ||
-                    value.find_first_not_of("0123456789") == std::string_view::npos;
+                    std::ranges::all_of(value, is_digit);
   return fmt::format("`{} = {}`", key, bare ? std::string(value) : shown(value));
 }
 
@@ -48,7 +48,5 @@ std::string not_utf8() {
   return "the text is not UTF-8, and is read as Windows-1252; for another, set " +
          setting("encoding", "NAME");
 }
-
-std::string file_label(const std::string& path) { return path == "-" ? "stdin" : path; }
 
 }  // namespace leaklab::tables

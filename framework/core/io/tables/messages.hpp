@@ -23,7 +23,4 @@ std::string counted(std::size_t count, std::string_view noun);
 // The warning about text that was read as Windows-1252.
 std::string not_utf8();
 
-// The path, or "stdin" for "-".
-std::string file_label(const std::string& path);
-
 }  // namespace leaklab::tables

@@ -1,12 +1,11 @@
 #include "tables/numbers.hpp"
 
+#include <leaklab/evidence.hpp>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cmath>
 #include <cstdint>
-#include <limits>
-#include <string>
 
 #include "tables/unicode.hpp"
 
@@ -15,14 +14,12 @@ namespace {
 
 constexpr std::size_t longest_number = 400;  // the largest double has 309 digits
 constexpr std::string_view digits = "0123456789";
-constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
-constexpr double infinity = std::numeric_limits<double>::infinity();
 
 // Up to 15 digits and their power of ten are exact doubles, so one division rounds correctly.
 double parse_short(std::string_view text, char decimal) {
   static constexpr std::array<double, 16> powers = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                     1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-  if (text.size() >= powers.size()) return no_number;
+  if (text.size() >= powers.size()) return unknown;
   std::int64_t whole = 0;
   std::size_t mark = text.size();
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -31,7 +28,7 @@ double parse_short(std::string_view text, char decimal) {
     } else if (text[i] == decimal && mark == text.size() && text.size() > 1) {
       mark = i;
     } else {
-      return no_number;
+      return unknown;
     }
   }
   const auto value = static_cast<double>(whole);
@@ -41,18 +38,18 @@ double parse_short(std::string_view text, char decimal) {
 double parse_long(std::string_view text) {
   double value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (end != text.data() + text.size()) return no_number;
+  if (end != text.data() + text.size()) return unknown;
   if (error == std::errc()) return value;
   const bool vanishes = text.find('-') != std::string_view::npos || text.starts_with("0.");
-  return vanishes ? 0.0 : infinity;
+  return vanishes ? 0.0 : HUGE_VAL;
 }
 
 double parse_unsigned(std::string_view text, char decimal) {
-  if (text.empty() || text.size() > longest_number) return no_number;
-  if (!is_digit(text.front()) && text.front() != decimal) return no_number;
+  if (text.empty() || text.size() > longest_number) return unknown;
+  if (!is_digit(text.front()) && text.front() != decimal) return unknown;
   if (const double value = parse_short(text, decimal); !std::isnan(value)) return value;
   if (decimal == '.') return parse_long(text);
-  if (text.find('.') != std::string_view::npos) return no_number;
+  if (text.find('.') != std::string_view::npos) return unknown;
   std::string with_point(text);
   std::replace(with_point.begin(), with_point.end(), decimal, '.');
   return parse_long(with_point);
@@ -95,11 +92,9 @@ bool strip_suffix(std::string_view& text, std::string_view suffix) {
 
 // Folding would turn 2² or a footnote's 5¹ into another number. Only full-width digits may fold.
 bool gains_digits(std::string_view text, std::string_view simple) {
-  const auto count_digits = [](std::string_view letters) {
-    return std::count_if(letters.begin(), letters.end(), is_digit);
-  };
-  const auto full_width = std::count(text.begin(), text.end(), '\xEF');
-  return count_digits(simple) > count_digits(text) + full_width;
+  const auto full_width = std::ranges::count(text, '\xEF');
+  return std::ranges::count_if(simple, is_digit) >
+         std::ranges::count_if(text, is_digit) + full_width;
 }
 
 struct Undressed {
@@ -125,17 +120,12 @@ Undressed undressed(std::string_view dressed, char decimal) {
   return {negative, plain};
 }
 
-template <std::size_t Count>
-bool is_one_of(std::string_view text, const std::array<std::string_view, Count>& words) {
-  return std::find(words.begin(), words.end(), text) != words.end();
-}
-
 }  // namespace
 
 double plain_number_or_nan(std::string_view text, char decimal) {
   const bool negative = text.starts_with('-');
   const double value = parse_unsigned(text.substr(negative ? 1 : 0), decimal);
-  if (value == infinity) return no_number;
+  if (value == HUGE_VAL) return unknown;
   return negative ? 0.0 - value : value;  // never a negative zero
 }
 
@@ -146,7 +136,7 @@ std::optional<double> parse_number(std::string_view text, char decimal) {
   if (is_word && (text.size() > 8 || (text.front() != 'i' && text.front() != 'I')))
     return std::nullopt;
   const auto [negative, size] = undressed(text, decimal);
-  const double value = size == "inf" ? infinity : parse_unsigned(size, decimal);
+  const double value = size == "inf" ? HUGE_VAL : parse_unsigned(size, decimal);
   if (std::isnan(value)) return std::nullopt;
   return negative ? 0.0 - value : value;
 }
@@ -171,7 +161,7 @@ std::string_view currency_of(std::string_view text) {
 bool is_missing(std::string_view text) {
   static constexpr auto words = std::to_array<std::string_view>(
       {"", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "\\N"});
-  return is_one_of(text, words);
+  return std::ranges::find(words, text) != words.end();
 }
 
 bool is_missing_number(std::string_view text) {
@@ -179,7 +169,7 @@ bool is_missing_number(std::string_view text) {
       {"-",       "--",      "\u2013", "\u2014", ".",     "..",    "na",
        "n.a.",    "n/a",     "nan",    "-nan",   "none",  "null",  "missing",
        "#div/0!", "#value!", "#ref!",  "#name?", "#num!", "#null!"});
-  return is_missing(text) || (text.size() < 8 && is_one_of(ascii_lower(text), words));
+  return is_missing(text) || (text.size() < 8 && std::ranges::count(words, ascii_lower(text)) > 0);
 }
 
 }  // namespace leaklab::tables

@@ -5,9 +5,7 @@
 #include "tables/array.hpp"
 #include "tables/collector.hpp"
 #include "tables/delimited.hpp"
-#include "tables/layout.hpp"
 #include "tables/messages.hpp"
-#include "tables/service.hpp"
 
 namespace leaklab::tables {
 namespace {
@@ -20,10 +18,8 @@ void add_block(ColumnReader& reader, const Block& block, std::size_t first_row) 
 }
 
 std::vector<Column> load_array(Array& array, const TableOptions& options, const Context& context) {
-  ColumnRules rules;
-  rules.label = array.header.where;
-  rules.has_lines = false;
-  Collector collector(array.header, options, std::move(rules), context);
+  const ColumnRules rules{.label = array.header.where, .options = options, .has_lines = false};
+  Collector collector(array.header, rules, context);
   collector.expect_rows(array.rows);
   for (std::size_t first = 0; first < array.rows; first += array.block_rows()) {
     const std::size_t count = std::min(array.block_rows(), array.rows - first);
@@ -41,11 +37,8 @@ std::vector<Column> load(const Data& data, const TableOptions& options, const Co
                      : load_delimited(*table.bytes, options, context);
 }
 
-std::vector<std::string> ordinary_names(const Header& header) {
-  std::vector<std::string> names;
-  names.reserve(header.ordinary.size());
-  for (const std::size_t column : header.ordinary) names.push_back(header.names[column]);
-  return names;
+void move_into(Frame& table, Column& column) {
+  table.add(column.name, std::move(column.values), column.type, std::move(column.levels));
 }
 
 leaklab_status read_for_plugin(const leaklab_context* raw, const char* path,
@@ -55,7 +48,12 @@ leaklab_status read_for_plugin(const leaklab_context* raw, const char* path,
     Context context(*raw);
     const Value settings = options == nullptr ? Value() : Value::from_raw(*options);
     const Data data = raw->host == nullptr ? Data(path) : data_named(path, *raw->host);
-    read_table(data, table_options_from(settings), context, FrameBuilder(*table));
+    // One column at a time, so that the table is never held twice.
+    for (Column& column : load(data, table_options_from(settings), context)) {
+      Frame single;
+      move_into(single, column);
+      FrameBuilder(*table).copy(single);
+    }
   });
 }
 
@@ -87,29 +85,8 @@ TableOptions table_options_from(const Value& settings) {
 
 Frame read_table(const Data& data, const TableOptions& options, Context& context) {
   Frame table;
-  for (Column& column : load(data, options, context)) {
-    table.add(column.name, std::move(column.values), column.type, std::move(column.levels));
-  }
+  for (Column& column : load(data, options, context)) move_into(table, column);
   return table;
-}
-
-void read_table(const Data& data, const TableOptions& options, Context& context,
-                const FrameBuilder& table) {
-  for (Column& loaded : load(data, options, context)) {
-    const Column column = std::move(loaded);
-    const std::size_t rows = column.values.size();
-    const auto values = column.type == ColumnType::categorical
-                            ? table.add_categorical(column.name, rows, column.levels)
-                            : table.add(column.name, rows, column.type);
-    std::copy(column.values.begin(), column.values.end(), values.begin());
-  }
-}
-
-std::vector<std::string> column_names(const Data& data, const Format& format) {
-  OpenTable table(data, format);
-  if (table.array) return ordinary_names(table.array->header);
-  TextInput input(*table.bytes, format.encoding);
-  return ordinary_names(detect_layout(input, format).header);
 }
 
 Data data_named(const std::string& path, const leaklab_host& host) {

@@ -37,14 +37,10 @@ TableOptions table_options_from(const Value& settings);
 // Values are finite but for `Missing::outcome`, and levels are sorted. Throws BadInput.
 Frame read_table(const Data& data, const TableOptions& options, Context& context);
 
-// The same into a builder, one column at a time, so that the table is never held twice.
-void read_table(const Data& data, const TableOptions& options, Context& context,
-                const FrameBuilder& table);
-
-// The columns that "all" stands for. It uses up stdin.
-std::vector<std::string> column_names(const Data& data, const Format& format);
-
 // The table that the host lends as the service "leaklab.table:PATH", or else the file.
 Data data_named(const std::string& path, const leaklab_host& host);
+
+// The reader as the host lends it to plugins: LEAKLAB_SERVICE_TABLE_READER.
+const leaklab_table_reader* reader_service();
 
 }  // namespace leaklab::tables

@@ -7,7 +7,7 @@
 #include <bit>
 #include <cstring>
 
-#include "tables/limits.hpp"
+#include "tables/format.hpp"
 #include "tables/unicode.hpp"
 
 namespace leaklab::tables {
@@ -175,21 +175,8 @@ bool has_content(std::string_view line) {
   return line.find_first_not_of(" \t;|,\"\x1A\0"sv) != std::string_view::npos;
 }
 
-const Record* RecordReader::next() {
-  if (record_.flaw == Flaw::too_long) pass_line(*input_);
-  record_.flaw = Flaw::none;
-  line_ = next_line_;
-  if (at_end(*input_)) return nullptr;
-  input_->consume(peek_record(*input_, splitter_, record_));
-  next_line_ += 1 + record_.breaks;
-  return &record_;
-}
-
 void skip_lines(TextInput& input, std::size_t count) {
-  for (std::size_t line = 0; line < count; ++line) {
-    if (input.window().empty() && input.window_reaches_end()) return;
-    pass_line(input);
-  }
+  for (std::size_t line = 0; line < count && !at_end(input); ++line) pass_line(input);
 }
 
 void refuse_flaw(const Record& record, const std::string& label, std::size_t line) {

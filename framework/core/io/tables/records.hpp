@@ -57,26 +57,6 @@ class Splitter {
   bool multiline_;
 };
 
-class RecordReader {
- public:
-  RecordReader(TextInput& input, const Splitter& splitter, std::size_t lines_read)
-      : input_(&input), splitter_(splitter), next_line_(lines_read + 1) {}
-
-  // The next record, flawed or not, or null at the end. A record that is too long has no cells,
-  // and is passed over only by the following call.
-  const Record* next();
-
-  // Where that record starts, from 1.
-  std::size_t line() const { return line_; }
-
- private:
-  TextInput* input_;
-  Splitter splitter_;
-  Record record_;
-  std::size_t line_ = 0;
-  std::size_t next_line_;
-};
-
 bool at_end(TextInput& input);
 
 // Splits the next record and returns its bytes, but leaves it in the input. One that is too long

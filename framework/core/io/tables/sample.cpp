@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "tables/limits.hpp"
 #include "tables/numbers.hpp"
 #include "tables/unicode.hpp"
 
@@ -17,21 +16,17 @@ void load_sample(TextInput& input) {
   for (std::size_t bytes = mebibyte / 4; bytes <= 2 * max_row_bytes; bytes *= 2) {
     input.extend_to(bytes);
     const std::string_view text = input.window();
-    const auto breaks = std::max(std::count(text.begin(), text.end(), '\n'),
-                                 std::count(text.begin(), text.end(), '\r'));
+    const auto breaks = std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r'));
     if (input.window_reaches_end() || breaks >= 8) return;
   }
 }
 
 // How many rows split alike into several cells, if that is enough to be a table.
 std::size_t agreement(SampleRows rows) {
-  const auto below_comments = std::find_if(rows.begin(), rows.end(), [](const SampleRow& row) {
-    return !row.cells.front().starts_with('#');
-  });
+  const auto is_comment = [](const SampleRow& row) { return row.cells.front().starts_with('#'); };
+  const auto below_comments = std::ranges::find_if_not(rows, is_comment);
   if (below_comments != rows.end()) rows.erase(rows.begin(), below_comments);
-  const std::size_t width = usual_width(rows, 2);
-  const auto fits = [&](const SampleRow& row) { return row.cells.size() == width; };
-  const auto count = static_cast<std::size_t>(std::count_if(rows.begin(), rows.end(), fits));
+  const std::size_t count = usual_split(rows).first;
   if (count == 0 || 4 * count < rows.size()) return 0;
   return count > 1 || rows.front().cells.size() > 1 ? count : 0;
 }
@@ -93,14 +88,14 @@ SampleRows sample_rows(TextInput& input, char delimiter, std::size_t lines_read,
   return rows;
 }
 
-std::size_t usual_width(const SampleRows& rows, std::size_t at_least) {
+std::pair<std::size_t, std::size_t> usual_split(const SampleRows& rows) {
   std::map<std::size_t, std::size_t> counts;
-  for (const SampleRow& row : rows) {
-    if (row.cells.size() >= at_least) ++counts[row.cells.size()];
-  }
   std::pair<std::size_t, std::size_t> best;
-  for (const auto& [width, count] : counts) best = std::max(best, {count, width});
-  return best.second;
+  for (const SampleRow& row : rows) {
+    const std::size_t width = row.cells.size();
+    if (width > 1) best = std::max(best, {++counts[width], width});
+  }
+  return best;
 }
 
 char detect_delimiter(TextInput& input, std::size_t lines_read, const Format& format) {

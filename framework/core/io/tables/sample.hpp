@@ -1,9 +1,10 @@
-// The first rows of a text file, and what they say about its delimiter and decimal mark.
+// The first rows of a text file, and what they say about its delimiter, decimal mark and header.
 #pragma once
 
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tables/format.hpp"
@@ -29,8 +30,8 @@ std::size_t pass_preamble(TextInput& input, Format& format);
 SampleRows sample_rows(TextInput& input, char delimiter, std::size_t lines_read,
                        const Format& format);
 
-// The most frequent number of cells; of equals, the larger.
-std::size_t usual_width(const SampleRows& rows, std::size_t at_least = 1);
+// The count of rows, and their width, for the most frequent width above 1; of equals, the larger.
+std::pair<std::size_t, std::size_t> usual_split(const SampleRows& rows);
 
 char detect_delimiter(TextInput& input, std::size_t lines_read, const Format& format);
 
@@ -39,5 +40,13 @@ std::optional<char> evident_decimal(const SampleRows& rows);
 
 // The line that opens or closes a Markdown code block, or the end-of-file mark of DOS.
 bool is_wrapping(const Record& record);
+
+struct Start {
+  std::size_t row = 0;  // in the sample
+  bool is_header = true;
+};
+
+// `rows` is not empty.
+Start find_start(const SampleRows& rows, const Format& format);
 
 }  // namespace leaklab::tables

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "tables/header.hpp"
-#include "tables/limits.hpp"
 #include "tables/stream_rows.hpp"
 #include "tables/text_input.hpp"
 

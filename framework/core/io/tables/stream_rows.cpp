@@ -171,10 +171,7 @@ std::size_t RowStream::position(std::size_t column) const {
   return state_->selected.positions[column];
 }
 
-bool RowStream::next() {
-  State& state = *state_;
-  return state.text ? state.text->next() : state.next_array_row();
-}
+bool RowStream::next() { return state_->text ? state_->text->next() : state_->next_array_row(); }
 
 Cell RowStream::operator[](std::size_t column) const {
   const State& state = *state_;

@@ -6,10 +6,8 @@
 
 #include <algorithm>
 
-#include "tables/limits.hpp"
+#include "tables/format.hpp"
 #include "tables/messages.hpp"
-#include "tables/text.hpp"
-#include "tables/unicode.hpp"
 
 namespace leaklab::tables {
 namespace {

@@ -39,4 +39,8 @@ class TextInput {
   bool ended_ = false;
 };
 
+// A small text file, such as a spec, in UTF-8, UTF-16, UTF-32 or Windows-1252, as UTF-8 with no
+// mark and "\n" line ends. "-" is stdin. Throws BadInput.
+std::string read_text(const std::string& path);
+
 }  // namespace leaklab::tables

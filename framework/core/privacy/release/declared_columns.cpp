@@ -7,10 +7,9 @@
 #include <numeric>
 #include <set>
 
-#include "text/nearest.hpp"
 #include "tables/collector.hpp"
-#include "tables/limits.hpp"
 #include "tables/unicode.hpp"
+#include "text/nearest.hpp"
 
 namespace leaklab::host {
 namespace {

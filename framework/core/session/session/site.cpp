@@ -6,7 +6,7 @@
 #include "release/release.hpp"
 #include "session/wire.hpp"
 #include "system/installation.hpp"
-#include "tables/service.hpp"
+#include "tables/read_table.hpp"
 
 namespace leaklab::host {
 namespace {

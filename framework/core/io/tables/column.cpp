@@ -1,4 +1,4 @@
-#include "tables/cleaning.hpp"
+#include "tables/column.hpp"
 
 #include <fmt/format.h>
 
