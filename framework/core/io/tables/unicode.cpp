@@ -23,37 +23,25 @@ void require_success(UErrorCode status) {
   if (status > U_ZERO_ERROR) throw std::runtime_error(std::string("ICU: ") + u_errorName(status));
 }
 
-constexpr std::ptrdiff_t utf8_stride = 128;
-
-// Whether each byte may follow the three before it (Unicode, table 3-7). With no branch, the loops
-// become vector code; ICU's converter, which this spares valid text, would slow the reader down.
-bool continues_utf8(const std::uint8_t* bytes) {
-  std::uint8_t any = 0;
-  for (std::ptrdiff_t i = 0; i < utf8_stride; ++i) any |= bytes[i] | bytes[i - 3];
-  if (any < 0x80) return true;
-  std::uint8_t wrong = 0;
-  for (std::ptrdiff_t i = 0; i < utf8_stride; ++i) {
-    const std::uint8_t own = bytes[i];
-    const std::uint8_t lead = bytes[i - 1];
-    const bool awaited = (lead >= 0xC0) | (bytes[i - 2] >= 0xE0) | (bytes[i - 3] >= 0xF0);
-    wrong |= (awaited != U8_IS_TRAIL(own)) | (own > 0xF4) | ((own & 0xFE) == 0xC0) |
-             ((lead == 0xE0) & (own < 0xA0)) | ((lead == 0xED) & (own >= 0xA0)) |
-             ((lead == 0xF0) & (own < 0x90)) | ((lead == 0xF4) & (own >= 0x90));
-  }
-  return wrong == 0;
+// With no branch, the loop becomes vector code.
+bool is_ascii(std::string_view text) {
+  std::uint8_t bits = 0;
+  for (const char letter : text) bits |= static_cast<std::uint8_t>(letter);
+  return bits < 0x80;
 }
 
-// How many of the first bytes are whole characters of UTF-8.
+// How many of the first bytes are whole characters of UTF-8, and so need no converter.
 std::size_t utf8_prefix(std::string_view text) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   for (std::size_t next = 0; next < text.size();) {
-    const std::size_t start = next;
-    UChar32 character = 0;
-    U8_NEXT(bytes, next, text.size(), character);
-    if (character < 0) return start;
-    if (start >= 3 || next < 3) continue;
-    while (next + utf8_stride <= text.size() && continues_utf8(bytes + next)) next += utf8_stride;
-    if (next >= utf8_stride) U8_BACK_1_UNSAFE(bytes, next);  // the last character may be cut
+    const std::size_t end = std::min(next + 256, text.size());
+    if (is_ascii(text.substr(next, end - next))) next = end;
+    while (next < end) {
+      const std::size_t start = next;
+      UChar32 character = 0;
+      U8_NEXT(bytes, next, text.size(), character);
+      if (character < 0) return start;
+    }
   }
   return text.size();
 }
