@@ -1,5 +1,5 @@
 // Estimates I(A;B) with no tuning: it tries the methods that suit the data and answers with the
-// largest value that stands clear of that method's noise (portfolio.hpp). The methods are counts,
+// largest value that stands clear of that method's noise (portfolio.cpp). The methods are counts,
 // Gaussian and Student density ratios, `ksg`, a local curve fit, a cross-fitted network critic, and
 // sums of these over independent groups of columns or over strata of rows.
 //
@@ -13,9 +13,8 @@
 
 #include "arrangement.hpp"
 #include "columns/inputs.hpp"
-#include "counts.hpp"
+#include "methods.hpp"
 #include "numerics.hpp"
-#include "portfolio.hpp"
 
 namespace leaklab::automatic {
 namespace {

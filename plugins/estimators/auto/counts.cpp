@@ -1,11 +1,16 @@
-#include "counts.hpp"
-
+// Information from the table of counts, each distinct row of a side being one category.
+//
+// A well-filled table gets the plug-in value with the Miller-Madow correction. In a sparse one that
+// is far too high, so each cell's term is replaced by its posterior mean under a prior on the odds
+// ratio that is itself fitted to the table. Categories seen once are
+// pooled, which can only lose information.
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
 #include <unordered_map>
 
+#include "methods.hpp"
 #include "numerics.hpp"
 #include "odds_prior.hpp"
 
@@ -187,20 +192,6 @@ Candidate sparse_counts(const Levels& a, const Levels& b, Random& random) {
           .noise = noise,
           .standard_error = known(
               std::hypot(dependent ? table.standard_error() : 0, noise, (value - excess) / 16))};
-}
-
-double entropy(const Levels& levels) {
-  const double rows = real(levels.rows());
-  double nats = real(levels.size() - 1) / (2 * rows);
-  for (const std::size_t count : levels.counts) {
-    nats += real(count) / rows * std::log(rows / real(count));
-  }
-  return nats;
-}
-
-double singleton_share(const Levels& levels) {
-  return static_cast<double>(std::count(levels.counts.begin(), levels.counts.end(), 1)) /
-         real(levels.rows());
 }
 
 }  // namespace leaklab::automatic

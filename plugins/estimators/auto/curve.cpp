@@ -1,9 +1,12 @@
-#include "curve.hpp"
-
+// For two continuous columns that lie close to one smooth curve, where neighbour counts run out:
+// I = h(Y) - h(Y | X), with Y predicted from its neighbours in X by a local parabola that never
+// sees the row itself. Both entropies come from spacings (Vasicek 1976). A poor prediction can
+// only lower the value.
 #include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "methods.hpp"
 #include "numerics.hpp"
 
 namespace leaklab::automatic {

@@ -1,5 +1,9 @@
-#include "elliptical.hpp"
-
+// Explicit density ratios from a Gaussian or Student law, fitted to the values or to the ranks.
+//
+// The answer is the mean fitted log ratio, less the optimism of the fit. It has no ceiling. A model
+// is accepted only if its ratio averages to 1 over false pairs, as a true ratio does; the answer is
+// then also the Donsker-Varadhan bound of that critic, whatever the law. Past about twice
+// log(rows) false pairs are too rare to check this, and the candidate carries a warning.
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -7,6 +11,7 @@
 
 #include "bounds.hpp"
 #include "linear/canonical.hpp"
+#include "methods.hpp"
 #include "numerics.hpp"
 
 namespace leaklab::automatic {

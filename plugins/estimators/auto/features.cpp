@@ -6,7 +6,6 @@
 #include <optional>
 
 #include "numerics.hpp"
-#include "profiles.hpp"
 
 namespace leaklab::automatic {
 namespace {

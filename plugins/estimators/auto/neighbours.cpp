@@ -1,10 +1,10 @@
-#include "neighbours.hpp"
-
+// The `ksg` estimator on normal scores, borrowed from the host.
 #include <algorithm>
 #include <cmath>
 #include <leaklab/handles.hpp>
 #include <memory>
 
+#include "methods.hpp"
 #include "numerics.hpp"
 
 namespace leaklab::automatic {
@@ -45,8 +45,8 @@ Estimate run(const Estimator& estimator, const Frames& frames, std::uint64_t see
   return estimator.estimate(frames.a, frames.b, quiet);
 }
 
-}  // namespace
-
+// Whether there are few enough columns for neighbours to be near, and nearly every row shares its
+// categories with `k` others. Rows that do not would make the value too high.
 bool suits_neighbours(const Problem& problem, std::size_t k) {
   Columns categories = problem.both();
   const std::size_t numbers =
@@ -58,7 +58,10 @@ bool suits_neighbours(const Problem& problem, std::size_t k) {
   return lonely <= 3 + problem.rows() / 30;
 }
 
+}  // namespace
+
 MaybeCandidate neighbour_candidate(const Problem& problem, std::size_t k, Context& context) {
+  if (!suits_neighbours(problem, k)) return std::nullopt;
   const std::uint64_t seed = context.random().bits();
   Estimator estimator;
   try {

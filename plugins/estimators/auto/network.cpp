@@ -1,5 +1,5 @@
-#include "network.hpp"
-
+// A learned critic, cross-fitted: each fifth of the rows is scored by a network that was trained on
+// the others. Training starts from the Gaussian critic, and goes on while the held-out score rises.
 #include <algorithm>
 #include <cmath>
 #include <leaklab/parallel.hpp>
@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "learner.hpp"
+#include "methods.hpp"
 #include "numerics.hpp"
 
 namespace leaklab::automatic {

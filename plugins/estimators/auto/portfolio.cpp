@@ -1,21 +1,18 @@
-#include "portfolio.hpp"
-
+// Tries the methods that suit the data. Each reads low where it does not fit, so the answer is the
+// largest value, after each has been marked down for its own noise.
 #include <algorithm>
 #include <cmath>
 #include <set>
 
-#include "counts.hpp"
-#include "curve.hpp"
-#include "elliptical.hpp"
 #include "links.hpp"
-#include "neighbours.hpp"
-#include "network.hpp"
+#include "methods.hpp"
 #include "numerics.hpp"
-#include "strata.hpp"
-#include "unmixing.hpp"
+#include "recasting.hpp"
 
 namespace leaklab::automatic {
 namespace {
+
+constexpr std::size_t kLeastNetworkRows = 50;
 
 double merit(const Candidate& candidate) { return candidate.value - 3 * candidate.noise; }
 
@@ -113,11 +110,8 @@ class Portfolio {
  private:
   // Few neighbours see fine detail, and many are less noisy.
   bool add_neighbours(const Problem& problem, Ranking& ranking) {
-    const auto add = [&](std::size_t k) {
-      return suits_neighbours(problem, k) && ranking.add(neighbour_candidate(problem, k, context_));
-    };
-    if (!add(3)) return false;
-    if (problem.rows() >= 200) add(16);
+    if (!ranking.add(neighbour_candidate(problem, 3, context_))) return false;
+    if (problem.rows() >= 200) ranking.add(neighbour_candidate(problem, 16, context_));
     return true;
   }
 

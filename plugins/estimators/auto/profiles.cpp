@@ -1,9 +1,10 @@
-#include "profiles.hpp"
-
+// Recodings of a column by what it says about its partners on the other side. They give a category
+// with many levels a few coordinates, and straighten a number whose effect folds or jumps.
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
+#include "features.hpp"
 #include "links.hpp"
 #include "numerics.hpp"
 

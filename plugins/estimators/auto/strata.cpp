@@ -1,8 +1,13 @@
-#include "strata.hpp"
-
+// Splits a problem by its discrete part: the categories, and which numbers sit on a heavy tie such
+// as zero. With Z that part of A and W that of B, the chain rule gives
+//
+//   I(A;B) ≥ I(Z;W) + Σ p(z, w) I(A;B | z, w),
+//
+// and within a stratum the columns are often continuous again.
 #include <algorithm>
 
 #include "columns/column.hpp"
+#include "recasting.hpp"
 
 namespace leaklab::automatic {
 namespace {

@@ -1,10 +1,11 @@
-#include "unmixing.hpp"
-
+// Undoes a linear mixing of non-Gaussian columns, which ranks taken column by column would only
+// tangle further. The map is one-to-one, so it keeps the information.
 #include <algorithm>
 #include <cmath>
 
-#include "curve.hpp"
+#include "methods.hpp"
 #include "numerics.hpp"
+#include "recasting.hpp"
 
 namespace leaklab::automatic {
 namespace {

@@ -1,6 +1,7 @@
 #include "variable.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "columns/order.hpp"
@@ -61,6 +62,19 @@ std::vector<double> normal_scores(const Levels& levels) {
   scores.reserve(levels.rows());
   for (const std::uint32_t level : levels.of_row) scores.push_back(quantiles[level]);
   return standardised(scores);
+}
+
+double entropy(const Levels& levels) {
+  const double rows = real(levels.rows());
+  double nats = real(levels.size() - 1) / (2 * rows);
+  for (const std::size_t count : levels.counts) {
+    nats += real(count) / rows * std::log(rows / real(count));
+  }
+  return nats;
+}
+
+double singleton_share(const Levels& levels) {
+  return static_cast<double>(std::ranges::count(levels.counts, 1U)) / real(levels.rows());
 }
 
 Variable::Variable(std::string column_name, std::span<const double> column, bool unordered)

@@ -32,6 +32,12 @@ Levels binned(const Levels& levels, std::size_t count);
 // The normal quantile of each row's mid-rank, scaled to mean 0 and variance 1.
 std::vector<double> normal_scores(const Levels& levels);
 
+// With the Miller-Madow correction.
+double entropy(const Levels& levels);
+
+// The share of rows whose value occurs once.
+double singleton_share(const Levels& levels);
+
 struct Variable {
   Variable(std::string column_name, std::span<const double> column, bool unordered);
 

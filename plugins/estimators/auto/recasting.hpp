@@ -1,9 +1,4 @@
-// Splits a problem by its discrete part: the categories, and which numbers sit on a heavy tie such
-// as zero. With Z that part of A and W that of B, the chain rule gives
-//
-//   I(A;B) ≥ I(Z;W) + Σ p(z, w) I(A;B | z, w),
-//
-// and within a stratum the columns are often continuous again.
+// Ways to turn a problem into easier ones. Each is explained at the top of its own file.
 #pragma once
 
 #include <optional>
@@ -22,5 +17,9 @@ struct Strata {
 
 // Nothing if there is no discrete part.
 std::optional<Strata> strata_of(const Problem& problem);
+
+// The independent components of `side` (FastICA; Hyvärinen 1999), or nothing unless they describe
+// it clearly better than a Gaussian copula of its own columns does.
+std::vector<Variable> unmixed(const Columns& side);
 
 }  // namespace leaklab::automatic
