@@ -57,12 +57,8 @@ struct Table {
 };
 
 Levels pool_singletons(const Levels& levels) {
-  std::vector<double> keys;
-  keys.reserve(levels.of_row.size());
-  for (const std::uint32_t level : levels.of_row) {
-    keys.push_back(levels.counts[level] > 1 ? real(level) : -1);
-  }
-  return levels_of(keys);
+  const auto key = [&](std::size_t level) { return levels.counts[level] > 1 ? real(level) : -1; };
+  return levels_of(levels.by_row(key));
 }
 
 // From this count on, a cell's own Miller-Madow term is accurate.

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "bounds.hpp"
+#include "columns/column.hpp"
 #include "linear/canonical.hpp"
 #include "methods.hpp"
 #include "numerics.hpp"
@@ -225,10 +226,7 @@ struct Copula {
 Copula fit_student_copula(const Problem& problem, double freedom) {
   const Data data = gather(problem, [&](const Variable& column) {
     const std::vector<double> quantiles = student_quantiles(mid_ranks(column.levels), freedom);
-    std::vector<double> line;
-    line.reserve(column.levels.of_row.size());
-    for (const std::uint32_t level : column.levels.of_row) line.push_back(quantiles[level]);
-    return line;
+    return columns::gather<double>(quantiles, column.levels.of_row);
   });
   Copula copula;
   copula.model.radius = squared_radii(data.both);

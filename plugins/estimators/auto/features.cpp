@@ -31,11 +31,7 @@ std::vector<std::size_t> common_levels(const Levels& levels, std::size_t most,
 Line indicator(const Levels& levels, std::size_t level) {
   const double share = real(levels.counts[level]) / real(levels.rows());
   const double spread = std::max(std::sqrt(share * (1 - share)), 0.25);
-  Line line;
-  for (const std::uint32_t own : levels.of_row) {
-    line.push_back(((own == level ? 1 : 0) - share) / spread);
-  }
-  return line;
+  return levels.by_row([&](std::size_t own) { return ((own == level ? 1 : 0) - share) / spread; });
 }
 
 void add_number(Features& features, Line scores) {

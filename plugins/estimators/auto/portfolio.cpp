@@ -1,5 +1,7 @@
 // Tries the methods that suit the data. Each reads low where it does not fit, so the answer is the
 // largest value, after each has been marked down for its own noise.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -63,12 +65,6 @@ Candidate scaled(Candidate candidate, double factor) {
   candidate.shortfall *= factor;
   candidate.standard_error = [=, error = candidate.standard_error] { return factor * error(); };
   return candidate;
-}
-
-Columns columns_of(const std::vector<Variable>& variables, const Columns& otherwise) {
-  Columns columns;
-  for (const Variable& variable : variables) columns.push_back(&variable);
-  return columns.empty() ? otherwise : columns;
 }
 
 // What may still be done with a problem. Each way of recasting it is taken once on any path.
@@ -144,11 +140,10 @@ class Portfolio {
     }
     Candidate sum = sum_of(parts);
     if (parts.size() > 1) {
-      sum.method += ", summed over " + std::to_string(parts.size()) + " independent groups";
+      sum.method += fmt::format(", summed over {} independent groups", parts.size());
     }
     if (columns < problem.columns()) {
-      sum.method += ", on " + std::to_string(columns) + " of " + std::to_string(problem.columns()) +
-                    " columns";
+      sum.method += fmt::format(", on {} of {} columns", columns, problem.columns());
     }
     return sum;
   }
@@ -157,7 +152,8 @@ class Portfolio {
     const std::vector<Variable> a = unmixed(problem.a);
     const std::vector<Variable> b = unmixed(problem.b);
     if (a.empty() && b.empty()) return std::nullopt;
-    const Problem view{columns_of(a, problem.a), columns_of(b, problem.b)};
+    const Problem view{a.empty() ? problem.a : columns_of(a),
+                       b.empty() ? problem.b : columns_of(b)};
     if (copula_information(view) < copula_information(problem)) return std::nullopt;
     moves.unmix = false;
     moves.divide = true;

@@ -23,12 +23,8 @@ Levels discrete_part(const Columns& side) {
     if (column->categorical) {
       part = crossed(part, levels);
     } else if (column->largest_tie > rows / 20 && levels.size() > rows / 20) {
-      std::vector<double> on_tie;
-      on_tie.reserve(levels.of_row.size());
-      for (const std::uint32_t level : levels.of_row) {
-        on_tie.push_back(levels.counts[level] == column->largest_tie ? 1 : 0);
-      }
-      part = crossed(part, levels_of(on_tie));
+      const auto tied = [&](std::size_t i) { return levels.counts[i] == column->largest_tie; };
+      part = crossed(part, levels_of(levels.by_row(tied)));
     }
   }
   return part;

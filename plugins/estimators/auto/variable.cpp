@@ -58,10 +58,7 @@ Levels binned(const Levels& levels, std::size_t count) {
 std::vector<double> normal_scores(const Levels& levels) {
   std::vector<double> quantiles = mid_ranks(levels);
   for (double& rank : quantiles) rank = normal_quantile(rank);
-  std::vector<double> scores;
-  scores.reserve(levels.rows());
-  for (const std::uint32_t level : levels.of_row) scores.push_back(quantiles[level]);
-  return standardised(scores);
+  return standardised(columns::gather<double>(quantiles, levels.of_row));
 }
 
 double entropy(const Levels& levels) {
@@ -85,6 +82,12 @@ Variable::Variable(std::string column_name, std::span<const double> column, bool
       values(standardised(column)),
       scores(normal_scores(levels)) {}
 
+Columns columns_of(const std::vector<Variable>& variables) {
+  Columns columns;
+  for (const Variable& variable : variables) columns.push_back(&variable);
+  return columns;
+}
+
 Columns Problem::both() const {
   Columns all = a;
   all.insert(all.end(), b.begin(), b.end());
@@ -96,13 +99,6 @@ OwnedProblem::OwnedProblem(std::vector<Variable> a, std::vector<Variable> b)
   for (std::vector<Variable>* side : {&a_, &b_}) {
     std::erase_if(*side, [](const Variable& variable) { return variable.levels.size() < 2; });
   }
-}
-
-Problem OwnedProblem::view() const {
-  Problem problem;
-  for (const Variable& variable : a_) problem.a.push_back(&variable);
-  for (const Variable& variable : b_) problem.b.push_back(&variable);
-  return problem;
 }
 
 Levels joint_levels(const Columns& columns) {

@@ -16,6 +16,14 @@ struct Levels {
 
   [[nodiscard]] std::size_t rows() const { return of_row.size(); }
   [[nodiscard]] std::size_t size() const { return counts.size(); }
+
+  // For each row, the value of its level.
+  template <class ValueOf>
+  [[nodiscard]] std::vector<double> by_row(ValueOf value_of) const {
+    std::vector<double> values(rows());
+    for (std::size_t row = 0; row < rows(); ++row) values[row] = value_of(of_row[row]);
+    return values;
+  }
 };
 
 Levels levels_of(std::span<const double> values);
@@ -55,6 +63,8 @@ struct Variable {
 
 using Columns = std::vector<const Variable*>;
 
+Columns columns_of(const std::vector<Variable>& variables);
+
 // The two sides whose information is wanted.
 struct Problem {
   Columns a;
@@ -71,7 +81,7 @@ class OwnedProblem {
   OwnedProblem(std::vector<Variable> a, std::vector<Variable> b);
 
   [[nodiscard]] bool solvable() const { return !a_.empty() && !b_.empty(); }
-  [[nodiscard]] Problem view() const;
+  [[nodiscard]] Problem view() const { return {columns_of(a_), columns_of(b_)}; }
 
  private:
   std::vector<Variable> a_;
