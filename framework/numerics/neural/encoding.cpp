@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <numeric>
 #include <stdexcept>
@@ -31,9 +32,7 @@ std::vector<std::uint32_t> levels_by_frequency(const ColumnView& column) {
   std::vector<std::uint32_t> levels(counts.size());
   std::iota(levels.begin(), levels.end(), 0U);
   std::erase_if(levels, [&](std::uint32_t level) { return counts[level] == 0; });
-  std::sort(levels.begin(), levels.end(), [&](std::uint32_t left, std::uint32_t right) {
-    return counts[left] != counts[right] ? counts[left] > counts[right] : left < right;
-  });
+  std::ranges::stable_sort(levels, std::greater{}, [&](std::size_t i) { return counts[i]; });
   return levels;
 }
 

@@ -30,7 +30,7 @@ struct Product {
   float* out;
   const float* bias;  // may be null
   bool rectify;
-  Gate gate;  // whose derivative multiplies the result
+  Gate gate{};  // whose derivative multiplies the result
 };
 
 HWY_INLINE void finish(const Product& product, std::size_t offset, Vector sum) {
@@ -100,17 +100,8 @@ HWY_INLINE void silu(float* values, float* slopes, std::size_t rows) {
 }
 
 void forward(const Dense& layer, const float* in, Gate gate, float* out) {
-  multiply({layer.weights,
-            layer.inputs,
-            1,
-            layer.inputs,
-            layer.rows,
-            layer.stride,
-            in,
-            out,
-            layer.biases,
-            gate.activation == Activation::relu,
-            {}},
+  multiply({layer.weights, layer.inputs, 1, layer.inputs, layer.rows, layer.stride, in, out,
+            layer.biases, gate.activation == Activation::relu},
            layer.outputs);
   if (gate.activation != Activation::silu) return;
   for (std::size_t unit = 0; unit < layer.outputs; ++unit) {

@@ -91,9 +91,9 @@ HeldOutScore train_and_score(const Training& training, const Features& a, const 
                              const Context& context) {
   const Rows set_aside = seen.first(std::min(seen.size() / 5, kMostValidationRows));
   const Rows taught = seen.subspan(set_aside.size());
-  std::vector<Row> order(taught.begin(), taught.end());
-  const std::size_t batch = std::min(training.batch, order.size());
-  const std::size_t epoch_steps = order.size() / batch;
+  const std::size_t batch = std::min(training.batch, taught.size());
+  Batches batches(taught, batch);
+  const std::size_t epoch_steps = batches.per_epoch();
 
   const Shape shape{a.width + b.width, training.layers, training.width, 1};
   const std::size_t contrast =
@@ -108,9 +108,7 @@ HeldOutScore train_and_score(const Training& training, const Features& a, const 
   double objective_sum = 0;
   while (step / epoch_steps < training.epochs && !validation.stalled(step)) {
     context.stop_if_cancelled();
-    if (step % epoch_steps == 0) random.shuffle(order);
-    const Rows rows = Rows(order).subspan(step % epoch_steps * batch, batch);
-    objective_sum += critic.differentiate(pairs_of(a, b, rows));
+    objective_sum += critic.differentiate(pairs_of(a, b, batches.next(random)));
     critic.weights().descend(training.rate);
     ++step;
     if (++unchecked_steps < kMostStepsBetweenChecks && step % epoch_steps != 0) continue;

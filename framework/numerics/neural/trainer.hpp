@@ -22,6 +22,24 @@ struct Training {
   std::size_t patience = 15;  // checks without progress before stopping; 0 never stops early
 };
 
+// Whole batches of the rows, shuffled afresh for each epoch.
+class Batches {
+ public:
+  Batches(Rows rows, std::size_t size) : order_(rows.begin(), rows.end()), size_(size) {}
+
+  std::size_t per_epoch() const { return order_.size() / size_; }
+
+  Rows next(Random& random) {
+    if (taken_ % per_epoch() == 0) random.shuffle(order_);
+    return Rows(order_).subspan(taken_++ % per_epoch() * size_, size_);
+  }
+
+ private:
+  std::vector<Row> order_;
+  std::size_t size_;
+  std::size_t taken_ = 0;
+};
+
 // The state of training at the end of an epoch, or sooner if epochs are long.
 struct Check {
   double epoch = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numbers>
 #include <optional>
 
@@ -20,9 +21,7 @@ std::vector<std::size_t> common_levels(const Levels& levels, std::size_t most,
   for (std::size_t level = 0; level < levels.size(); ++level) {
     if (levels.counts[level] >= least_rows) common.push_back(level);
   }
-  std::stable_sort(common.begin(), common.end(), [&](std::size_t left, std::size_t right) {
-    return levels.counts[left] > levels.counts[right];
-  });
+  std::ranges::stable_sort(common, std::greater{}, [&](std::size_t i) { return levels.counts[i]; });
   common.resize(std::min(common.size(), most));
   return common;
 }

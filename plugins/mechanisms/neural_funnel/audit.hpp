@@ -50,4 +50,21 @@ class Audit {
 neural::Features scaled_release(const Encoder& encoder, neural::Features code,
                                 const CodeNoise& noise, Random& random);
 
+struct Candidate {
+  Encoder encoder;
+  Finding leakage;
+  double utility = 0;
+  double scale = 1;  // by which its gains were turned down
+};
+
+struct Jury {
+  const neural::Features& data;
+  const Audit& leakage;
+  const Audit& utility;
+  double budget;
+};
+
+Candidate best_within_budget(std::vector<Candidate> candidates, const Jury& jury,
+                             const Context& context);
+
 }  // namespace leaklab::funnel

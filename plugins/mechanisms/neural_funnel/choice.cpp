@@ -1,8 +1,9 @@
-#include "choice.hpp"
-
+// Enforces the budget on the encoders that training passed through, and keeps the most useful.
 #include <algorithm>
 #include <cmath>
 #include <utility>
+
+#include "audit.hpp"
 
 namespace leaklab::funnel {
 namespace {

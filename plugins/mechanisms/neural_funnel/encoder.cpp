@@ -174,10 +174,7 @@ void EncoderTraining::descend(const Selection& batch, std::span<float> gradient,
 Encoder EncoderTraining::finished(const Features& data) const {
   Encoder encoder{shape_,
                   {body_.average().begin(), body_.average().end()},
-                  {linear_.average().begin(), linear_.average().end()},
-                  {},
-                  {},
-                  {}};
+                  {linear_.average().begin(), linear_.average().end()}};
   const Features raw = raw_outputs(encoder, data);
   for (std::size_t k = 0; k < shape_.outputs; ++k) {
     const auto [mean, spread] = mean_and_spread(raw, k);

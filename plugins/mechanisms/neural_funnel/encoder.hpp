@@ -21,9 +21,9 @@ struct Encoder {
   neural::Shape shape;
   std::vector<float> body;
   std::vector<float> linear;
-  std::vector<double> centre;
-  std::vector<double> spread;
-  std::vector<double> gain;
+  std::vector<double> centre{};
+  std::vector<double> spread{};
+  std::vector<double> gain{};
 
   neural::Shape linear_shape() const { return {shape.inputs, 0, 0, shape.outputs}; }
 

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "audit.hpp"
-#include "choice.hpp"
 #include "columns/transform.hpp"
 #include "game.hpp"
 #include "multiplier.hpp"
@@ -16,6 +15,7 @@
 namespace leaklab::funnel {
 namespace {
 
+using neural::Batches;
 using neural::Encoding;
 using neural::Features;
 using neural::Row;
@@ -31,24 +31,6 @@ constexpr std::size_t kRamps = 16;
 // The shares of training after which an audit corrects the multiplier's aim. The encoder at each is
 // a candidate, so that a network that overfits or is caught fooling its critic does no harm.
 constexpr std::array kAuditPoints{0.25, 0.4, 0.55, 0.7, 0.85};
-
-// Whole batches of the rows, shuffled afresh for each epoch.
-class Batches {
- public:
-  Batches(Rows rows, std::size_t size) : order_(rows.begin(), rows.end()), size_(size) {}
-
-  std::size_t per_epoch() const { return order_.size() / size_; }
-
-  Rows next(Random& random) {
-    if (taken_ % per_epoch() == 0) random.shuffle(order_);
-    return Rows(order_).subspan(taken_++ % per_epoch() * size_, size_);
-  }
-
- private:
-  std::vector<Row> order_;
-  std::size_t size_;
-  std::size_t taken_ = 0;
-};
 
 // Means over each epoch's batches.
 class History {

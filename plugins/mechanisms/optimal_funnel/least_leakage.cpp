@@ -1,4 +1,7 @@
-#include "least_leakage.hpp"
+// The least I(S;Y) with the expected distortion within a limit. This is convex in the channel, and
+// is solved by mirror descent. For any posteriors q, I(S;Y) ≥ E ln q(s|y) / p(s), which is linear
+// in the channel; its least value under the limit shows how far the optimum can still be.
+#include "solvers.hpp"
 
 namespace leaklab::optimal {
 namespace {

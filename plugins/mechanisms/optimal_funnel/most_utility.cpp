@@ -1,6 +1,8 @@
-#include "most_utility.hpp"
-
+// The most I(X;Y) with I(S;Y) within a budget. This is not convex in the channel, but it is a
+// linear program over all posteriors, solved by adding those that local searches find worth adding.
+// It takes at most one output more than there are symbols.
 #include "posteriors.hpp"
+#include "solvers.hpp"
 
 namespace leaklab::optimal {
 namespace {

@@ -5,10 +5,9 @@
 // secrets, the search may miss the best outputs.
 #include <leaklab/plugin.hpp>
 
-#include "least_leakage.hpp"
-#include "most_utility.hpp"
 #include "recoding/outputs.hpp"
 #include "recoding/recoder.hpp"
+#include "solvers.hpp"
 #include "tally/counts.hpp"
 #include "tally/means.hpp"
 

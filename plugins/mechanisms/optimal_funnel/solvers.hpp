@@ -1,6 +1,4 @@
-// The least I(S;Y) with the expected distortion within a limit. This is convex in the channel, and
-// is solved by mirror descent. For any posteriors q, I(S;Y) ≥ E ln q(s|y) / p(s), which is linear
-// in the channel; its least value under the limit shows how far the optimum can still be.
+// The best channel under each kind of budget. Each search is explained at the top of its own file.
 #pragma once
 
 #include "recoding/alphabet.hpp"
@@ -22,5 +20,10 @@ double expected(const recoding::Alphabet& alphabet, const recoding::Channel& cha
 // Gives the nearest channel if the limit leaves no choice.
 Solution least_leakage(const recoding::Alphabet& alphabet, const recoding::Matrix& distortion,
                        double limit, double wanted_gap, const Context& context);
+
+// The channel's guarded leakage, at that `margin`, is within the budget. Each round searches from
+// every pair of symbols and, unless the secret is binary, from `starts` random posteriors.
+recoding::Channel most_utility(const recoding::Alphabet& alphabet, double budget, double margin,
+                               std::size_t starts, Context& context);
 
 }  // namespace leaklab::optimal
