@@ -32,6 +32,12 @@ Table with_indicators(Variable variable);
 // How many columns with_indicators would give. An identifier gives one for every row.
 std::size_t width_with_indicators(const Variable& variable);
 
+// Estimators take rows for independent draws, and a row's twin looks like evidence of dependence.
+// Coarse columns repeat by nature, so equal rows alone prove nothing. This is true when every row
+// occurs a multiple of some number of times, or when many rows repeat although some column is so
+// fine that it hardly repeats otherwise. Long tables are judged by a sample of their distinct rows.
+bool has_copied_rows(const Views& table);
+
 // Warns of constant columns and of duplicated rows, and throws Skipped for fewer than two rows.
 // False means that all of `a` or all of `b` is constant, so that the information is exactly 0.
 [[nodiscard]] bool check_inputs(FrameView a, FrameView b, FrameView given, const Context& context);

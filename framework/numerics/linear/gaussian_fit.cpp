@@ -6,7 +6,6 @@
 
 #include "columns/inputs.hpp"
 #include "columns/transform.hpp"
-#include "special/chi_square_interval.hpp"
 #include "special/special.hpp"
 
 namespace leaklab::linear {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "columns/duplicates.hpp"
+#include "columns/inputs.hpp"
 #include "columns/order.hpp"
 
 namespace leaklab::automatic {

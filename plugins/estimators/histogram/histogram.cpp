@@ -19,7 +19,7 @@
 #include "columns/inputs.hpp"
 #include "columns/order.hpp"
 #include "columns/transform.hpp"
-#include "special/chi_square_interval.hpp"
+#include "special/special.hpp"
 
 namespace leaklab::histogram {
 namespace {

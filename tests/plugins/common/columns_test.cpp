@@ -6,8 +6,8 @@
 #include <map>
 #include <numeric>
 
-#include "columns/duplicates.hpp"
 #include "columns/groups.hpp"
+#include "columns/inputs.hpp"
 #include "columns/order.hpp"
 #include "columns/transform.hpp"
 

@@ -1,10 +1,10 @@
 #include <gtest/gtest.h>
 
+#include <boost/math/distributions/chi_squared.hpp>
 #include <map>
 
 #include "exact/grid.hpp"
 #include "exact/samplers.hpp"
-#include "special/special.hpp"
 
 namespace leaklab::exact {
 namespace {
@@ -32,7 +32,7 @@ void expect_law(const Draw& draw, const Weight& weight, std::int64_t reach) {
     statistic += (observed - expected) * (observed - expected) / expected;
   }
   ASSERT_GE(cells.size(), 3);
-  EXPECT_LT(statistic, special::chi_square_quantile(1 - 1e-4, cells.size() - 1.0));
+  EXPECT_LT(statistic, quantile(boost::math::chi_squared(cells.size() - 1.0), 1 - 1e-4));
 }
 
 // Gives its words in turn, and then a seeded stream.

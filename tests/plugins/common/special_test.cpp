@@ -5,8 +5,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "special/chi_square_interval.hpp"
-
 namespace leaklab::special {
 namespace {
 
@@ -15,7 +13,6 @@ TEST(Special, MatchesClosedFormsAndTables) {
   EXPECT_NEAR(normal_cdf(1.959963984540054), 0.975, 1e-14);
   EXPECT_NEAR(normal_quantile(0.025), -1.959963984540054, 1e-13);
   EXPECT_NEAR(student_quantile(0.75, 1), 1, 1e-12);
-  EXPECT_NEAR(chi_square_quantile(0.95, 2), -2 * std::log(0.05), 1e-12);
 }
 
 // With one degree of freedom the chi-square is the square of a normal, and the interval is exact.
