@@ -4,8 +4,6 @@ find_package(cereal CONFIG REQUIRED)
 find_package(Eigen3 CONFIG REQUIRED)
 find_package(fmt 9 CONFIG REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
-# Its macros for large files change nothing on 64 bits, but would void the precompiled headers.
-set_property(TARGET HDF5::HDF5 hdf5::hdf5 PROPERTY INTERFACE_COMPILE_DEFINITIONS "")
 find_package(hwy CONFIG REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(nlohmann_json CONFIG REQUIRED)

@@ -13,8 +13,10 @@ add_link_options(LINKER:--as-needed)
 # The build tree has the layout of an installed one, so the library finds its parts alike in both.
 set(LEAKLAB_PLUGIN_FOLDER lib/leaklab/plugins)
 
-# The library, the program and every bundled plugin.
+# All that `run` may need beside the plugins that a spec names; and that with every bundled plugin.
+add_custom_target(runner)
 add_custom_target(product)
+add_dependencies(product runner)
 
 function(leaklab_warn target)
   # A file that is joined with others counts as a header, where file-local members draw a warning.

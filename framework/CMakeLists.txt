@@ -4,7 +4,9 @@ leaklab_add_layer(numerics hot
 leaklab_add_layer(api cold PUBLIC leaklab::sdk fmt::fmt)
 leaklab_add_layer(core/base cold PUBLIC leaklab_api leaklab_numerics PRIVATE sodium::sodium)
 leaklab_add_layer(core/plugins cold PUBLIC leaklab_base PRIVATE Boost::headers ${CMAKE_DL_LIBS})
-leaklab_add_layer(core/io hot PUBLIC leaklab_base PRIVATE HDF5::HDF5 ICU::uc ZLIB::ZLIB)
+# HDF5's macros for large files change nothing on 64 bits, but would void the precompiled headers.
+leaklab_add_layer(core/io hot PUBLIC leaklab_base PRIVATE $<LINK_ONLY:HDF5::HDF5> ICU::uc ZLIB::ZLIB)
+target_include_directories(leaklab_io SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS})
 leaklab_add_layer(core/engine cold PUBLIC leaklab_plugins leaklab_io cereal::cereal
   PRIVATE Boost::headers tomlplusplus::tomlplusplus)
 leaklab_add_layer(core/analysis cold PUBLIC leaklab_engine PRIVATE Boost::headers)
@@ -41,7 +43,7 @@ target_link_libraries(leaklab PRIVATE leaklab_library leaklab_api Boost::program
 leaklab_compile(leaklab cold)
 set_target_properties(leaklab PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(leaklab leaklab_worker)
-add_dependencies(product leaklab)
+add_dependencies(runner leaklab)
 
 # LibTorch is linked by one module, which the neural plugins open when they need it. They hold a
 # name of its source and its LibTorch, so that a change to either changes their own hashes too.
@@ -65,5 +67,5 @@ if(LEAKLAB_TORCH)
   set_target_properties(autograd PROPERTIES
     PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/leaklab)
   leaklab_warn(autograd)
-  add_dependencies(product autograd)
+  add_dependencies(runner autograd)
 endif()

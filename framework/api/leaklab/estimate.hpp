@@ -9,7 +9,7 @@
 namespace leaklab {
 
 struct EstimateRequest {
-  Data data;
+  Data data{};
   std::vector<std::string> a{};  // with `each`, all other columns by default
   std::vector<std::string> b{};
   std::vector<std::string> given{};  // what the attacker already knows

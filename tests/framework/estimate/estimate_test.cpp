@@ -37,9 +37,9 @@ TEST(Permutations, RejectATrueIndependenceAtTheStatedRate) {
       }
       const Frame table = numbers(columns);
       const FrameView all = table;
-      const auto found =
-          host::answer({"gaussian", {}, 9, trial}, all.slice_columns(0, 1), all.slice_columns(1, 1),
-                       all.slice_columns(2, conditional ? 1 : 0), lab.host(), 1);
+      const auto found = host::answer({.estimator = "gaussian", .permutations = 9, .seed = trial},
+                                      all.slice_columns(0, 1), all.slice_columns(1, 1),
+                                      all.slice_columns(2, conditional ? 1 : 0), lab.host(), 1);
       rejected.push_back(found.p_value <= 0.2 ? 1 : 0);
     }
     EXPECT_NEAR(mean(rejected), 0.2, tolerance_of_share(0.2, trials)) << conditional;

@@ -46,32 +46,22 @@ bool check_schema(Trial& trial) {
 }
 
 bool check_abilities(Trial& trial) {
-  // Every table of version 1 is its size and then this many functions.
-  constexpr std::array<std::pair<const char*, std::size_t>, 17> tables{
-      {{LEAKLAB_ABILITY_SOURCE, 1},
-       {LEAKLAB_ABILITY_POPULATION, 1},
-       {LEAKLAB_ABILITY_INFORMATION, 1},
-       {LEAKLAB_ABILITY_GAUSSIAN_LAW, 1},
-       {LEAKLAB_ABILITY_DISCRETE_LAW, 1},
-       {LEAKLAB_ABILITY_DRAW_GIVEN, 1},
-       {LEAKLAB_ABILITY_MECHANISM, 1},
-       {LEAKLAB_ABILITY_PREPARE, 1},
-       {LEAKLAB_ABILITY_FIT, 1},
-       {LEAKLAB_ABILITY_DENSITY, 1},
-       {LEAKLAB_ABILITY_DECODE, 1},
-       {LEAKLAB_ABILITY_ADDITIVE, 1},
-       {LEAKLAB_ABILITY_PRIVACY, 1},
-       {LEAKLAB_ABILITY_STATE, 2},
-       {LEAKLAB_ABILITY_ESTIMATOR, 1},
-       {LEAKLAB_ABILITY_CONDITIONAL, 1},
-       {LEAKLAB_ABILITY_MEASURE, 1}}};
   Context context = trial.context(1);
   const Object object = trial.make(context);
   const std::string needed = "leaklab." + kind_name(trial.plugin().kind);
   require(object.has(needed.c_str()), "it lacks the ability " + needed);
   require(!object.has("leaklab.no-such-ability"), "it offers an ability that it cannot know");
-  for (const auto& [name, functions] : tables) {
-    const auto* size = static_cast<const std::size_t*>(object.raw().find(object.raw().self, name));
+  for (const std::string name :
+       {LEAKLAB_ABILITY_SOURCE, LEAKLAB_ABILITY_POPULATION, LEAKLAB_ABILITY_EXACT_SECRET,
+        LEAKLAB_ABILITY_INFORMATION, LEAKLAB_ABILITY_GAUSSIAN_LAW, LEAKLAB_ABILITY_DISCRETE_LAW,
+        LEAKLAB_ABILITY_DRAW_GIVEN, LEAKLAB_ABILITY_MECHANISM, LEAKLAB_ABILITY_PREPARE,
+        LEAKLAB_ABILITY_FIT, LEAKLAB_ABILITY_DENSITY, LEAKLAB_ABILITY_DECODE,
+        LEAKLAB_ABILITY_ADDITIVE, LEAKLAB_ABILITY_PRIVACY, LEAKLAB_ABILITY_PROMISES,
+        LEAKLAB_ABILITY_STATE, LEAKLAB_ABILITY_ESTIMATOR, LEAKLAB_ABILITY_CONDITIONAL,
+        LEAKLAB_ABILITY_MEASURE}) {
+    const auto* size =
+        static_cast<const std::size_t*>(object.raw().find(object.raw().self, name.c_str()));
+    const std::size_t functions = name == LEAKLAB_ABILITY_STATE ? 2 : 1;  // in version 1
     require(size == nullptr || *size >= sizeof(std::size_t) + (functions * sizeof(void (*)())),
             fmt::format("the table of {} does not start with its size", name));
   }

@@ -40,8 +40,8 @@ Estimate estimate_once(const std::string& name, const Settings& settings, FrameV
 
 }  // namespace
 
-Answer answer(const Question& question, FrameView a, FrameView b, FrameView given, PluginHost& host,
-              std::size_t threads, Monitor* monitor) {
+Answer answer(const EstimateRequest& question, FrameView a, FrameView b, FrameView given,
+              PluginHost& host, std::size_t threads, Monitor* monitor) {
   check_finite_information(a, b);
   const std::string key = std::to_string(question.seed);
   Recorder reports = monitor == nullptr ? Recorder{} : monitor->recorder();

@@ -7,19 +7,13 @@
 
 namespace leaklab::host {
 
-struct Question {
-  std::string estimator;
-  Settings settings;
-  std::size_t permutations = 0;
-  std::size_t seed = 1;
-};
-
 using Answer = Estimates::Finding;
 
+// Of the question, only the estimator, its `settings`, the permutations and the seed count.
 // `given` may have no columns. The answer does not depend on `threads`. Each estimate advances the
 // monitor.
-Answer answer(const Question& question, FrameView a, FrameView b, FrameView given, PluginHost& host,
-              std::size_t threads, Monitor* monitor = nullptr);
+Answer answer(const EstimateRequest& question, FrameView a, FrameView b, FrameView given,
+              PluginHost& host, std::size_t threads, Monitor* monitor = nullptr);
 
 // The job of Session::estimate.
 Estimates estimate(const EstimateRequest& request, const Bench& bench);

@@ -63,8 +63,8 @@ Estimates estimate(const EstimateRequest& request, const Bench& bench) {
   need(request.permutations <= 1'000'000, "`permutations` may be at most 1000000");
   need(request.unit == "nats" || request.unit == "bits", "`unit` must be nats or bits");
   const Plugin& plugin = bench.host.catalog().get(Kind::estimator, request.estimator);
-  const Question question{plugin.name, settings_from(request.overrides, plugin, request.settings),
-                          request.permutations, request.seed};
+  EstimateRequest question = request;
+  question.settings = settings_from(request.overrides, plugin, request.settings);
   Names a = request.a;
   const Frame table = read_columns(request, a, bench);
   Estimates all{request, table.rows(), {}, bench.recorder.warnings};

@@ -6,15 +6,33 @@
 
 namespace leaklab::host {
 
-Monitor::Monitor(Observer observer) : observer_(std::move(observer)) {
+Monitor::Monitor(Observer observer, Repeats repeats)
+    : observer_(std::move(observer)), repeats_(repeats) {
   link_.size = sizeof(link_);
   link_.self = this;
   link_.cancelled = [](void* self) { return static_cast<Monitor*>(self)->cancelled() ? 1 : 0; };
 }
 
+Monitor::~Monitor() {
+  for (const Message& message : messages_) {
+    if (message.count > 1 && observer_.message) observer_.message(message);
+  }
+}
+
 void Monitor::say(const Message& message) {
   const std::scoped_lock lock(lock_);
-  if (observer_.message) observer_.message(message);
+  if (repeats_ == Repeats::passed_on) return observer_.message(message);
+  const auto [place, is_new] = places_.try_emplace(message.text, messages_.size());
+  if (is_new) messages_.push_back({message.level, message.text});
+  if (is_new && observer_.message) observer_.message(messages_.back());
+  if (!is_new && message.level != Message::Level::note)
+    messages_[place->second].count += message.count;
+}
+
+Messages Monitor::warnings() const {
+  Messages kept = messages_;
+  std::erase_if(kept, [](const Message& one) { return one.level == Message::Level::note; });
+  return kept;
 }
 
 void Monitor::show() {

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <map>
 #include <mutex>
 
 namespace leaklab::host {
@@ -14,7 +15,13 @@ using Warn = std::function<void(const std::string&)>;
 
 class Monitor {
  public:
-  explicit Monitor(Observer observer = {});
+  // A job's monitor counts the messages that come again; a task's leaves that to the job's.
+  enum class Repeats : std::uint8_t { passed_on, counted };
+
+  explicit Monitor(Observer observer, Repeats repeats = Repeats::passed_on);
+  ~Monitor();  // tells the counts
+
+  Messages warnings() const;
 
   void say(const Message& message);
   void note(const std::string& text) { say({Message::Level::note, text}); }
@@ -42,6 +49,9 @@ class Monitor {
   void show();
 
   Observer observer_;
+  Repeats repeats_;
+  Messages messages_;
+  std::map<std::string, std::size_t> places_;
   leaklab_output link_{};
   std::mutex lock_;
   Progress progress_;

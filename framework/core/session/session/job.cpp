@@ -12,33 +12,9 @@ std::size_t available_cores() {
 
 }  // namespace
 
-MessageCount::~MessageCount() {
-  for (const Message& message : messages_) {
-    if (message.count > 1 && observer_.message) observer_.message(message);
-  }
-}
-
-Observer MessageCount::observer() {
-  const auto count = [this](const Message& message) {
-    const auto [place, is_new] = places_.try_emplace(message.text, messages_.size());
-    if (is_new) messages_.push_back({message.level, message.text});
-    if (is_new && observer_.message) observer_.message(messages_.back());
-    if (!is_new && message.level != Message::Level::note)
-      messages_[place->second].count += message.count;
-  };
-  return {observer_.progress, count, observer_.cancelled};
-}
-
-Messages MessageCount::warnings() const {
-  Messages kept = messages_;
-  std::erase_if(kept, [](const Message& one) { return one.level == Message::Level::note; });
-  return kept;
-}
-
 Job::Job(const SessionOptions& options, const std::vector<Plugin>& registered, Tables tables,
          const SpecInput* spec)
-    : count_(options.observer),
-      monitor_(count_.observer()),
+    : monitor_(options.observer, Monitor::Repeats::counted),
       jobs_(options.jobs.value_or(available_cores())) {
   std::erase_if(tables, [](const auto& named) { return !named.second.in_memory(); });
   SiteSetup setup{options.plugin_path, registered, std::move(tables), jobs_};

@@ -7,23 +7,6 @@
 
 namespace leaklab::host {
 
-// Passes each message on when it first comes, and counts the rest.
-class MessageCount {
- public:
-  explicit MessageCount(Observer observer) : observer_(std::move(observer)) {}
-  MessageCount(const MessageCount&) = delete;
-  MessageCount& operator=(const MessageCount&) = delete;
-  ~MessageCount();  // tells the counts
-
-  Observer observer();
-  Messages warnings() const;
-
- private:
-  Observer observer_;
-  Messages messages_;
-  std::unordered_map<std::string, std::size_t> places_;
-};
-
 class Job {
  public:
   // `spec` is that of a run, which the tasks on a cluster read again.
@@ -31,7 +14,6 @@ class Job {
       const SpecInput* spec = nullptr);
 
   Monitor& monitor() { return monitor_; }
-  Messages warnings() const { return count_.warnings(); }
 
   // Unless the executor is this process, its catalog has a worker open each library.
   Means means() { return {site_->host(), *executor_, monitor_, jobs_}; }
@@ -39,12 +21,11 @@ class Job {
   template <class Result, class Request>
   Result perform(Task task, const Request& request) {
     auto result = unpack<Result>(executor_->perform(task, pack(request)));
-    if constexpr (requires { result.warnings; }) result.warnings = warnings();
+    if constexpr (requires { result.warnings; }) result.warnings = monitor_.warnings();
     return result;
   }
 
  private:
-  MessageCount count_;
   Monitor monitor_;
   std::size_t jobs_;
   std::optional<Site> site_;

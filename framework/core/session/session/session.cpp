@@ -52,7 +52,7 @@ Estimates Session::estimate(const EstimateRequest& request) const {
 RunOutcome Session::run(const RunRequest& request) const {
   Job job = state_->job(request.spec.tables, &request.spec);
   RunOutcome outcome = host::run_spec(request, job.means());
-  outcome.warnings = job.warnings();
+  outcome.warnings = job.monitor().warnings();
   return outcome;
 }
 
@@ -69,10 +69,9 @@ Release Session::release(const ReleaseRequest& request) const {
 }
 
 QueryResult Session::query(const QueryRequest& request) const {
-  host::MessageCount count(state_->options.observer);
-  host::Monitor monitor(count.observer());
-  QueryResult result = query::ask(request, monitor);
-  result.warnings = count.warnings();
+  Job job = state_->job();
+  QueryResult result = query::ask(request, job.monitor());
+  result.warnings = job.monitor().warnings();
   return result;
 }
 
