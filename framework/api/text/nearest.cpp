@@ -58,4 +58,12 @@ std::string joined(const std::vector<std::string>& parts, const std::string& sep
   return text;
 }
 
+std::string first_few(std::vector<std::string> parts, std::size_t most,
+                      const std::string& separator) {
+  if (parts.size() <= most) return joined(parts, separator);
+  const std::size_t others = parts.size() - most;
+  parts.resize(most);
+  return fmt::format("{} and {} more", joined(parts, separator), others);
+}
+
 }  // namespace leaklab::host

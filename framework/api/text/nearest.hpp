@@ -1,6 +1,7 @@
 // What refusals of bad input are made of, such as help for a name that was mistyped.
 #pragma once
 
+#include <fmt/format.h>
 #include <leaklab/error.hpp>
 
 #include <optional>
@@ -13,6 +14,13 @@ inline void need(bool holds, const std::string& otherwise) {
   if (!holds) throw BadInput(otherwise);
 }
 
+// Formats the message only if it is needed.
+template <class... Parts>
+  requires(sizeof...(Parts) > 0)
+void need(bool holds, fmt::format_string<Parts...> otherwise, Parts&&... parts) {
+  if (!holds) throw BadInput(fmt::format(otherwise, std::forward<Parts>(parts)...));
+}
+
 // The name at the least edit distance, case aside; nothing if there are no names.
 std::optional<std::string> nearest(const std::string& typed, const std::vector<std::string>& names);
 
@@ -20,5 +28,9 @@ std::optional<std::string> nearest(const std::string& typed, const std::vector<s
 std::string nearest_of(const std::string& typed, const std::vector<std::string>& names);
 
 std::string joined(const std::vector<std::string>& parts, const std::string& separator = ", ");
+
+// As in "a, b and 3 more".
+std::string first_few(std::vector<std::string> parts, std::size_t most,
+                      const std::string& separator = ", ");
 
 }  // namespace leaklab::host

@@ -37,6 +37,20 @@ std::string utc_now() {
   return text.data();
 }
 
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+void replace_all(std::string& text, std::string_view from, std::string_view to) {
+  std::string result;
+  std::size_t done = 0;
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, done)) {
+    result.append(text, done, at - done).append(to);
+    done = at + from.size();
+  }
+  if (done > 0) text = result.append(text, done);
+}
+
 std::string csv_text(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t\r\n");
   const bool formula = first != std::string_view::npos &&

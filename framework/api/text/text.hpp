@@ -30,6 +30,11 @@ std::string seconds_text(double seconds);
 // As in 2026-01-31T12:00:00Z.
 std::string utc_now();
 
+// As in "1 row" and "2 rows".
+std::string counted(std::size_t count, std::string_view noun);
+
+void replace_all(std::string& text, std::string_view from, std::string_view to);
+
 // Quoted if need be. What a spreadsheet would run as a formula gets a leading apostrophe.
 std::string csv_text(std::string_view text);
 

@@ -195,17 +195,9 @@ std::string report_data(const Comparison& comparison) {
 }
 
 // Within a script element only "<" can begin markup, and JSON has one only inside strings.
-std::string for_script_element(std::string_view json) {
-  std::string safe;
-  safe.reserve(json.size());
-  for (const char letter : json) {
-    if (letter == '<') {
-      safe += "\\u003c";
-    } else {
-      safe += letter;
-    }
-  }
-  return safe;
+std::string for_script_element(std::string json) {
+  replace_all(json, "<", "\\u003c");
+  return json;
 }
 
 // In one pass, so that what fills a slot is never searched for slots.

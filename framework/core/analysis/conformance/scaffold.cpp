@@ -4,8 +4,8 @@
 #include "conformance/check.hpp"
 #include "system/files.hpp"
 #include "system/installation.hpp"
-#include "tables/unicode.hpp"
 #include "text/nearest.hpp"
+#include "text/text.hpp"
 
 namespace leaklab::conformance {
 namespace {
@@ -21,7 +21,7 @@ Texts templates() {
 }
 
 std::string filled(std::string text, const Texts& fields) {
-  for (const auto& [key, value] : fields) tables::replace_all(text, "%" + key + "%", value);
+  for (const auto& [key, value] : fields) host::replace_all(text, "%" + key + "%", value);
   return text;
 }
 

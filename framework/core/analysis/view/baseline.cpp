@@ -5,7 +5,6 @@
 #include <set>
 #include <unordered_map>
 
-#include "tables/messages.hpp"
 #include "text/nearest.hpp"
 #include "view/differences.hpp"
 
@@ -70,7 +69,7 @@ class Change {
 
   void add_row(Table& table, std::vector<Table::Item> row, Trend verdict) const {
     std::string words = std::array{"same", "better", "worse"}.at(static_cast<std::size_t>(verdict));
-    if (lost_ > 0) words += ": no number in " + tables::counted(lost_, "cell");
+    if (lost_ > 0) words += ": no number in " + counted(lost_, "cell");
     const auto pairs = static_cast<double>(pairs_);
     row.insert(row.end(),
                {words, number_item(error_before_ / pairs), number_item(error_now_ / pairs),

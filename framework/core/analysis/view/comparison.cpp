@@ -10,7 +10,6 @@
 #include <set>
 
 #include "evidence/words.hpp"
-#include "tables/messages.hpp"
 #include "view/pooled.hpp"
 
 namespace leaklab::host {
@@ -194,7 +193,7 @@ Table trouble_table(const Summaries& summaries) {
           fmt::format("and {} more, which `export` shows", lines.size() - most_notes));
       break;
     }
-    table.notes.push_back(text + " (" + tables::counted(count, "row") + ")");
+    table.notes.push_back(text + " (" + counted(count, "row") + ")");
   }
   return table;
 }

@@ -5,7 +5,6 @@
 #include <set>
 #include <unordered_map>
 
-#include "tables/messages.hpp"
 #include "text/nearest.hpp"
 #include "view/comparison.hpp"
 #include "view/pooled.hpp"
@@ -181,8 +180,7 @@ std::vector<Table> paired_tables(const CellList& cells, const std::string& name)
   each.compact(5);
   overall.compact(2);
   if (unpaired > 0) {
-    each.note("left out, as no repeat gave a number on both sides: " +
-              tables::counted(unpaired, "row"));
+    each.note("left out, as no repeat gave a number on both sides: " + counted(unpaired, "row"));
   }
   note_secrets(each, shown);
   std::vector tables{each};

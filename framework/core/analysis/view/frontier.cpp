@@ -1,6 +1,5 @@
 // The frontier: at each budget, the mechanism that keeps most utility.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -8,6 +7,7 @@
 #include <set>
 
 #include "evidence/words.hpp"
+#include "text/nearest.hpp"
 #include "view/comparison.hpp"
 
 namespace leaklab::host {
@@ -165,10 +165,8 @@ std::string leave_out_unplaced(std::vector<Candidate>& candidates) {
     return true;
   });
   if (names.empty()) return "";
-  const std::size_t named = std::min(names.size(), most_named_mechanisms);
-  return fmt::format("left out, for want of a leakage or a utility: {}{}",
-                     fmt::join(std::span(names).first(named), "; "),
-                     named < names.size() ? fmt::format(" and {} more", names.size() - named) : "");
+  return "left out, for want of a leakage or a utility: " +
+         first_few(names, most_named_mechanisms, "; ");
 }
 
 void add_leakage_rows(Table& table, const Summary& place, std::vector<Candidate> candidates,

@@ -6,7 +6,6 @@
 #include <map>
 #include <set>
 
-#include "tables/messages.hpp"
 #include "text/nearest.hpp"
 #include "view/comparison.hpp"
 
@@ -83,7 +82,7 @@ Expected expected_tasks(const Summaries& summaries, const std::vector<GroupColum
 std::string missing_text(std::size_t tasks, std::size_t of_tasks, std::size_t repeats) {
   std::vector<std::string> parts;
   if (tasks > 0) parts.push_back(fmt::format("{} of {} tasks", tasks, of_tasks));
-  if (repeats > 0) parts.push_back(tables::counted(repeats, "repeat"));
+  if (repeats > 0) parts.push_back(counted(repeats, "repeat"));
   return joined(parts);
 }
 

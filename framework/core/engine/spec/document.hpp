@@ -23,6 +23,9 @@ struct Node {
   Value value() const;
 
   [[noreturn]] void refuse(const std::string& why) const { throw BadInput(where + ": " + why); }
+  void need(bool holds, const std::string& otherwise) const {
+    if (!holds) refuse(otherwise);
+  }
 
   // Refuses any other key, naming the nearest.
   void allow_only(const std::vector<std::string>& keys, const std::string& owner) const;

@@ -18,9 +18,8 @@ std::vector<Node> steps_of(const Node& node) {
   node.allow_only({"steps", "label", "columns", "tune"}, "a mechanism with steps");
   std::vector<Node> nodes = steps->children;
   const auto is_table = [](const Node& step) { return step.is(Type::table); };
-  if (!steps->is(Type::list) || nodes.empty() || !std::ranges::all_of(nodes, is_table)) {
-    steps->refuse(R"("steps" must be a list of tables, such as [{ use = "laplace" }])");
-  }
+  steps->need(steps->is(Type::list) && !nodes.empty() && std::ranges::all_of(nodes, is_table),
+              R"("steps" must be a list of tables, such as [{ use = "laplace" }])");
   const Node* columns = node.find("columns");
   for (Node& step : nodes) {
     if (columns != nullptr && step.find("columns") == nullptr) step.set(*columns);
@@ -33,9 +32,8 @@ void expand_mechanism(std::vector<Entry>& entries, const Node& node, const Readi
   const Node* tune = node.find("tune");
   Tuning tuning;
   if (tune != nullptr) {
-    if (!tune->is(Type::table)) {
-      tune->refuse(R"("tune" must be a table, such as { parameter = "scale", max_leakage = 0.1 })");
-    }
+    tune->need(tune->is(Type::table),
+               R"("tune" must be a table, such as { parameter = "scale", max_leakage = 0.1 })");
     tune->allow_only({"parameter", "max_leakage", "max_distortion", "by", "metric", "from", "to"},
                      "\"tune\"");
     tuning = aim_tuning(*tune, steps, reading.catalog);
@@ -73,9 +71,8 @@ std::vector<Value> Reading::values(const Node& node, const Parameter& parameter,
   }
   const auto [count, first] = count_sweep(node, parameter, owner);
   *points *= static_cast<double>(count);
-  if (*points > most_cells) {
-    node.refuse("this sweep has more than the " + std::to_string(most_cells) + " cells allowed");
-  }
+  node.need(*points <= most_cells,
+            "this sweep has more than the " + std::to_string(most_cells) + " cells allowed");
   return std::vector<Value>(1, first);
 }
 

@@ -32,9 +32,8 @@ void make_lists(Node& root) {
     if (!kind_named(node.key)) continue;
     if (node.is(Type::table)) node = {node.key, node.where, Type::list, {}, {node}};
     const auto is_table = [](const Node& entry) { return entry.is(Type::table); };
-    if (!node.is(Type::list) || !std::ranges::all_of(node.children, is_table)) {
-      node.refuse("write [[" + node.key + "]], and use = \"NAME\" under it");
-    }
+    node.need(node.is(Type::list) && std::ranges::all_of(node.children, is_table),
+              "write [[" + node.key + "]], and use = \"NAME\" under it");
   }
 }
 
@@ -45,9 +44,8 @@ void read_head(const Node& root, Spec& spec) {
   };
   spec.name = read(key_of_type("name", Type::text), spec.file.stem().string()).text();
   if (const Node* name = root.find("name")) {
-    if (spec.name.empty() || spec.name.find('/') != std::string::npos) {
-      name->refuse("\"name\" becomes a file name, so it may not be empty or hold a /");
-    }
+    name->need(!spec.name.empty() && spec.name.find('/') == std::string::npos,
+               "\"name\" becomes a file name, so it may not be empty or hold a /");
   }
   spec.seed = read(key_of_type("seed", Type::integer), 1).integer();
   spec.repeats =

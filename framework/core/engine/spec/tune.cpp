@@ -51,8 +51,7 @@ Tuning aim_tuning(const Node& tune, std::vector<Node>& steps, Catalog& catalog) 
   if (const Node* to = tune.find("to")) {
     tuning.parameter.at_most(end(*to)).flags &= ~LEAKLAB_PARAMETER_BELOW_MAXIMUM;
   }
-  if (tuning.parameter.minimum >= tuning.parameter.maximum)
-    tune.refuse("\"from\" must be below \"to\"");
+  tune.need(tuning.parameter.minimum < tuning.parameter.maximum, "\"from\" must be below \"to\"");
   for (const std::size_t i : tuning.steps) {
     if (steps[i].find(declared.name) != nullptr || declared.default_value) continue;
     steps[i].set({declared.name, tune.where, Type::real, inside(tuning.parameter), {}});

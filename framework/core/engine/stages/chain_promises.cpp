@@ -9,13 +9,7 @@
 namespace leaklab::host {
 namespace {
 
-std::string first_few(std::vector<std::string> names) {
-  constexpr std::size_t most_shown = 8;
-  if (names.size() <= most_shown) return joined(names);
-  const std::size_t others = names.size() - most_shown;
-  names.resize(most_shown);
-  return fmt::format("{} and {} more", joined(names), others);
-}
+constexpr std::size_t most_named_columns = 8;
 
 void judge_own_columns(const Promiser& promiser, FrameView secret, const std::string& scope,
                        Context& context) {
@@ -71,7 +65,7 @@ void judge_promises(std::span<const Promiser> promisers, FrameView secret, Frame
       promiser.mechanism.check_promises(secret, input, context);
       continue;
     }
-    std::string scope = "over " + first_few(input.view().names());
+    std::string scope = "over " + first_few(input.view().names(), most_named_columns);
     if (promisers.size() > 1) scope += fmt::format(" in step {}", promiser.step);
     judge_own_columns(promiser, secret, scope, context);
     scopes.push_back(std::move(scope));

@@ -4,6 +4,7 @@
 #include "loader/schema.hpp"
 #include "stages/checks.hpp"
 #include "stages/subject.hpp"
+#include "text/nearest.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -47,9 +48,8 @@ Sample LoadedSource::draw(std::size_t rows, Context& context) const {
   if (!include_target_) return sample;
   if (sample.target.columns() == 0) throw BadInput(R"("include_target" needs a "target")");
   for (const ColumnView column : sample.target) {
-    if (sample.data.view().find(column.name())) {
-      throw BadInput("the target \"" + column.name() + "\" is among the data already");
-    }
+    need(!sample.data.view().find(column.name()), "the target \"{}\" is among the data already",
+         column.name());
   }
   sample.data.builder().copy(sample.target);
   return sample;
@@ -58,10 +58,9 @@ Sample LoadedSource::draw(std::size_t rows, Context& context) const {
 std::size_t LoadedSource::rows_for(std::size_t samples) const {
   if (!population_) return samples == 0 ? default_samples : samples;
   const std::size_t all = population_->data.rows();
-  if (samples > all) {
-    throw BadInput("\"samples\" is " + std::to_string(samples) + ", but the source has only " +
-                   std::to_string(all) + " rows; leave it out to use them all");
-  }
+  need(samples <= all,
+       "\"samples\" is {}, but the source has only {} rows; leave it out to use them all", samples,
+       all);
   return samples == 0 ? all : samples;
 }
 

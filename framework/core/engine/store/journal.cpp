@@ -7,6 +7,7 @@
 
 #include "digest/digest.hpp"
 #include "store/encoding.hpp"
+#include "text/nearest.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -83,18 +84,15 @@ Scan scan(std::string_view bytes, const fs::path& file) {
   const bool later =
       marked && bytes[journal_mark.size()] > '1' && bytes[journal_mark.size()] <= '9';
   // Whole records vouch for a damaged first line.
-  if (later || (found.records.empty() && !bytes.starts_with(first_line))) {
-    throw BadInput(file.string() + " is damaged, or no journal of this leaklab; move it away");
-  }
+  need(!later && (!found.records.empty() || bytes.starts_with(first_line)),
+       file.string() + " is damaged, or no journal of this leaklab; move it away");
   return found;
 }
 
 std::string damage_report(const Scan& found, const fs::path& file) {
-  const auto records = [](std::size_t count, const std::string& kind) {
-    return std::to_string(count) + " " + kind + (count == 1 ? " record" : " records");
-  };
-  return file.string() + ": at least " + records(found.damaged, "damaged") + " left out, " +
-         records(found.records.size(), "whole") + " kept; `run` computes the lost cells again";
+  return fmt::format("{}: at least {} left out, {} kept; `run` computes the lost cells again",
+                     file.string(), counted(found.damaged, "damaged record"),
+                     counted(found.records.size(), "whole record"));
 }
 
 }  // namespace
@@ -138,9 +136,8 @@ void Journal::lock(const fs::path& results, const Warn& warn) {
     descriptor_ = Descriptor(open(file_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, mode));
     if (!descriptor_) throw BadInput(cannot("write beside", results));
     const Locking locking = try_lock(descriptor_.get(), link_);
-    if (locking == Locking::busy) {
-      throw BadInput("another run is writing " + results.string() + "; wait, or use another `out`");
-    }
+    need(locking != Locking::busy,
+         "another run is writing " + results.string() + "; wait, or use another `out`");
     if (locking == Locking::unsure) {
       warn(results.string() + " cannot be locked on this file system; make sure that no other run" +
            (link_.holder().empty() ? "" : ", such as the one on " + link_.holder_machine() + ",") +

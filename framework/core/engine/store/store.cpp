@@ -6,6 +6,7 @@
 
 #include "store/result_file.hpp"
 #include "system/replacement.hpp"
+#include "text/nearest.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -29,9 +30,8 @@ fs::path with_folder(fs::path file) {
   std::error_code error;
   if (file.has_parent_path()) fs::create_directories(file.parent_path(), error);
   if (error) throw BadInput("cannot make " + file.parent_path().string() + ": " + error.message());
-  if (fs::exists(file, error) && !fs::is_regular_file(file, error)) {
-    throw BadInput(file.string() + " is no plain file");
-  }
+  need(!fs::exists(file, error) || fs::is_regular_file(file, error),
+       file.string() + " is no plain file");
   check_replaceable(file, Content::results);
   return file;
 }

@@ -9,6 +9,7 @@
 #include <fstream>
 
 #include "data/columns.hpp"
+#include "tables/messages.hpp"
 #include "tables/numbers.hpp"
 #include "tables/unicode.hpp"
 
@@ -95,9 +96,7 @@ std::unique_ptr<Array> open_array(ByteInput& bytes, const Format& format) {
   if (format.dataset || start.starts_with(hdf5_magic)) return open_hdf5(bytes, format);
   if (auto array = open_after_user_block(bytes, format)) return array;
   for (const Foreign& foreign : foreign_files) {
-    if (start.starts_with(foreign.magic)) {
-      throw BadInput(fmt::format("{}: it is {}", bytes.label(), foreign.what));
-    }
+    need(!start.starts_with(foreign.magic), "{}: it is {}", bytes.label(), foreign.what);
   }
   return nullptr;
 }

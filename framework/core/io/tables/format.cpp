@@ -40,9 +40,7 @@ std::optional<std::size_t> count_of(const Value& settings, const char* key) {
   const auto text = text_of(settings, key);
   if (!text) return std::nullopt;
   std::size_t count = 0;
-  if (!host::parses(*text, count)) {
-    throw BadInput(fmt::format("{} must be a whole number from 0, not {}", key, shown(*text)));
-  }
+  need(host::parses(*text, count), "{} must be a whole number from 0, not {}", key, shown(*text));
   return count;
 }
 

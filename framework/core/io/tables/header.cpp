@@ -39,9 +39,8 @@ std::string name_of(std::string_view cell) {
 }
 
 void Header::add(const std::string& name) {
-  if (names.size() == max_columns) {
-    throw BadInput(fmt::format("{}: it has more than the limit of {} columns", where, max_columns));
-  }
+  need(names.size() < max_columns, "{}: it has more than the limit of {} columns", where,
+       max_columns);
   ordinary.push_back(names.size());
   names.push_back(name.empty() ? std::to_string(names.size() + 1) : name);
 }

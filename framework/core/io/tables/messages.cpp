@@ -26,22 +26,15 @@ std::string shown(std::string_view text) {
 
 std::string listed(const std::vector<std::string>& texts) {
   constexpr std::size_t most = 30;
-  std::string result;
-  for (std::size_t i = 0; i < std::min(most, texts.size()); ++i) {
-    result += (i == 0 ? "" : ", ") + shown(texts[i]);
-  }
-  if (texts.size() > most) result += fmt::format(" and {} more", texts.size() - most);
-  return result;
+  std::vector<std::string> quoted(texts.size());
+  std::ranges::transform(texts, quoted.begin(), &shown);
+  return host::first_few(std::move(quoted), most);
 }
 
 std::string setting(std::string_view key, std::string_view value) {
   const bool bare = value == "true" || value == "false" || value == "N" || value == "NAME" ||
                     std::ranges::all_of(value, is_digit);
   return fmt::format("`{} = {}`", key, bare ? std::string(value) : shown(value));
-}
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string not_utf8() {

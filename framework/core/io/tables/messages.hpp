@@ -6,7 +6,13 @@
 #include <string_view>
 #include <vector>
 
+#include "text/nearest.hpp"
+#include "text/text.hpp"
+
 namespace leaklab::tables {
+
+using host::counted;
+using host::need;
 
 // A file's text in quotes: cut short, and with control characters escaped.
 std::string shown(std::string_view text);
@@ -16,9 +22,6 @@ std::string listed(const std::vector<std::string>& texts);
 
 // As in `decimal = "comma"`, with the backticks, by which a shell finds it and adds its own flag.
 std::string setting(std::string_view key, std::string_view value);
-
-// As in "1 row" and "2 rows".
-std::string counted(std::size_t count, std::string_view noun);
 
 // The warning about text that was read as Windows-1252.
 std::string not_utf8();

@@ -6,8 +6,8 @@
 
 #include "data/columns.hpp"
 #include "tables/array.hpp"
+#include "tables/messages.hpp"
 #include "tables/unicode.hpp"
-#include "text/nearest.hpp"
 
 namespace leaklab::tables {
 namespace {
@@ -164,14 +164,13 @@ class HeaderParser {
 NpyHeader read_npy_header(ByteInput& bytes) {
   const auto take = [&](std::size_t count) {
     std::string piece(std::min(count, max_row_bytes), '\0');
-    host::need(bytes.read(piece.data(), piece.size()) == count,
-               bytes.label() + ": the .npy header is damaged or cut short");
+    need(bytes.read(piece.data(), piece.size()) == count,
+         bytes.label() + ": the .npy header is damaged or cut short");
     return piece;
   };
   const std::string start = take(8);
-  if (!start.starts_with("\x93NUMPY") || start[6] < 1 || start[6] > 3) {
-    throw BadInput(bytes.label() + ": it is not a .npy file of version 1, 2 or 3");
-  }
+  need(start.starts_with("\x93NUMPY") && start[6] >= 1 && start[6] <= 3,
+       bytes.label() + ": it is not a .npy file of version 1, 2 or 3");
   const std::string length_bytes = take(start[6] == 1 ? 2 : 4);
   const std::size_t length = bits_of(length_bytes, false);
   NpyHeader header = HeaderParser(take(length), bytes).parse();
@@ -213,10 +212,9 @@ class NpyArray : public Array {
  public:
   explicit NpyArray(ByteInput& bytes) : bytes_(&bytes), layout_(read_npy_header(bytes)) {
     const auto& shape = layout_.shape;
-    if (shape.empty() || shape.size() > (layout_.structured ? 1 : 2)) {
-      throw BadInput(fmt::format("{}: the array has {} dimensions; a table has rows and columns",
-                                 bytes.label(), shape.size() + (layout_.structured ? 1 : 0)));
-    }
+    need(!shape.empty() && shape.size() <= (layout_.structured ? 1 : 2),
+         "{}: the array has {} dimensions; a table has rows and columns", bytes.label(),
+         shape.size() + (layout_.structured ? 1 : 0));
     header.where = bytes.label();
     rows = shape[0];
     const std::size_t width = shape.size() == 2 ? shape[1] : 1;
@@ -224,10 +222,8 @@ class NpyArray : public Array {
       for (const NpyField& field : layout_.fields) header.add(field.name);
     }
     row_bytes = width * layout_.item_size;
-    if (row_bytes > max_row_bytes) {
-      throw BadInput(fmt::format("{}: a row is longer than the limit of {} MiB", bytes.label(),
-                                 max_row_bytes / mebibyte));
-    }
+    need(row_bytes <= max_row_bytes, "{}: a row is longer than the limit of {} MiB", bytes.label(),
+         max_row_bytes / mebibyte);
     by_column_ = layout_.fortran_order && width > 1;
   }
 
@@ -252,8 +248,8 @@ class NpyArray : public Array {
  private:
   void fill(std::size_t size) {
     buffer_.resize(size);
-    host::need(bytes_->read(buffer_.data(), size) == size,
-               header.where + ": the file is cut short: it lacks rows that its header counts");
+    need(bytes_->read(buffer_.data(), size) == size,
+         header.where + ": the file is cut short: it lacks rows that its header counts");
   }
 
   ByteInput* bytes_;

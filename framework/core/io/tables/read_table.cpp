@@ -75,9 +75,8 @@ TableOptions table_options_from(const Value& settings) {
     }
   }
   if (const Value* missing = settings.find("missing")) {
-    if (missing->text() != "drop" && missing->text() != "keep") {
-      throw BadInput("missing cannot be " + shown(missing->text()) + "; it may be drop or keep");
-    }
+    need(missing->text() == "drop" || missing->text() == "keep",
+         "missing cannot be " + shown(missing->text()) + "; it may be drop or keep");
     options.missing = missing->text() == "keep" ? Missing::keep : Missing::drop;
   }
   return options;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "tables/array.hpp"
+#include "tables/messages.hpp"
 #include "tables/records.hpp"
 #include "tables/stream_header.hpp"
 
@@ -151,11 +152,9 @@ struct RowStream::State {
 };
 
 RowStream::RowStream(const Data& data, const StreamOptions& options) {
-  if (!options.every_row && (options.format.first_line || options.format.last_line)) {
-    throw BadInput(
-        "`first_line` and `last_line` cannot be used here: one more row would move others across "
-        "them");
-  }
+  need(options.every_row || (!options.format.first_line && !options.format.last_line),
+       "`first_line` and `last_line` cannot be used here: one more row would move others across "
+       "them");
   state_ = std::make_unique<State>(data, options);
 }
 

@@ -59,10 +59,8 @@ std::string read_text(const std::string& path) {
   ByteInput bytes(path);
   TextInput input(bytes, std::nullopt);
   input.extend_to(max_text_bytes + 1);
-  if (input.window().size() > max_text_bytes) {
-    throw BadInput(fmt::format("{}: it is longer than the limit of {} MiB", input.label(),
-                               max_text_bytes / mebibyte));
-  }
+  need(input.window().size() <= max_text_bytes, "{}: it is longer than the limit of {} MiB",
+       input.label(), max_text_bytes / mebibyte);
   input.require_valid_encoding();
   std::string text(input.window());
   replace_all(text, "\r\n", "\n");

@@ -93,16 +93,6 @@ std::string ascii_lower(std::string_view text) {
   return lower;
 }
 
-void replace_all(std::string& text, std::string_view from, std::string_view to) {
-  std::string result;
-  std::size_t done = 0;
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, done)) {
-    result.append(text, done, at - done).append(to);
-    done = at + from.size();
-  }
-  if (done > 0) text = result.append(text, done);
-}
-
 Decoder::Decoder(const std::string& encoding) : encoding_(encoding) {
   const auto substitute = [](const void* self, UConverterToUnicodeArgs* target, const char* bytes,
                              std::int32_t count, UConverterCallbackReason reason,

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "text/text.hpp"
+
 struct UConverter;
 
 namespace leaklab::tables {
@@ -42,7 +44,7 @@ std::string folded(std::string_view bytes);
 
 std::string ascii_lower(std::string_view text);
 
-void replace_all(std::string& text, std::string_view from, std::string_view to);
+using host::replace_all;
 
 inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 

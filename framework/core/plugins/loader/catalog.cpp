@@ -17,9 +17,7 @@ std::vector<fs::path> libraries_in(const fs::path& folder) {
   for (const auto& entry : fs::directory_iterator(folder, error)) {
     if (entry.path().extension() == ".so") files.push_back(entry.path());
   }
-  if (error) {
-    throw BadInput("cannot read the plugin folder " + folder.string() + ": " + error.message());
-  }
+  need(!error, "cannot read the plugin folder {}: {}", folder.string(), error.message());
   std::sort(files.begin(), files.end());
   return files;
 }

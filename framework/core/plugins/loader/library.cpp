@@ -37,13 +37,11 @@ const leaklab_plugin* entry_of(const std::filesystem::path& file) {
 Parameter read_parameter(const leaklab_parameter* given) {
   const leaklab_parameter raw = detail::read_sized(given);
   // Version 1 ends with `default_value`.
-  if (raw.size <= offsetof(leaklab_parameter, default_value) || !is_name(raw.name)) {
-    throw BadInput("a parameter has no valid size or name");
-  }
-  if (raw.type < LEAKLAB_VALUE_BOOLEAN || raw.type > LEAKLAB_VALUE_TEXT || raw.depth < 0 ||
-      raw.depth > 2) {
-    throw BadInput(std::string("parameter \"") + raw.name + "\" has no valid type");
-  }
+  need(raw.size > offsetof(leaklab_parameter, default_value) && is_name(raw.name),
+       "a parameter has no valid size or name");
+  need(raw.type >= LEAKLAB_VALUE_BOOLEAN && raw.type <= LEAKLAB_VALUE_TEXT && raw.depth >= 0 &&
+           raw.depth <= 2,
+       "parameter \"{}\" has no valid type", raw.name);
   Parameter parameter;
   parameter.name = raw.name;
   parameter.help = raw.help == nullptr ? "" : raw.help;
@@ -60,14 +58,12 @@ Parameter read_parameter(const leaklab_parameter* given) {
 void check_header(const leaklab_plugin* raw) {
   if (raw == nullptr) throw BadInput("its entry point gives no plugin");
   const leaklab_plugin whole = detail::read_sized(raw);
-  if (whole.size > 0 && whole.abi_version != LEAKLAB_ABI_VERSION) {
-    throw BadInput("it was built for ABI version " + std::to_string(whole.abi_version) +
-                   ", and this leaklab has version " + std::to_string(LEAKLAB_ABI_VERSION));
-  }
+  need(whole.size == 0 || whole.abi_version == LEAKLAB_ABI_VERSION,
+       "it was built for ABI version {}, and this leaklab has version {}", whole.abi_version,
+       LEAKLAB_ABI_VERSION);
   if (whole.create == nullptr) throw BadInput("its leaklab_plugin is incomplete");
-  if (raw->kind < LEAKLAB_KIND_SOURCE || raw->kind > LEAKLAB_KIND_MEASURE) {
-    throw BadInput("its kind is unknown");
-  }
+  need(raw->kind >= LEAKLAB_KIND_SOURCE && raw->kind <= LEAKLAB_KIND_MEASURE,
+       "its kind is unknown");
   if (!is_name(raw->name)) throw BadInput("its name is not lower-case letters, digits and _");
 }
 

@@ -88,11 +88,11 @@ void add_stacked(Frame& both, const Pair& pair) {
 // are in. Columns are matched by position.
 Frame stacked(FrameView first, FrameView second) {
   host::need(first.columns() == second.columns(),
-             fmt::format("the samples have {} and {} columns; they must have the same",
-                         first.columns(), second.columns()));
+             "the samples have {} and {} columns; they must have the same", first.columns(),
+             second.columns());
   host::need(first.rows() > 0 && second.rows() > 0,
-             fmt::format("the samples have {} and {} rows; each needs the outputs under one input",
-                         first.rows(), second.rows()));
+             "the samples have {} and {} rows; each needs the outputs under one input",
+             first.rows(), second.rows());
   Frame both;
   for (std::size_t i = 0; i < first.columns(); ++i) add_stacked(both, {first[i], second[i]});
   return both;

@@ -2,6 +2,8 @@
 
 #include <leaklab/error.hpp>
 
+#include "text/nearest.hpp"
+
 namespace leaklab::query {
 namespace {
 
@@ -32,9 +34,8 @@ Tally::Tally(const Data& data, Selection selection, const Statistic& statistic)
   }
   for (Condition& condition : selection_.conditions) condition.adopt(rows_.format());
   const std::size_t groups = std::max<std::size_t>(selection_.groups.size(), 1);
-  if (groups * statistic.total_count() > most_totals) {
-    throw BadInput("too many groups for this statistic: give fewer, or a coarser `grid`");
-  }
+  host::need(groups * statistic.total_count() <= most_totals,
+             "too many groups for this statistic: give fewer, or a coarser `grid`");
   totals_.assign(groups, std::vector<std::int64_t>(statistic.total_count()));
 }
 

@@ -135,12 +135,10 @@ Frame read_declared(tables::RowStream& rows, const std::vector<std::size_t>& sel
   const std::size_t most_rows = memory / (sizeof(double) * columns.size());
   std::vector<std::vector<double>> values(columns.size());
   for (std::size_t count = 0; rows.next(); ++count) {
-    if (count == most_rows) {
-      throw BadInput(fmt::format(
-          "the table has more than {} rows, which need over {} MiB (half the memory at hand); "
-          "name fewer columns, or release it in parts",
-          most_rows, memory / tables::mebibyte));
-    }
+    need(count < most_rows,
+         "the table has more than {} rows, which need over {} MiB (half the memory at hand); "
+         "name fewer columns, or release it in parts",
+         most_rows, memory / tables::mebibyte);
     for (std::size_t i = 0; i < columns.size(); ++i) {
       values[i].push_back(value_in(rows[selected[i]], columns[i], keys[i]));
     }

@@ -119,10 +119,9 @@ Frame as_at_the_fit(FrameView data, Decoder& in) {
       throw BadInput("the fit is for the columns " + joined(names) + ", but the data are " +
                      joined(data.names()));
     }
-    if (data[*column].categorical() != categorical) {
-      throw BadInput("column \"" + name + "\" was " + (categorical ? "categorical" : "numeric") +
-                     " at the fit; set that in the source's \"types\"");
-    }
+    need(data[*column].categorical() == categorical,
+         R"(column "{}" was {} at the fit; set that in the source's "types")", name,
+         categorical ? "categorical" : "numeric");
     if (categorical) {
       add_recoded(frame, data[*column], read_names(in));
     } else {
