@@ -19,6 +19,13 @@ using Table = std::vector<std::vector<double>>;
 // Row numbers take 32 bits, which halves the memory traffic of sorting and searching.
 using Row = std::uint32_t;
 
+// The last step of SplitMix64 (Steele, Lea and Flood 2014). Saved fits hold hashes that it made.
+inline std::uint64_t scrambled(std::uint64_t word) {
+  word = (word ^ (word >> 30U)) * 0xbf58476d1ce4e5b9U;
+  word = (word ^ (word >> 27U)) * 0x94d049bb133111ebU;
+  return word ^ (word >> 31U);
+}
+
 inline Views views_of(const Table& table) { return {table.begin(), table.end()}; }
 Views views_of(Table&&) = delete;
 

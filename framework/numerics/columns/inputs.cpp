@@ -22,12 +22,8 @@ constexpr std::size_t sample_rows = 1024;
 
 using Hash = std::uint64_t;
 
-// The finaliser of SplitMix64.
 Hash mixed(Hash state, double value) {
-  state += std::bit_cast<Hash>(value + 0.0) + 0x9e3779b97f4a7c15U;
-  state = (state ^ (state >> 30U)) * 0xbf58476d1ce4e5b9U;
-  state = (state ^ (state >> 27U)) * 0x94d049bb133111ebU;
-  return state ^ (state >> 31U);
+  return scrambled(state + std::bit_cast<Hash>(value + 0.0) + 0x9e3779b97f4a7c15U);
 }
 
 Hash row_hash(const Views& table, std::size_t row) {

@@ -10,24 +10,29 @@ bool all_differ(std::vector<std::string> words) {
   return std::ranges::adjacent_find(words) == words.end();
 }
 
-bool suits(const ColumnView& column, double value) {
-  if (!std::isfinite(value)) return false;
-  if (column.type() == ColumnType::continuous) return true;
-  if (value != std::floor(value)) return false;
-  if (column.type() == ColumnType::integer) return true;
-  return column.categorical() && value >= 0 && value < static_cast<double>(column.level_count());
-}
+bool is_whole(double value) { return value == std::floor(value); }
 
 }  // namespace
 
+std::optional<ColumnView> invalid_column(FrameView frame) {
+  for (const ColumnView column : frame) {
+    const auto levels = static_cast<double>(column.level_count());
+    const auto valid = [&](double value) {
+      if (!column.categorical()) return std::isfinite(value);
+      return value >= 0 && value < levels && is_whole(value);
+    };
+    if (!std::ranges::all_of(column.values(), valid)) return column;
+  }
+  return std::nullopt;
+}
+
 bool is_well_formed(FrameView frame) {
   for (const ColumnView column : frame) {
-    const auto suitable = [&](double value) { return suits(column, value); };
-    if (!std::ranges::all_of(column.values(), suitable) || !all_differ(column.levels())) {
-      return false;
-    }
+    const bool continuous = column.type() == ColumnType::continuous;
+    if (!continuous && !std::ranges::all_of(column.values(), is_whole)) return false;
+    if (!all_differ(column.levels())) return false;
   }
-  return frame.columns() > 0 && all_differ(frame.names());
+  return frame.columns() > 0 && all_differ(frame.names()) && !invalid_column(frame);
 }
 
 }  // namespace leaklab::columns

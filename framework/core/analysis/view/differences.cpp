@@ -5,6 +5,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "tally/means.hpp"
 #include "text/nearest.hpp"
 #include "view/comparison.hpp"
 #include "view/pooled.hpp"
@@ -109,14 +110,10 @@ void Differences::add(std::size_t repeat, double difference) {
 MeanAndError Differences::estimate() const {
   if (sums_and_counts_.empty()) return {};
   const auto count = static_cast<double>(sums_and_counts_.size());
-  double mean = 0;
-  for (const auto& [repeat, own] : sums_and_counts_) mean += own.first / own.second / count;
-  if (count == 1) return {mean};
-  double squares = 0;
-  for (const auto& [repeat, own] : sums_and_counts_) {
-    squares += std::pow((own.first / own.second) - mean, 2);
-  }
-  return {mean, std::sqrt(squares / (count - 1) / count), count - 1};
+  std::vector<double> means;
+  for (const auto& [repeat, own] : sums_and_counts_) means.push_back(own.first / own.second);
+  if (count == 1) return {means.front()};
+  return {tally::mean(means), std::sqrt(tally::variance(means) / count), count - 1};
 }
 
 std::vector<RowPair> paired_rows(const Summary& summary, const Summary& reference) {

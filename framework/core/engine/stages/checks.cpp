@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "columns/well_formed.hpp"
 #include "tally/counts.hpp"
 
 namespace leaklab::host {
@@ -56,15 +57,9 @@ void check_frame(FrameView frame, std::size_t rows, const std::string& what) {
     throw std::runtime_error(what + " has " + std::to_string(frame.rows()) + " rows, not " +
                              std::to_string(rows));
   }
-  for (const ColumnView column : frame) {
-    const auto levels = static_cast<double>(column.level_count());
-    const auto valid = [&](double value) {
-      if (!column.categorical()) return std::isfinite(value);
-      return value >= 0 && value < levels && value == std::trunc(value);
-    };
-    if (std::ranges::all_of(column.values(), valid)) continue;
-    throw std::runtime_error("column \"" + column.name() + "\" of " + what + " holds " +
-                             (column.categorical() ? "a code of no category" : "NaN or infinity"));
+  if (const auto column = columns::invalid_column(frame)) {
+    throw std::runtime_error("column \"" + column->name() + "\" of " + what + " holds " +
+                             (column->categorical() ? "a code of no category" : "NaN or infinity"));
   }
 }
 

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <map>
 #include <unordered_set>
 
+#include "tally/counts.hpp"
 #include "text/nearest.hpp"
 
 namespace leaklab::host {
@@ -94,21 +94,10 @@ std::string constant_secret_text(FrameView secret) {
 }
 
 double entropy_of(FrameView secret) {
-  std::map<std::vector<double>, double> counts;
-  for (std::size_t row = 0; row < secret.rows(); ++row) {
-    std::vector<double> values;
-    for (const ColumnView column : secret) {
-      if (column.type() == ColumnType::continuous) return unknown;
-      values.push_back(column[row]);
-    }
-    ++counts[values];
+  for (const ColumnView column : secret) {
+    if (column.type() == ColumnType::continuous) return unknown;
   }
-  double entropy = 0;
-  for (const auto& [values, count] : counts) {
-    const double share = count / static_cast<double>(secret.rows());
-    entropy -= share * std::log(share);
-  }
-  return entropy;
+  return tally::entropy(tally::shares(tally::distinct_rows(secret)));
 }
 
 void warn_of_exact_secret(const Rows& rows, FrameView release, const std::string& unit,

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "columns/well_formed.hpp"
+#include "tally/counts.hpp"
 #include "truth/noise.hpp"
 #include "truth/truth.hpp"
 
@@ -13,33 +15,21 @@ constexpr std::size_t most_terms = 4'000'000;
 constexpr std::size_t most_noisy_atoms = 200;
 constexpr double negligible_mass = 1e-9;
 
-// Numbers the distinct rows of a frame from 0.
-std::vector<std::size_t> row_classes(FrameView frame) {
-  std::map<std::vector<double>, std::size_t> known;
-  std::vector<std::size_t> classes;
-  for (std::size_t row = 0; row < frame.rows(); ++row) {
-    std::vector<double> values;
-    for (const ColumnView column : frame) values.push_back(column[row]);
-    classes.push_back(known.try_emplace(values, known.size()).first->second);
-  }
-  return classes;
-}
-
-// I(class; output), where `channel[output * atoms + atom]` is P(output | atom).
-double information(const std::vector<std::size_t>& classes, const std::vector<double>& weights,
+// I(row of `frame`; output), where `channel[output * atoms + atom]` is P(output | atom).
+double information(FrameView frame, const std::vector<double>& weights,
                    const std::vector<double>& channel) {
   const std::size_t atoms = weights.size();
-  std::vector<double> prior(atoms);
-  for (std::size_t atom = 0; atom < atoms; ++atom) prior[classes[atom]] += weights[atom];
+  const columns::Groups classes = tally::distinct_rows(frame);
+  const std::vector<double> prior = tally::shares(classes, weights);
   double sum = 0;
   for (std::size_t first = 0; first < channel.size(); first += atoms) {
-    std::vector<double> joint(atoms);
+    std::vector<double> joint(classes.count);
     double output = 0;
     for (std::size_t atom = 0; atom < atoms; ++atom) {
-      joint[classes[atom]] += weights[atom] * channel[first + atom];
+      joint[classes.of_row[atom]] += weights[atom] * channel[first + atom];
       output += weights[atom] * channel[first + atom];
     }
-    for (std::size_t i = 0; i < atoms; ++i) {
+    for (std::size_t i = 0; i < classes.count; ++i) {
       if (joint[i] > 0) sum += joint[i] * std::log(joint[i] / output / prior[i]);
     }
   }
@@ -47,13 +37,12 @@ double information(const std::vector<std::size_t>& classes, const std::vector<do
 }
 
 Truth through_channel(const Atoms& law, const std::vector<double>& channel) {
-  return {information(row_classes(law.secret), law.probability, channel),
-          information(row_classes(law.data), law.probability, channel)};
+  return {information(law.secret, law.probability, channel),
+          information(law.data, law.probability, channel)};
 }
 
 Truth unchanged(const Atoms& law) {
-  const auto classes = row_classes(law.data);
-  const std::size_t outputs = std::ranges::max(classes) + 1;
+  const auto [classes, outputs] = tally::distinct_rows(law.data);
   if (outputs * classes.size() > most_terms) return {};
   std::vector<double> channel(outputs * classes.size());
   for (std::size_t atom = 0; atom < classes.size(); ++atom) {
@@ -63,7 +52,7 @@ Truth unchanged(const Atoms& law) {
 }
 
 Truth through_noise(const Atoms& law, const Noise& noise) {
-  const auto secrets = row_classes(law.secret);
+  const auto secrets = tally::distinct_rows(law.secret).of_row;
   std::map<double, double> all;
   std::map<std::size_t, std::map<double, double>> by_secret;
   for (std::size_t atom = 0; atom < secrets.size(); ++atom) {
@@ -133,6 +122,7 @@ Truth discrete_truth(const Cell& cell, const std::vector<Noise>& noise, Context&
   if (atoms == 0 || law.secret.rows() != atoms || law.data.rows() != atoms) {
     throw std::runtime_error("the frames of the source's law differ in length");
   }
+  if (columns::invalid_column(law.secret) || columns::invalid_column(law.data)) return {};
   if (adds_nothing(noise)) return unchanged(law);
   if (noise.size() == 1 && atoms <= most_noisy_atoms) return through_noise(law, noise.front());
   return cell.mechanism.has(LEAKLAB_ABILITY_DENSITY) ? by_summation(law, cell, context) : Truth{};

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "audit/inputs.hpp"
+#include "columns/well_formed.hpp"
 #include "tables/cell.hpp"
 #include "tables/numbers.hpp"
 #include "text/nearest.hpp"
@@ -127,18 +128,6 @@ Finding judge(const Cell& cell, const std::string& inputs, const Test& test, Con
   return finding;
 }
 
-void check_outputs(FrameView outputs, std::size_t rows) {
-  bool sound = outputs.rows() == rows;
-  for (const ColumnView column : outputs) {
-    const auto count = static_cast<double>(column.level_count());
-    const auto allowed = [&](double value) {
-      return column.categorical() ? value >= 0 && value < count : std::isfinite(value);
-    };
-    sound = sound && std::ranges::all_of(column.values(), allowed);
-  }
-  if (!sound) throw std::runtime_error("the mechanism must give one row of finite values an input");
-}
-
 }  // namespace
 
 Finding try_pair(const Mechanism& mechanism, FrameView pair, std::size_t draws, const Test& test,
@@ -148,7 +137,9 @@ Finding try_pair(const Mechanism& mechanism, FrameView pair, std::size_t draws, 
   const Frame data = take_rows(pair, rows);
   Frame outputs = mechanism.apply(data, context);
   if (mechanism.has(LEAKLAB_ABILITY_DECODE)) outputs = mechanism.decode(outputs, context);
-  check_outputs(outputs, rows.size());
+  if (outputs.rows() != rows.size() || columns::invalid_column(outputs)) {
+    throw std::runtime_error("the mechanism must give one row of finite values an input");
+  }
   const Frame secret = sides(draws, draws);
   return judge({secret, data, outputs, {}, {}, mechanism}, pair_text(pair), test, context);
 }

@@ -2,17 +2,13 @@
 
 #include <bit>
 
+#include "columns/column.hpp"
 #include "digest/digest.hpp"
 
 namespace leaklab::host {
 namespace {
 
-// The last step of SplitMix64 (Steele, Lea and Flood 2014).
-std::uint64_t scrambled(std::uint64_t word) {
-  word = (word ^ (word >> 30)) * 0xbf58476d1ce4e5b9;
-  word = (word ^ (word >> 27)) * 0x94d049bb133111eb;
-  return word ^ (word >> 31);
-}
+using columns::scrambled;
 
 std::uint64_t hash_of_text(const std::string& text) {
   return std::stoull(digest(text).substr(0, 16), nullptr, 16);
