@@ -20,18 +20,10 @@ void add_evidence(Row& row, Subject subject, double confidence) {
   row.evidence = completed(row.evidence, row.interval, row.high, subject, confidence);
 }
 
-CellList pointers_to(const std::vector<CellResult>& cells) {
-  CellList pointers;
-  pointers.reserve(cells.size());
-  for (const CellResult& cell : cells) pointers.push_back(&cell);
-  return pointers;
-}
-
 std::vector<ParameterColumn> parameter_columns(const CellList& cells) {
   std::vector<ParameterColumn> columns;
-  for (const auto& [prefix, owner] :
-       {std::pair{"source.", &CellResult::source}, std::pair{"mechanism.", &CellResult::mechanism},
-        std::pair{"method.", &CellResult::method}}) {
+  for (const auto& [name, owner] : owners) {
+    const std::string prefix = name + std::string(".");
     const auto first = static_cast<std::ptrdiff_t>(columns.size());
     const Setup* last = nullptr;
     for (const CellResult* cell : cells) {

@@ -21,11 +21,17 @@ inline const std::string& interval_name(Interval kind) {
 // Completes the evidence of a row that has a number. Utility is about no secret.
 void add_evidence(Row& row, Subject subject, double confidence);
 
+// Which of a cell's three setups.
+using Owner = std::shared_ptr<const Setup> CellResult::*;
+inline constexpr std::array owners{std::pair{"source", &CellResult::source},
+                                   std::pair{"mechanism", &CellResult::mechanism},
+                                   std::pair{"method", &CellResult::method}};
+
 // A parameter's column in the tidy table, such as "mechanism.scale".
 struct ParameterColumn {
   std::string name;
   std::string key;
-  std::shared_ptr<const Setup> CellResult::* owner;
+  Owner owner;
   bool numeric = true;
 
   const std::string& of(const CellResult& cell) const {
@@ -35,7 +41,14 @@ struct ParameterColumn {
 
 using CellList = std::vector<const CellResult*>;
 
-CellList pointers_to(const std::vector<CellResult>& cells);
+template <class Item>
+std::vector<const Item*> pointers_to(const std::vector<Item>& items) {
+  std::vector<const Item*> pointers;
+  pointers.reserve(items.size());
+  for (const Item& item : items) pointers.push_back(&item);
+  return pointers;
+}
+
 std::vector<ParameterColumn> parameter_columns(const CellList& cells);
 
 }  // namespace leaklab::host

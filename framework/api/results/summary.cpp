@@ -12,8 +12,6 @@
 namespace leaklab::host {
 namespace {
 
-using Owner = std::shared_ptr<const Setup> CellResult::*;
-
 // What tuning found differs between repeats, and does not make another mechanism.
 bool is_outcome(const Setup& setup, const std::string& key) {
   const std::string& tuned = field(setup.parameters, "tuned");

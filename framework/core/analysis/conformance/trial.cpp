@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "stages/checks.hpp"
+#include "stages/fit.hpp"
 
 namespace leaklab::conformance {
 namespace {
@@ -143,10 +144,7 @@ Sample Trial::sample(const Input& input) {
 
 Mechanism Trial::ready(const Sample& sample, Context& context) const {
   Mechanism mechanism{make(context)};
-  mechanism.prepare(sample.data, context);
-  if (mechanism.has(LEAKLAB_ABILITY_FIT)) {
-    mechanism.fit(sample.secret, sample.data, sample.target, context);
-  }
+  host::train(mechanism, sample, context);
   return mechanism;
 }
 

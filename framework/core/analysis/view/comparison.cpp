@@ -219,9 +219,7 @@ void note_secrets(Table& table, const Summaries& summaries) {
 
 std::vector<Table> comparison_tables(const CellList& cells, const std::vector<Summary>& owned,
                                      const CompareRequest& request) {
-  Summaries all;
-  all.reserve(owned.size());
-  for (const Summary& summary : owned) all.push_back(&summary);
+  const Summaries all = pointers_to(owned);
 
   const Summaries shown =
       those(all, [&](const Summary& one) { return request.every_row || !one.is_aside(); });

@@ -17,7 +17,7 @@ namespace {
 struct Axis {
   const char* word;
   std::string Summary::* name;
-  std::shared_ptr<const Setup> CellResult::* setup;
+  Owner setup;
   const char* other_word;
   std::string Summary::* other_name;
 };

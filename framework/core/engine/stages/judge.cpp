@@ -34,7 +34,7 @@ void take_as_bound(Estimate& distortion, bool table) {
 Check judge(const Tuning& by, const LoadedSource& source, const Mechanism& mechanism,
             const Sample& sample, Check::On on, const std::string& key, const Bench& bench) {
   Recorder reports{.parent = bench.recorder.parent};
-  Context context = Bench{bench.host, reports, bench.threads}.context(key);
+  Context context = bench.context(key, reports);
   const Frame release = checked_release(mechanism, sample.data, context);
   Cell cell{sample.secret, sample.data, release, sample.target, source.handle(), mechanism};
   Check check{on, sample.data.rows()};

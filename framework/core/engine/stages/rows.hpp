@@ -25,8 +25,9 @@ struct Bench {
   }
 
   // A context whose random stream depends on `key` alone.
-  Context context(const std::string& key) const {
-    return host.context(recorder, seeded_stream(key), threads);
+  Context context(const std::string& key) const { return context(key, recorder); }
+  Context context(const std::string& key, Recorder& reports) const {
+    return host.context(reports, seeded_stream(key), threads);
   }
 };
 

@@ -40,7 +40,7 @@ double largest_estimate(FrameView secret, FrameView release, const std::string& 
   double largest = unknown;
   const auto include = [&](FrameView part) {
     Recorder ignored{.parent = bench.recorder.parent};
-    Context context = Bench{bench.host, ignored, bench.threads}.context(key);
+    Context context = bench.context(key, ignored);
     try {
       const auto estimator = make<Estimator>(neighbour_estimator, context);
       largest = std::fmax(largest, std::max(estimator.estimate(secret, part, context).value, 0.0));

@@ -105,7 +105,7 @@ class Tuner {
   }
 
   Mechanism trained(double value, Recorder& reports) const {
-    Context context = Bench{bench_.host, reports, bench_.threads}.context(key_ + "|fit");
+    Context context = bench_.context(key_ + "|fit", reports);
     const Sample& sample = training_.front();
     Mechanism mechanism = assemble(entry_, rows_.source(), sample.target, typed(value), context);
     train(mechanism, sample, context);

@@ -18,9 +18,6 @@ using Text = std::string_view;
 using Count = std::int64_t;
 
 const std::string format_name = "leaklab results";
-constexpr std::array owners{std::pair{"source", &CellResult::source},
-                            std::pair{"mechanism", &CellResult::mechanism},
-                            std::pair{"method", &CellResult::method}};
 
 void write_metrics(const Node& group, const CellList& cells) {
   for (const TidyColumn& column : tidy_columns(cells)) {

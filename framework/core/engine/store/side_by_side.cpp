@@ -47,7 +47,6 @@ bool cells_differ(const std::vector<Results>& parts) {
   return false;
 }
 
-using SetupOfCell = std::shared_ptr<const Setup> CellResult::*;
 using Hashes = std::map<std::filesystem::path, std::set<std::string>>;
 
 // By the names of the files, whose folders differ between machines.
@@ -63,7 +62,7 @@ Hashes input_hashes(const Results& part) {
   return hashes;
 }
 
-std::set<std::pair<std::string, Fields>> setups_of(const Results& part, SetupOfCell owner) {
+std::set<std::pair<std::string, Fields>> setups_of(const Results& part, Owner owner) {
   std::set<const Setup*> seen;
   std::set<std::pair<std::string, Fields>> setups;
   for (const CellResult& cell : part.cells) {
@@ -106,7 +105,7 @@ struct OtherData {
   std::string file;
 };
 
-std::optional<OtherData> other_data(std::span<const Results> parts, SetupOfCell owner) {
+std::optional<OtherData> other_data(std::span<const Results> parts, Owner owner) {
   std::vector<Hashes> hashes;
   std::map<std::pair<std::string, Fields>, std::size_t> first_with;
   for (std::size_t later = 0; later < parts.size(); ++later) {
@@ -179,8 +178,7 @@ std::vector<CellResult*> dealt_back(std::vector<Results>& parts) {
 void require_one_experiment(const std::vector<Results>& parts,
                             const std::vector<std::string>& names) {
   const std::string remedy = "; nothing was merged. `compare` takes such files side by side";
-  for (const SetupOfCell owner :
-       {&CellResult::source, &CellResult::mechanism, &CellResult::method}) {
+  for (const auto& [name, owner] : owners) {
     const auto other = other_data(parts, owner);
     if (!other) continue;
     throw BadInput(names[other->first] + " and " + names[other->second] +

@@ -34,7 +34,7 @@ class PrivateReleaser {
       : plan_(plan),
         bench_(bench),
         source_(plan.source.steps.front().settings),
-        context_(bench.host.context(reports_, seeded_stream("release"), bench.threads)) {}
+        context_(bench.context("release", reports_)) {}
 
   bool offers_claim() { return assembled().has(LEAKLAB_ABILITY_PRIVACY); }
 

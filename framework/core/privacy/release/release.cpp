@@ -133,7 +133,7 @@ class Releaser {
   std::string check_promises() {
     if (!fitted_.mechanism.has(LEAKLAB_ABILITY_PROMISES)) return "";
     Recorder reports{.parent = bench_.recorder.parent};
-    Context context = Bench{bench_.host, reports, bench_.threads}.context("promises");
+    Context context = bench_.context("promises", reports);
     std::string broken;
     try {
       fitted_.mechanism.check_promises(shuffled_.secret, shuffled_.data, context);
@@ -183,7 +183,7 @@ class Releaser {
               shuffled_.target, source_.handle(), fitted_.mechanism};
     const auto attempt = [&](const std::string& label, bool asked_for, const auto& work) {
       Recorder reports{.parent = bench_.recorder.parent};
-      Context context = Bench{bench_.host, reports, bench_.threads}.context("release|" + label);
+      Context context = bench_.context("release|" + label, reports);
       try {
         work(context);
       } catch (const Skipped& reason) {

@@ -68,7 +68,7 @@ bool leak_exactly_alike(const Check& then, const Check& now) {
 // Equal only if neither the table, nor what the mechanism does, nor its judges have changed.
 std::string trial_of(const Verifier& at) {
   Recorder ignored{.parent = at.bench.recorder.parent};
-  Context context = Bench{at.bench.host, ignored, at.bench.threads}.context("trial");
+  Context context = at.bench.context("trial", ignored);
   const Frame release = checked_release(at.fitted.mechanism, at.table.data, context);
   Encoder out;
   out.text(at.rows.source().subject(at.table.secret).about);
