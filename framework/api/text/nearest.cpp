@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <numeric>
+#include <set>
 
 namespace leaklab::host {
 namespace {
@@ -56,6 +57,12 @@ std::string joined(const std::vector<std::string>& parts, const std::string& sep
   std::string text;
   for (std::size_t i = 0; i < parts.size(); ++i) text += (i == 0 ? "" : separator) + parts[i];
   return text;
+}
+
+std::vector<std::string> without_repeats(std::vector<std::string> names) {
+  std::set<std::string> seen;
+  std::erase_if(names, [&](const std::string& name) { return !seen.insert(name).second; });
+  return names;
 }
 
 std::string first_few(std::vector<std::string> parts, std::size_t most,

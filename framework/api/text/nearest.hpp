@@ -29,6 +29,9 @@ std::string nearest_of(const std::string& typed, const std::vector<std::string>&
 
 std::string joined(const std::vector<std::string>& parts, const std::string& separator = ", ");
 
+// The first of each, in their order.
+std::vector<std::string> without_repeats(std::vector<std::string> names);
+
 // As in "a, b and 3 more".
 std::string first_few(std::vector<std::string> parts, std::size_t most,
                       const std::string& separator = ", ");

@@ -117,9 +117,8 @@ void sweep_columns(std::vector<Entry>& entries, const Node& node, const std::str
   multiply(entries, lists.size(), [&](Entry& entry, std::size_t i) {
     if (lists[i].items().empty()) node.refuse("\"columns\" is empty; leave it out to use all");
     auto& columns = entry.steps.back().columns;
-    for (const Value& name : lists[i].items()) {
-      if (std::ranges::count(columns, name.text()) == 0) columns.push_back(name.text());
-    }
+    for (const Value& name : lists[i].items()) columns.push_back(name.text());
+    columns = without_repeats(std::move(columns));
   });
 }
 

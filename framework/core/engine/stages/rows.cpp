@@ -82,10 +82,8 @@ std::vector<std::size_t> Rows::order(std::size_t count) const {
 }
 
 Sample Rows::shuffled(std::size_t first, std::size_t count) const {
-  const Sample& all = *source_.population();
   const auto places = order(first + count);
-  const auto rows = std::span(places).subspan(first);
-  return {take_rows(all.secret, rows), take_rows(all.data, rows), take_rows(all.target, rows)};
+  return sample_at(*source_.population(), std::span(places).subspan(first));
 }
 
 Sample Rows::judged(bool learns, const Bench& bench) const {

@@ -36,6 +36,10 @@ Handle make(const Use& use, Context& context) {
   return create<Handle>(use.name, as_settings(use.settings), context);
 }
 
+inline Sample sample_at(const Sample& all, std::span<const std::size_t> rows) {
+  return {take_rows(all.secret, rows), take_rows(all.data, rows), take_rows(all.target, rows)};
+}
+
 // A source, with all its rows if it is a fixed set of them.
 class LoadedSource {
  public:

@@ -122,6 +122,7 @@ Truth discrete_truth(const Cell& cell, const std::vector<Noise>& noise, Context&
   if (atoms == 0 || law.secret.rows() != atoms || law.data.rows() != atoms) {
     throw std::runtime_error("the frames of the source's law differ in length");
   }
+  // Such rows cannot be grouped.
   if (columns::invalid_column(law.secret) || columns::invalid_column(law.data)) return {};
   if (adds_nothing(noise)) return unchanged(law);
   if (noise.size() == 1 && atoms <= most_noisy_atoms) return through_noise(law, noise.front());

@@ -1,7 +1,6 @@
 #include "tables/array.hpp"
 
 #include <fmt/format.h>
-#include <leaklab/error.hpp>
 
 #include <array>
 #include <charconv>

@@ -50,11 +50,7 @@ std::optional<Selected> select_named(const NameList& names, const StreamOptions&
 }
 
 std::string lacks_columns(const std::string& label, const StreamOptions& options) {
-  NameList names;
-  std::set<std::string> seen;
-  for (const std::string& name : options.columns) {
-    if (seen.insert(name).second) names.push_back(name);
-  }
+  const NameList names = host::without_repeats(options.columns);
   return fmt::format("{}: the header lacks or repeats {} {}", label,
                      names.size() == 1 ? "the column" : "one of the columns", listed(names));
 }

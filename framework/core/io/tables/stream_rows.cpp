@@ -1,7 +1,5 @@
 #include "tables/stream_rows.hpp"
 
-#include <leaklab/error.hpp>
-
 #include <algorithm>
 
 #include "tables/array.hpp"

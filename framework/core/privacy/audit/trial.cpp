@@ -1,7 +1,5 @@
 #include "audit/trial.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <cmath>
 #include <map>

@@ -76,15 +76,11 @@ std::string why_undeclared(const std::string& column, const Entry& mechanism) {
 std::vector<std::string> columns_named_by(const Entry& mechanism) {
   const std::span<const Use> steps = steps_on_the_table(mechanism);
   std::vector<std::string> names;
-  std::set<std::string> seen;
-  const auto add = [&](const std::string& name) {
-    if (seen.insert(name).second) names.push_back(name);
-  };
-  for (const Use& step : steps) std::ranges::for_each(step.columns, add);
+  for (const Use& step : steps) std::ranges::copy(step.columns, std::back_inserter(names));
   for (const char* key : {"bounds", "categories"}) {
-    for (const auto& member : members_of(steps, key)) add(member.first);
+    for (const auto& member : members_of(steps, key)) names.push_back(member.first);
   }
-  return names;
+  return without_repeats(std::move(names));
 }
 
 std::vector<DeclaredColumn> declare_columns(const std::vector<std::string>& names,

@@ -81,8 +81,7 @@ class Releaser {
     result_.tuned = fitted_.tuned;
     result_.fitted_here = fitted_.learns && !plan_.load_fit;
     order_ = rows_.order(result_.rows);
-    shuffled_ = {take_rows(table().secret, order_), take_rows(table().data, order_),
-                 take_rows(table().target, order_)};
+    shuffled_ = sample_at(table(), order_);
   }
 
   // Gives the reason to refuse, if there is one.

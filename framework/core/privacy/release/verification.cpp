@@ -91,8 +91,7 @@ std::string trial_of(const Verifier& at) {
 // Such a fit may be of this table or of another, so what its unseen rows would show only warns.
 void warn_of_unknown_table(const Verifier& at, double budget) {
   const auto half = at.rows.order(at.table.data.rows() - (at.table.data.rows() / 2));
-  const Sample unseen{take_rows(at.table.secret, half), take_rows(at.table.data, half),
-                      take_rows(at.table.target, half)};
+  const Sample unseen = sample_at(at.table, half);
   try {
     const Check check = bound_on(at, unseen, Check::On::unseen_rows);
     if (verdict_on(check.figure, budget) == Verdict::met) return;
