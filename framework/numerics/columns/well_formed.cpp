@@ -28,8 +28,9 @@ std::optional<ColumnView> invalid_column(FrameView frame) {
 
 bool is_well_formed(FrameView frame) {
   for (const ColumnView column : frame) {
-    const bool continuous = column.type() == ColumnType::continuous;
-    if (!continuous && !std::ranges::all_of(column.values(), is_whole)) return false;
+    const bool whole = column.type() == ColumnType::integer || column.categorical();
+    if (!whole && column.type() != ColumnType::continuous) return false;  // a damaged type
+    if (whole && !std::ranges::all_of(column.values(), is_whole)) return false;
     if (!all_differ(column.levels())) return false;
   }
   return frame.columns() > 0 && all_differ(frame.names()) && !invalid_column(frame);
