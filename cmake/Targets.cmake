@@ -18,6 +18,11 @@ add_custom_target(runner)
 add_custom_target(product)
 add_dependencies(product runner)
 
+# g++ 12 sees overflows that are not there, in std::string and in Boost.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-array-bounds -Wno-restrict -Wno-stringop-overflow)
+endif()
+
 function(leaklab_warn target)
   # A file that is joined with others counts as a header, where file-local members draw a warning.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow

@@ -4,9 +4,9 @@
 #include <leaklab/plugin.hpp>
 
 #include "digest/digest.hpp"
-#include "text/nearest.hpp"
 #include "support/lab.hpp"
 #include "support/statistics.hpp"
+#include "text/nearest.hpp"
 
 namespace leaklab::test {
 namespace {

@@ -72,9 +72,9 @@ TEST(Spec, OverridesReachTheEntriesThatTakeThem) {
   EXPECT_EQ(spec.seed, 7);
   EXPECT_EQ(shown(spec.mechanisms, "scale"), (Names{"2", "3", ""}));
   EXPECT_EQ(shown(spec.mechanisms, "relative"), (Names{"false", "false", "true"}));
-  EXPECT_TRUE(
-      contains(error_of<BadInput>([&] { parse(two, {"mechanism.scael=1"}); }),
-               "`overrides` mechanism.scael=1: no mechanism has \"scael\"; the nearest is \"scale\""));
+  EXPECT_TRUE(contains(
+      error_of<BadInput>([&] { parse(two, {"mechanism.scael=1"}); }),
+      "`overrides` mechanism.scael=1: no mechanism has \"scael\"; the nearest is \"scale\""));
 }
 
 TEST(Spec, AnOverrideThatIsNoTomlIsText) {
