@@ -1,4 +1,5 @@
 // Progress, cancellation and warnings; and that a program's process is left as it was.
+#include <poll.h>
 #include <pthread.h>
 #include <sys/wait.h>
 
@@ -136,6 +137,21 @@ TEST_P(Observed, TheProcessIsLeftAsItWas) {
   EXPECT_EQ(signal_handlers(), handlers);
 }
 
+TEST(Library, AWorkerKeepsNoPipeOfItsCallerOpen) {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  bool closed = false;
+  const auto look = [&](const Progress& progress) {
+    if (progress.done == 0 || ends[1] < 0) return;
+    close(std::exchange(ends[1], -1));
+    pollfd reading{ends[0], POLLIN, 0};
+    closed = poll(&reading, 1, 0) == 1;
+  };
+  Session({.executor = ExecutorKind::workers, .observer = {look}})
+      .run({spec_on(people(50), "estimator = { use = 'ksg' }")});
+  EXPECT_TRUE(closed);
+}
+
 TEST(Library, WithWorkersACrashIsAnErrorAndNoPluginEntersTheProcess) {
   const auto mapped = [] {
     std::string maps;
@@ -148,7 +164,7 @@ TEST(Library, WithWorkersACrashIsAnErrorAndNoPluginEntersTheProcess) {
       session.run({spec_on(people(50), "estimator = { use = 'moody', mood = ['crash', 'fine'] }")});
   EXPECT_TRUE(outcome.results.cells.at(0).failed());
   EXPECT_FALSE(outcome.results.cells.at(1).failed());
-  const std::string error = error_of<std::runtime_error>([&] {
+  const std::string error = error_of<WorkerLost>([&] {
     session.estimate({.data = people(50),
                       .a = {"height"},
                       .b = {"noise"},

@@ -111,6 +111,29 @@ TEST_P(Jobs, AReleaseGivesItsRowsOrARefusal) {
   EXPECT_FALSE(std::filesystem::exists(*request.out));
 }
 
+TEST_P(Jobs, AFileAmongTheTablesIsRefusedAndNotTakenForItsNamesake) {
+  const SpecInput spec =
+      spec_on(folder_.write("other.csv", people_csv(50)), "mechanism = { use = 'gaussian' }");
+  EXPECT_TRUE(
+      contains(error_of<BadInput>([&] { session().release({spec}); }), "must be in memory"));
+}
+
+TEST_P(Jobs, AChangeOfTheWorkingFolderMovesNoOutput) {
+  namespace fs = std::filesystem;
+  const fs::path home = fs::current_path();
+  const Workspace elsewhere;
+  const Session wandering = session({[&](const Progress&) { fs::current_path(elsewhere.path()); }});
+  fs::current_path(folder_.path());
+  wandering.run({spec_on(people(200), noised), "out.h5"});
+  fs::current_path(folder_.path());
+  EXPECT_THROW(
+      wandering.release({spec_on(people(200), "mechanism = { use = 'gaussian' }"), "out.csv"}),
+      BadInput);
+  fs::current_path(home);
+  EXPECT_EQ(session().load(folder_.path("out.h5")).cells.size(), 2);
+  EXPECT_TRUE(fs::is_empty(elsewhere.path()));
+}
+
 TEST_P(Jobs, AReleaseFromMemoryCanEarnAClaim) {
   const Release release = session().release({spec_on(
       people(100), "mechanism = { use = 'laplace', epsilon = 1, bounds = { height = [-3, 4] } }")});
@@ -156,6 +179,21 @@ TEST(Library, AQueryIsChargedAfterItsChecksAndBeforeItsRows) {
   EXPECT_THROW(Session().query(request), OverBudget);
   request.epsilon = {};
   EXPECT_THROW(Session().query(request), BadInput);
+}
+
+TEST(Library, AQueryThatMeansNothingIsNotCharged) {
+  using Statistic = QueryRequest::Statistic;
+  const Workspace folder;
+  const Data table = people(10);
+  for (QueryRequest request :
+       {QueryRequest{}, QueryRequest{table, static_cast<Statistic>(9), "height", {{0, 1}}},
+        QueryRequest{table, Statistic::histogram, "height", {}, {}, {0, unknown, 1}},
+        QueryRequest{table, Statistic::quantile, "height", {{0, 1}}, {}, {}, {}, unknown}}) {
+    request.budget = request.epsilon = 1;
+    request.ledger = folder.path("ledger");
+    EXPECT_THROW(Session().query(request), BadInput);
+    EXPECT_FALSE(std::filesystem::exists(*request.ledger));
+  }
 }
 
 class Fixed {

@@ -1,4 +1,6 @@
 // Every command survives its plugins.
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -8,6 +10,7 @@
 #include <sstream>
 
 #include "end_to_end/examples.hpp"
+#include "system/files.hpp"
 
 namespace leaklab::test {
 namespace {
@@ -20,6 +23,12 @@ const std::vector<std::pair<std::string, std::string>> moods{{"exit", "exited wi
                                                              {"crash", "a plugin crashed"},
                                                              {"pipe", "pipe"},
                                                              {"hang", "timed out after 1 s"}};
+
+std::string state_of(pid_t process) {
+  std::string state;
+  std::ifstream("/proc/" + std::to_string(process) + "/stat") >> state >> state >> state;
+  return state;
+}
 
 class Supervision : public testing::Test {
  protected:
@@ -152,6 +161,72 @@ TEST_F(Supervision, AReleaseThatIsStoppedLeavesNoFileAndNoProcess) {
   }
 }
 
+TEST_F(Supervision, AnInputThatAStopCutsShortGivesNoResult) {
+  ASSERT_EQ(mkfifo(folder_.path("pipe").c_str(), 0600), 0);
+  for (const Words& command :
+       {Words{"mi", "pipe", "--a=height", "--b=noise", "--estimator=gaussian"},
+        Words{"query", "pipe", "--count", "--epsilon=1"}}) {
+    const pid_t host = start(command, "");
+    std::ofstream writer(folder_.path("pipe"));
+    writer << people_csv(50) << std::flush;
+    kill(host, SIGINT);
+    writer.close();
+    const Outcome outcome = folder_.wait(host);
+    EXPECT_EQ(outcome.status, 128 + SIGINT);
+    EXPECT_EQ(outcome.out, "");
+  }
+}
+
+TEST_F(Supervision, AQueryThatIsStoppedWhileItWaitsForTheLedgerIsNotCharged) {
+  const int lock = open(folder_.write("book.lock", "").c_str(), O_RDWR | O_CLOEXEC);
+  ASSERT_EQ(flock(lock, LOCK_EX), 0);
+  const pid_t host =
+      start({"query", "people.csv", "--count", "--epsilon=1", "--ledger=book", "--budget=1"}, "");
+  ASSERT_TRUE(eventually([&] {
+    std::error_code gone;
+    return std::ranges::any_of(
+        fs::directory_iterator("/proc/" + std::to_string(host) + "/fd"), [&](const auto& open) {
+          return fs::read_symlink(open, gone).filename() == "book.lock" &&
+                 !contains(host::read_file("/proc/" + std::to_string(host) + "/comm"), "test");
+        });
+  }));
+  kill(host, SIGTERM);
+  close(lock);
+  EXPECT_EQ(folder_.wait(host).status, 128 + SIGTERM);
+  EXPECT_FALSE(fs::exists(folder_.path("book")));
+}
+
+TEST_F(Supervision, CtrlZPausesTheWorkerToo) {
+  const pid_t host =
+      start({"release", "spec.toml", "--out=out.csv", "--set=mechanism.mood=hang"}, "");
+  ASSERT_TRUE(eventually([&] { return lines_in(folder_.read("hanging")) == 1; }));
+  const pid_t worker = std::stoi(folder_.read("hanging"));
+  kill(host, SIGTSTP);
+  EXPECT_TRUE(eventually([&] { return state_of(host) == "T" && state_of(worker) == "T"; }));
+  kill(host, SIGCONT);
+  EXPECT_TRUE(eventually([&] { return state_of(worker) != "T"; }));
+  kill(host, SIGTSTP);
+  EXPECT_TRUE(eventually([&] { return state_of(host) == "T"; }));
+  kill(host, SIGKILL);
+  folder_.wait(host);
+  expect_nothing_left();
+}
+
+TEST_F(Supervision, ARunNeedsNoStandardStreams) {
+  EXPECT_EQ(folder_
+                .run({"bash", "-c", "exec \"$@\" <&- >&- 2>&-", "bash", leaklab_program(), "run",
+                      "spec.toml", "--out=out.h5"})
+                .status,
+            1);  // it cannot print
+  EXPECT_EQ(folder_.exported("out.h5").at(0).at("status"), "ok");
+}
+
+TEST_F(Supervision, AUsersBackticksAreNoFlags) {
+  EXPECT_TRUE(ended(folder_.leaklab({"query", "people.csv", "--count", "--epsilon=1", "--by=job",
+                                     "--groups=`json`,`a = { b }`"}),
+                    0, {"`json`", "`a = { b }`"}));
+}
+
 // The fit is written but not yet in its place, while the table waits for a reader of its pipe.
 TEST_F(Supervision, AFileThatIsHalfWrittenIsRemovedWhenItsWriterIsStopped) {
   ASSERT_EQ(mkfifo(folder_.path("pipe").c_str(), 0600), 0);
@@ -160,11 +235,7 @@ TEST_F(Supervision, AFileThatIsHalfWrittenIsRemovedWhenItsWriterIsStopped) {
   for (const int number : {SIGINT, SIGTERM}) {
     const pid_t host = start({"release", "spec.toml", "--out=pipe", "--save-fit=out.fit"}, "");
     ASSERT_TRUE(eventually([&] { return !folder_.read("out.fit.partial").empty(); }));
-    ASSERT_TRUE(eventually([&] {
-      std::string state;
-      std::ifstream("/proc/" + std::to_string(host) + "/stat") >> state >> state >> state;
-      return state == "S";
-    }));
+    ASSERT_TRUE(eventually([&] { return state_of(host) == "S"; }));
     kill(host, number);
     EXPECT_EQ(folder_.wait(host).status, 128 + number);
     expect_nothing_left();

@@ -55,7 +55,8 @@ std::string plan_text(const RunPlan& plan) {
 std::string progress_text(const Progress& progress) {
   if (progress.total > 0)
     return fmt::format("{}/{} {}", progress.done, progress.total, progress.stage);
-  return progress.done > 0 ? fmt::format("{} {}", progress.done, progress.stage) : progress.stage;
+  return progress.done > 0 ? fmt::format("{}, step {}", progress.stage, progress.done + 1)
+                           : progress.stage;
 }
 
 }  // namespace leaklab::host

@@ -86,7 +86,8 @@ struct Table {
 };
 
 struct Comparison {
-  std::shared_ptr<const Results> results;  // the cells that the summaries point to
+  std::shared_ptr<const Results> results =
+      std::make_shared<Results>();  // the cells that the summaries point to
   std::vector<Summary> summaries{};
   std::vector<Table> tables{};  // the results' caveats are not among them
   bool worse = false;           // than the baseline

@@ -5,12 +5,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 namespace leaklab {
 
-// Here and in errors, a word in backticks names a job, or a member of a request or of the options.
+// Here and in errors, a word such as ‹timeout› names a member of a request or of the options.
 struct Message {
   enum class Level : std::uint8_t { note, warning, failure };  // a failure is of one cell
   Level level = Level::warning;
@@ -20,6 +21,11 @@ struct Message {
 
 using Messages = std::vector<Message>;
 
+// A worker crashed, exited or passed a limit.
+struct WorkerLost : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 struct Progress {
   std::string stage;  // what is counted, such as "cells", or else what is under way
   std::size_t done = 0;
@@ -28,8 +34,8 @@ struct Progress {
   std::string within{};       // what a cell that is under way is at, such as its tuning
 };
 
-// Any of these may be left empty. They are called one at a time, from any thread, and must not
-// throw.
+// Any of these may be left empty. One job calls them one at a time, from any thread. They must
+// not throw.
 struct Observer {
   std::function<void(const Progress&)> progress{};
   // Gets a message when it first comes. One that came again is passed once more when the job ends,

@@ -31,8 +31,8 @@ struct SessionOptions {
 };
 
 // A job throws BadInput if the request or a file must change, Skipped if a plugin does not apply,
-// Cancelled if the observer says so, and another std::exception for any other failure. Several
-// threads may do jobs on one session at once.
+// Cancelled if the observer says so, WorkerLost, and another std::exception for any other failure.
+// Several threads may do jobs on one session at once.
 class LEAKLAB_EXPORT Session {
  public:
   explicit Session(SessionOptions options = {});

@@ -3,9 +3,10 @@
 namespace leaklab::cli {
 namespace {
 
-void read_edges(const std::string& list, std::vector<double>& edges) {
+void read_numbers(const std::string& list, std::vector<double>& numbers) {
+  if (split_list(list).empty()) throw BadInput("must be a list of numbers, not \"" + list + "\"");
   for (const std::string& item : split_list(list)) {
-    item == "inf" || item == "-inf" ? edges.push_back(std::stod(item)) : read_into(item, edges);
+    item == "inf" || item == "-inf" ? numbers.push_back(std::stod(item)) : read_into(item, numbers);
   }
 }
 
@@ -40,11 +41,12 @@ int query(Shell& shell) {
   statistic("mean", Statistic::mean, "The mean of a column");
   statistic("variance", Statistic::variance, "The variance of a column");
   statistic("quantile", Statistic::quantile, "The quantiles --q of a column");
-  shell
-      .parsed("edges", "LIST", "Of the bins; values beyond them are not counted",
-              [&](const std::string& list) { read_edges(list, request.edges); })
-      .several();
-  shell.items("q", "LIST", request.q, "From 0 to 1, sharing the epsilon; 0.5 by default").several();
+  const auto numbers = [&](const char* name, std::vector<double>& list, const char* help) {
+    shell.parsed(name, "LIST", help, [&list](const std::string& text) { read_numbers(text, list); })
+        .several();
+  };
+  numbers("edges", request.edges, "Of the bins; values beyond them are not counted");
+  numbers("q", request.q, "From 0 to 1, sharing the epsilon; 0.5 by default");
   shell.value("grid", "STEP", request.grid, "Spacing of the values that a quantile can take");
   shell.parsed("bounds", "LO:HI", "Clamp values to these; never take them from the data",
                [&](const std::string& text) { request.bounds = bounds_from(text); });
@@ -83,7 +85,9 @@ int ledger(Shell& shell) {
   shell.flag("json", json, "Print JSON");
   if (!shell.parse()) return exit_done;
 
-  shell.print(shell.session().ledger(file), json);
+  Shell of_queries;  // whose flags a ledger speaks of
+  query(of_queries);
+  of_queries.print(shell.session().ledger(file), json);
   return exit_done;
 }
 

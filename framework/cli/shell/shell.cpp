@@ -1,5 +1,7 @@
 #include "shell/shell.hpp"
 
+#include <fcntl.h>
+
 #include <csignal>
 
 namespace leaklab::cli {
@@ -17,14 +19,26 @@ std::string flag_for(std::string key) {
   return key == "overrides" ? "set" : key == "types" ? "type" : key;
 }
 
-// `{ "age" = "integer" }` as age=integer, and `"comma"` as comma.
+// { "age" = "integer" } as "age=integer", and "comma" as comma.
 std::string as_typed(std::string value) {
-  if (value.starts_with("{ ")) {
-    value = value.substr(2, value.size() - 4);
-    value.replace(value.rfind(" = "), 3, "=");
-  }
+  const std::size_t equals = value.rfind("\" = \"");
+  if (equals != value.npos) return value.replace(equals, 5, "=").substr(2, value.size() - 4);
   std::erase(value, '"');
-  return value.find(' ') == std::string::npos ? value : '"' + value + '"';
+  return value;
+}
+
+// Ctrl-Z reaches no worker, since each leads a group of its own.
+void on_pause(int /*number*/) {
+  std::array<char, 65536> children{};
+  const int list = open("/proc/thread-self/children", O_RDONLY | O_CLOEXEC);
+  const bool listed = read(list, children.data(), children.size() - 1) > 0;
+  close(list);
+  for (const int number : {SIGSTOP, SIGCONT}) {
+    char* rest = children.data();
+    while (const long child = listed ? std::strtol(rest, &rest, 10) : 0)
+      kill(static_cast<pid_t>(-child), number);
+    if (number == SIGSTOP) std::raise(SIGSTOP);
+  }
 }
 
 }  // namespace
@@ -43,6 +57,7 @@ bool Shell::parse() {
 }
 
 void Shell::note_signals() {
+  std::signal(SIGTSTP, &on_pause);
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
     struct sigaction action{};
     sigaction(number, nullptr, &action);
@@ -65,19 +80,21 @@ Session Shell::session() {
 }
 
 std::string Shell::with_flags(const std::string& text) const {
+  constexpr std::string_view opening = "‹";
+  constexpr std::string_view closing = "›";
   std::string spelled;
   for (std::size_t at = 0;;) {
-    const std::size_t open = text.find('`', at);
-    const std::size_t close = open == text.npos ? open : text.find('`', open + 1);
+    const std::size_t open = text.find(opening, at);
+    const std::size_t close = open == text.npos ? open : text.find(closing, open);
     if (close == text.npos) return spelled + text.substr(at);
-    const std::string setting = text.substr(open + 1, close - open - 1);
+    const std::string setting = text.substr(open + opening.size(), close - open - opening.size());
     const std::size_t equals = setting.find(" = ");
     const std::string name = flag_for(setting.substr(0, equals));
     spelled += text.substr(at, open - at);
-    at = close + 1;
+    at = close + closing.size();
     if (std::ranges::count(list(), name, &Option::name) == 0) {
       // A key of a spec stands as it is written there.
-      spelled += equals == text.npos ? '`' + setting + '`' : setting;
+      spelled += equals == text.npos ? '"' + setting + '"' : setting;
     } else if (equals == text.npos) {
       spelled += "--" + name;
     } else {

@@ -33,7 +33,7 @@ class Shell : public Options {
 
   Session session();
 
-  // The library names a setting in backticks; this gives the flag for it.
+  // The library marks a setting as in ‹max_rows›; this gives the flag for it.
   std::string with_flags(const std::string& text) const;
 
   void say(const std::string& line) { terminal_.say(with_flags(line)); }

@@ -60,6 +60,7 @@ void Terminal::show(const Progress& progress) {
   const double elapsed = std::chrono::duration<double>(now - started_).count();
   const double share = progress.total > 0 ? progress.fraction : 0;
   if (finished) line += " in " + duration_text(elapsed);
+  if (progress.total == 0) line += ", for " + duration_text(elapsed);
   if (!finished && share > 0) line += ", " + duration_text(elapsed * (1 - share) / share) + " left";
   if (width == 0 || finished) return say(line);
   if (progress.fraction >= 0) {

@@ -1,5 +1,6 @@
 #include "program/process.hpp"
 
+#include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -25,7 +26,7 @@ Process::Process(Setup setup) {
   for (const std::string& ours : setup.variables) {
     setup.withheld.push_back(ours.substr(0, ours.find('=') + 1));
   }
-  for (char** inherited = environ; *inherited != nullptr; ++inherited) {
+  for (char** inherited = environ; inherited != nullptr && *inherited != nullptr; ++inherited) {
     const std::string_view variable = *inherited;
     const auto matches = [&](const std::string& start) { return variable.starts_with(start); };
     if (std::ranges::none_of(setup.withheld, matches)) setup.variables.emplace_back(variable);
@@ -33,7 +34,8 @@ Process::Process(Setup setup) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (const auto& [from, to] : setup.descriptors) {
-    posix_spawn_file_actions_adddup2(&actions, from, to);
+    from < 0 ? posix_spawn_file_actions_addopen(&actions, to, "/dev/null", O_RDWR, 0)
+             : posix_spawn_file_actions_adddup2(&actions, from, to);
   }
   const std::string& name = setup.command.front();
   const int error =
@@ -51,14 +53,19 @@ bool Process::has_ended(bool wait) const {
   return info.si_pid != 0;
 }
 
-int Process::end() {
-  if (status_) return *status_;
+std::optional<int> Process::end() {
+  if (id_ == 0) return std::nullopt;
   kill(-id_, SIGKILL);
-  kill(id_, SIGKILL);
-  int status = SIGKILL;  // stays if a program that ignores SIGCHLD has let the real one go
-  while (waitpid(id_, &status, 0) < 0 && errno == EINTR) {
-  }
-  return status_.emplace(status);
+  if (!has_ended()) kill(id_, SIGKILL);
+  has_ended(true);
+  int status = 0;
+  return waitpid(std::exchange(id_, 0), &status, 0) > 0 ? std::optional(status) : std::nullopt;
+}
+
+int Process::status() {
+  if (const auto known = end()) return *known;
+  throw std::runtime_error(
+      "cannot tell how a program ended, since this process ignores or takes SIGCHLD");
 }
 
 }  // namespace leaklab::program

@@ -14,7 +14,7 @@ class Process {
  public:
   struct Setup {
     std::vector<std::string> command;
-    std::vector<std::pair<int, int>> descriptors{};  // ours, and the number that it gets there
+    std::vector<std::pair<int, int>> descriptors{};  // ours or -1 for none, and its number there
     std::vector<std::string> variables{};            // NAME=VALUE, over those inherited
     std::vector<std::string> withheld{};             // inherited ones that start so are left out
   };
@@ -30,12 +30,13 @@ class Process {
   // Asks without reaping, so that a group which it leads keeps its number until `end`.
   bool has_ended(bool wait = false) const;
 
-  // Kills it, with any group that it leads, and gives its status as waitpid() does.
-  int end();
+  // Kills it, with any group that it leads, and gives its status as waitpid() does. That is lost
+  // if the process that we are in reaps children by itself, and then `status` throws.
+  std::optional<int> end();
+  int status();
 
  private:
   pid_t id_ = 0;
-  std::optional<int> status_;
 };
 
 }  // namespace leaklab::program

@@ -124,15 +124,15 @@ void Program::start(Context& /*context*/) const {
 std::string Program::run(const std::vector<std::string>& header, FrameView table,
                          Categories categories, Context& context) const {
   const std::string csv = csv_of(header, table, categories == Categories::as_labels);
+  context.stop_if_cancelled();
   const ScratchFile input(csv);
-  const ScratchFile nothing;
   const ScratchFile out;
   const ScratchFile errors;
   std::vector<std::string> arguments = arguments_;
   arguments.push_back(input.path());
   const std::size_t most_bytes = (std::size_t{64} << 20) + (100 * csv.size());
   Process process({arguments,
-                   {{nothing.descriptor(), STDIN_FILENO},
+                   {{-1, STDIN_FILENO},
                     {out.descriptor(), STDOUT_FILENO},
                     {errors.descriptor(), STDERR_FILENO}},
                    environment_for(table, context)});
@@ -142,7 +142,7 @@ std::string Program::run(const std::vector<std::string>& header, FrameView table
     throw std::runtime_error(title() + " printed more than " + std::to_string(most_bytes >> 20) +
                              " MB");
   }
-  const int status = process.end();
+  const int status = process.status();
   const std::string said = last_line(errors.text());
   const std::string ending = said.empty() ? "" : ": " + said;
   if (WIFSIGNALED(status)) {

@@ -16,6 +16,7 @@ using namespace host;
 
 // The one that comes nearest to its claim, or goes furthest beyond.
 const Audit::Finding& nearest_to_claim(const Audit& audit) {
+  if (audit.findings.empty()) throw BadInput("this audit has no finding");
   return *std::ranges::max_element(audit.findings, {}, [](const Audit::Finding& finding) {
     return finding.lower - finding.claim;
   });
@@ -44,7 +45,7 @@ void print_steps(const Audit::Finding& test, std::ostream& out) {
   if (test.steps == 1) return;
   out << fmt::format(
       "The inputs are {0:g} steps apart, so they are judged against {0:g} times the claim of {1:g}"
-      "{2}.\nIf they are meant as neighbours, say so with `sensitivity` or `neighbours`.\n",
+      "{2}.\nIf they are meant as neighbours, say so with ‹sensitivity› or ‹neighbours›.\n",
       test.steps, test.claim / test.steps,
       test.delta > 0 ? ", and the delta of as many steps" : "");
 }
@@ -67,7 +68,7 @@ void print_text(const Audit& audit, std::ostream& out) {
   print_steps(worst, out);
   const std::string claim = fmt::format("epsilon {:g} at delta {:g}", worst.claim, worst.delta);
   if (std::isnan(worst.claim)) {
-    out << "No claim was tested; give one with `claim` E.\n";
+    out << "No claim was tested; give one with ‹claim› E.\n";
   } else if (worst.violated()) {
     out << "VIOLATION: the claim is " << claim << ", but "
         << epsilon_text(short_text(worst.lower), "", evidence) << ".\n";

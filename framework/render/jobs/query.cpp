@@ -66,7 +66,7 @@ void print_text(const QueryResult& result, std::ostream& out) {
   table.notes.push_back("Spent " + epsilon_text(result.epsilon.text(), "", result.evidence) +
                         " for one " + std::string(name_of(result.evidence.unit)) + "; " +
                         (result.remaining ? result.remaining->text() + " remaining."
-                                          : "no `ledger` keeps the total."));
+                                          : "no ‹ledger› keeps the total."));
   print_tables({table}, out);
 }
 
@@ -93,7 +93,7 @@ void print_text(const Ledger& ledger, std::ostream& out) {
   table.notes.push_back(
       "These answers together: " +
       epsilon_text(ledger.spent().text(), "", proof_for(Evidence::Unit::unstated, "")) +
-      ", if all had the same `user` or none had one.");
+      ", if all had the same ‹user› or none had one.");
   print_tables({table}, out);
 }
 

@@ -35,7 +35,7 @@ class Statement {
       for (const std::string& rule : release_.reading) line(rule);
       line(
           "leakage and utility would come from the rows without noise, so they are not shown: "
-          "`run` measures them, and so does a release with `max_leakage`, which claims nothing");
+          "`run` measures them, and so does a release with ‹max_leakage›, which claims nothing");
       line(
           "both leave out rows with a missing value, which this file keeps: what such gaps tell of "
           "the secret is limited by epsilon alone");

@@ -74,7 +74,7 @@ TEST(Spec, OverridesReachTheEntriesThatTakeThem) {
   EXPECT_EQ(shown(spec.mechanisms, "relative"), (Names{"false", "false", "true"}));
   EXPECT_TRUE(contains(
       error_of<BadInput>([&] { parse(two, {"mechanism.scael=1"}); }),
-      "`overrides` mechanism.scael=1: no mechanism has \"scael\"; the nearest is \"scale\""));
+      "‹overrides› mechanism.scael=1: no mechanism has \"scael\"; the nearest is \"scale\""));
 }
 
 TEST(Spec, AnOverrideThatIsNoTomlIsText) {

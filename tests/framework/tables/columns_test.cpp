@@ -124,7 +124,7 @@ TEST_F(Columns, AMarkThatMayBeEitherIsSettledByEvidenceOrRefused) {
   EXPECT_EQ(read("a;b\n1.234;x\n1.234.567;x\n"), "a(i) 1234 1234567 | b(c) x x");
   for (const char* file : {"a;b\n1.234;x\n", "a;b\n1,234;x\n", "a,b\n\"1,234\",x\n"}) {
     EXPECT_TRUE(
-        is_error(read(file), {"t.csv:2:", "`decimal = \"point\"`", "`decimal = \"comma\"`"}));
+        is_error(read(file), {"t.csv:2:", "‹decimal = \"point\"›", "‹decimal = \"comma\"›"}));
   }
   EXPECT_EQ(read("a;b\n1.234;x\n", {{"decimal", ","}}), "a(i) 1234 | b(c) x");
 }
@@ -143,7 +143,7 @@ TEST_F(Columns, TheOrderOfDatesIsNeverGuessed) {
   EXPECT_EQ(read("d\n01/02/1970\n13/01/1970\n"), "d(i) 31 12");
   EXPECT_EQ(read("d\n01/02/1970\n01/13/1970\n"), "d(i) 1 12");
   EXPECT_TRUE(
-      is_error(read("d\n01/02/1970\n"), {"t.csv:2:", "`dates = \"dmy\"`", "`dates = \"mdy\"`"}));
+      is_error(read("d\n01/02/1970\n"), {"t.csv:2:", "‹dates = \"dmy\"›", "‹dates = \"mdy\"›"}));
   EXPECT_EQ(read("d\n01/02/70\n", {{"dates", "mdy"}}), "d(i) 1");
   EXPECT_TRUE(lab.warned("no century"));
 }

@@ -91,12 +91,12 @@ TEST_F(SavedFile, NumPyTextIsRead) {
 TEST_F(SavedFile, WithNoHeaderColumnsAreNumberedAndNoRowIsLost) {
   const std::string numbered = "1(c) Zürich Oslo Oslo | 2(i) 31 40 25 | 3 1.5 1.75 2.25";
   EXPECT_EQ(read(rows), numbered);
-  EXPECT_TRUE(lab.warned("`header = true`"));
+  EXPECT_TRUE(lab.warned("‹header = true›"));
   EXPECT_EQ(read(rows, {{"header", false}}), numbered);
   EXPECT_TRUE(quiet());
   EXPECT_EQ(read("F,no\nM,no\nF,yes\n"), "1(c) F M F | 2(c) no no yes");
   EXPECT_EQ(read("4\n5\n"), "1(i) 4 5");
-  EXPECT_TRUE(is_error(read(rows, {{"columns", names({"age"})}}), {"`header = true`"}));
+  EXPECT_TRUE(is_error(read(rows, {{"columns", names({"age"})}}), {"‹header = true›"}));
 }
 
 TEST_F(SavedFile, NumbersCanBeNames) {
@@ -132,9 +132,9 @@ TEST_F(SavedFile, AnOpenQuoteOrARaggedRowNamesItsLine) {
 TEST_F(SavedFile, UnitsFootnotesAndTotalsAreNeverData) {
   const std::string more = "Oslo,1,2\nOslo,1,2\n";
   const std::string units = "city,age,height\n,years,m\n" + rows;
-  EXPECT_TRUE(is_error(read(units + more), {"t.csv:2:", "`first_line = 3`"}));
+  EXPECT_TRUE(is_error(read(units + more), {"t.csv:2:", "‹first_line = 3›"}));
   EXPECT_EQ(read(units, {{"first_line", 3}}), table);
-  EXPECT_TRUE(is_error(read(clean + "Source: a survey\n"), {"t.csv:5:", "`last_line = 4`"}));
+  EXPECT_TRUE(is_error(read(clean + "Source: a survey\n"), {"t.csv:5:", "‹last_line = 4›"}));
   EXPECT_EQ(read(clean + "Source: a survey\n", {{"last_line", "4"}}), table);
   EXPECT_EQ(read(clean + "Total,96,5.5\n"), table);
   EXPECT_TRUE(lab.warned("totals"));
@@ -343,7 +343,7 @@ TEST_F(Hdf5, GroupsVectorsAndRecordsAreRead) {
 TEST_F(Hdf5, AnUnclearOrDamagedFileIsRefusedWithoutTheLibrarysOwnOutput) {
   const std::string file = sample("several.h5");
   testing::internal::CaptureStderr();
-  EXPECT_TRUE(is_error(read(file), {"`dataset = NAME`", "people/age"}));
+  EXPECT_TRUE(is_error(read(file), {"‹dataset = NAME›", "people/age"}));
   EXPECT_TRUE(is_error(read(file, {{"dataset", "folk"}}), {"no dataset \"folk\"", "records"}));
   EXPECT_TRUE(is_error(read(file.substr(0, file.size() / 2)), {"whole file"}));
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");

@@ -83,7 +83,7 @@ TEST_F(Stream, ReadsLineBreaksInCellsOnlyWhenAsked) {
 }
 
 TEST_F(Stream, ErrorsComeFromTheHeaderAndTheOptionsAlone) {
-  EXPECT_TRUE(contains(error("Title\n", {{"a"}}), "`skip = N`"));
+  EXPECT_TRUE(contains(error("Title\n", {{"a"}}), "‹skip = N›"));
   EXPECT_EQ(error("Title\n", {{"a"}}), error("Title\na,b\n1,2\n", {{"a"}}));
   EXPECT_TRUE(contains(error("a\n1\n", {{"a"}, {.last_line = 5}}), "last_line"));
   EXPECT_TRUE(contains(error("a\n1\n", {{"a"}, {.header = false}}), "named 1, 2"));
@@ -117,7 +117,7 @@ TEST_F(Stream, NorARowWithAGapOrUnderAnotherDelimiter) {
 TEST_F(Stream, SkipPassesASentenceOrAHeaderThatTheUserVouchesFor) {
   EXPECT_EQ(stream("Patients, 2024\na,b\nx,1\n", {{"a", "b"}, {.skip = 1}}), Rows{"x=1"});
   EXPECT_EQ(stream("Q1,Q2\na,b\nx,1\n", {{"a", "b"}, {.header = true, .skip = 1}}), Rows{"x=1"});
-  EXPECT_TRUE(contains(error("Q1,Q2\na,b\nx,1\n", {{"a", "b"}, {.skip = 1}}), "`header = true`"));
+  EXPECT_TRUE(contains(error("Q1,Q2\na,b\nx,1\n", {{"a", "b"}, {.skip = 1}}), "‹header = true›"));
 }
 
 TEST_F(Stream, ABareCountTakesItsWidthOnlyFromAHeaderThatTheUserVouchesFor) {

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "conformance/check.hpp"
-#include "executors/executor.hpp"
 #include "loader/schema.hpp"
 #include "spec/spec.hpp"
 #include "text/nearest.hpp"
@@ -194,7 +193,7 @@ std::optional<std::string> Examiner::judge(const CheckRequest& request, std::siz
       trial_.emplace(*plugin, resolve(*plugin, Value::table(settings)), host);
     }
   } catch (const BadInput& error) {
-    throw BadInput(error.what() + std::string(" (parameters are given by `overrides` KEY=VALUE)"));
+    throw BadInput(error.what() + std::string(" (parameters are given by ‹overrides› KEY=VALUE)"));
   }
   try {
     const std::optional<Kind> kind = rules.at(rule).kind;

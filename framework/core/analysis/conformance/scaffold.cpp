@@ -51,7 +51,7 @@ void scaffold(const std::string& kind, const std::string& name, const fs::path& 
        "KIND must be source, mechanism, estimator or measure, not \"" + kind + "\"");
   check_name(name);
   need(!fs::exists(folder) || (fs::is_directory(folder) && fs::is_empty(folder)),
-       folder.string() + " exists already; choose another NAME, or a folder by `out`");
+       folder.string() + " exists already; choose another NAME, or a folder by ‹out›");
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) throw BadInput("cannot make the folder " + folder.string() + ": " + error.message());

@@ -55,7 +55,7 @@ Answer answer(const EstimateRequest& question, FrameView a, FrameView b, FrameVi
   const auto asked = confidence_setting(plugin, Value::table(question.settings));
   estimate.evidence = completed(estimate.evidence, estimate.interval, estimate.high, {"", true},
                                 asked.value_or(usual_confidence));
-  bench.advance();
+  if (question.permutations > 0 || question.each) bench.advance();
   if (question.permutations == 0) return found;
 
   Settings quick = question.settings;

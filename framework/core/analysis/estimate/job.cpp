@@ -18,7 +18,7 @@ Frame pick(FrameView table, const Names& names) {
 // Where `a` is empty, it becomes all other columns.
 Frame read_columns(const EstimateRequest& request, Names& a, const Bench& bench) {
   need(!request.b.empty() && (!a.empty() || request.each),
-       "`a` and `b` each need a column, or a list of them");
+       "‹a› and ‹b› each need a column, or a list of them");
   tables::TableOptions options = tables::table_options_from(Value::table(request.reading));
   options.others = a.empty();
   for (const Names* names : {&request.a, &request.b, &request.given}) {
@@ -60,8 +60,8 @@ void warn_of(const Estimates& all, const Context& context) {
 }  // namespace
 
 Estimates estimate(const EstimateRequest& request, const Bench& bench) {
-  need(request.permutations <= 1'000'000, "`permutations` may be at most 1000000");
-  need(request.unit == "nats" || request.unit == "bits", "`unit` must be nats or bits");
+  need(request.permutations <= 1'000'000, "‹permutations› may be at most 1000000");
+  need(request.unit == "nats" || request.unit == "bits", "‹unit› must be nats or bits");
   const Plugin& plugin = bench.host.catalog().get(Kind::estimator, request.estimator);
   EstimateRequest question = request;
   question.settings = settings_from(request.overrides, plugin, request.settings);
@@ -74,7 +74,7 @@ Estimates estimate(const EstimateRequest& request, const Bench& bench) {
 
   const std::size_t steps =
       findings.size() * (request.permutations + (request.permutations > 0 ? 2 : 1));
-  bench.begin("estimates", steps);
+  steps > 1 ? bench.begin("estimates", steps) : bench.begin("estimating");
   const std::size_t threads = std::max<std::size_t>(1, bench.threads / findings.size());
   parallel_for(findings.size(), bench.threads, [&](std::size_t i) {
     try {

@@ -23,21 +23,25 @@ void require_metric(const CellList& cells, const std::string& metric) {
 }
 
 void check(const CompareRequest& asked) {
-  need(!(asked.utility && asked.loss), "give `utility` or `loss`, not both");
-  need(!(asked.against && asked.baseline), "give `against` or `baseline`, not both");
+  need(!(asked.utility && asked.loss), "give ‹utility› or ‹loss›, not both");
+  need(!(asked.against && asked.baseline), "give ‹against› or ‹baseline›, not both");
   const bool ranks = asked.utility || asked.loss || !asked.budgets.empty();
   need(!(asked.against || asked.baseline) || !(ranks || !asked.by.empty() || asked.every_row),
-       "`against` and `baseline` take only `where` beside them");
+       "‹against› and ‹baseline› take only ‹where› beside them");
   need(!ranks || asked.by.empty() || std::ranges::count(asked.by, "mechanism") > 0,
-       "`by` shows the frontier only if its columns include mechanism");
+       "‹by› shows the frontier only if its columns include mechanism");
   need(!asked.tolerance || (asked.baseline && *asked.tolerance >= 0),
-       "`tolerance` goes with `baseline`, and must be 0 or more nats");
+       "‹tolerance› goes with ‹baseline›, and must be 0 or more nats");
 }
 
 }  // namespace
 
 Comparison compare(Results results, const CompareRequest& request) {
   check(request);
+  for (const CellResult& cell : results.cells) {
+    need(cell.source && cell.mechanism && cell.method,
+         "a cell needs a source, a mechanism and a method");
+  }
   keep_where(results.cells, request.where);
   need(!results.cells.empty() || request.where.empty(),
        "nothing in the results has " + joined(request.where, " and "));

@@ -81,6 +81,9 @@ bool Monitor::cancelled() {
 
 void Monitor::stop_if_cancelled() {
   if (cancelled()) throw Cancelled();
+  const std::scoped_lock lock(lock_);
+  if (observer_.cancelled && observer_.cancelled()) cancelled_ = true;
+  if (cancelled_) throw Cancelled();
 }
 
 }  // namespace leaklab::host

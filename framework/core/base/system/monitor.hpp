@@ -39,8 +39,8 @@ class Monitor {
   void include(const Progress& task, double running);
 
   // Asking also passes progress on, so that work needs no thread to watch it.
-  bool cancelled();
-  void stop_if_cancelled();
+  bool cancelled();          // as of a moment ago
+  void stop_if_cancelled();  // as of now
 
   // Through which plugins show their progress and learn of a cancellation.
   Recorder recorder() { return {.parent = &link_, .progress = &running_}; }

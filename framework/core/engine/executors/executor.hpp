@@ -12,11 +12,6 @@ class Run;
 enum class Task : std::uint8_t { describe, check, cell, estimate, release, audit, rule };
 using Handler = std::function<std::string(Task, std::string request)>;
 
-// The worker crashed, exited or passed a limit.
-struct WorkerLost : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
 class Executor {
  public:
   virtual ~Executor() = default;

@@ -67,6 +67,7 @@ class InWorkers : public Executor {
     workers_.assign(0, 0, task, request);
     for (;; monitor_.stop_if_cancelled()) {
       for (Finished& finished : workers_.wait()) {
+        monitor_.stop_if_cancelled();  // what stopped the job may have cut its input short
         if (finished.error) std::rethrow_exception(finished.error);
         return std::move(finished.reply);
       }

@@ -173,7 +173,7 @@ class OnSlurm : public Executor {
   }
 
   std::size_t compute(Run& run, const std::vector<std::size_t>& /*cells*/, Store& store) override {
-    need(!store.file().empty(), "the executor slurm needs `out`, on a disk that the nodes share");
+    need(!store.file().empty(), "the executor slurm needs ‹out›, on a disk that the nodes share");
     local_->compute(run, {}, store);  // which lets its workers go
     return JobArray(run, store, monitor_).compute(order_);
   }

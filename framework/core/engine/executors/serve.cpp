@@ -1,5 +1,6 @@
 // A worker's life. The process is leaklab's own, so here alone signals are handled.
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -16,11 +17,25 @@ namespace {
 
 std::atomic<bool> told_to_stop = false;
 
-// However the host ends, the worker ends too, with every program that a plugin started. In a
-// session of its own it can still read a terminal, and is spared the terminal's signals.
+// The host's pipes, sockets and locks must not live on here. What it only reads may be an input,
+// as in /dev/fd/63.
+void close_inherited_but(int socket) {
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
+    const int number = std::stoi(entry.path().filename());
+    if (number > STDERR_FILENO && number != socket &&
+        (fcntl(number, F_GETFL) & O_ACCMODE) != O_RDONLY)
+      close(number);
+  }
+  fcntl(socket, F_SETFD, FD_CLOEXEC);
+}
+
+// However the host ends, the worker ends too, with every program that a plugin started. A group of
+// its own would be stopped for reading its controlling terminal, so it gives that up.
 void tie_to_host(pid_t host) {
-  setsid();
+  setpgid(0, 0);
+  ioctl(Descriptor(open("/dev/tty", O_RDONLY | O_CLOEXEC)).get(), TIOCNOTTY);
   std::signal(SIGTERM, [](int) { kill(0, SIGKILL); });
+  std::signal(SIGHUP, [](int) { kill(0, SIGKILL); });
   std::signal(SIGUSR1, [](int) { told_to_stop = true; });
   std::signal(SIGCHLD, SIG_DFL);
   sigset_t none;
@@ -50,7 +65,7 @@ std::pair<Event, std::string> outcome_of(const std::function<std::string()>& wor
 
 void serve(int socket, pid_t host, const Start& start) {
   tie_to_host(host);
-  fcntl(socket, F_SETFD, FD_CLOEXEC);
+  close_inherited_but(socket);
   std::mutex lock;
   const auto tell = [&](Event event, std::string_view bytes) {
     const std::scoped_lock one_at_a_time(lock);

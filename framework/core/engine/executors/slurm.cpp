@@ -58,7 +58,7 @@ std::optional<std::string> output_of(std::vector<std::string> command, Monitor& 
   };
   std::istringstream complaints(text_in(errors));
   for (std::string line; std::getline(complaints, line);) monitor.note(line);
-  return process->end() == 0 ? std::optional(text_in(output)) : std::nullopt;
+  return process->status() == 0 ? std::optional(text_in(output)) : std::nullopt;
 }
 
 std::string own_jobs() { return "--user=" + std::to_string(getuid()); }
@@ -130,7 +130,7 @@ std::size_t SlurmJob::most_tasks() const {
   // An index must be below MaxArraySize, which is 1001 unless set; ours start at 1.
   const std::size_t indices = number("MaxArraySize", 1001);
   if (indices < 2)
-    throw BadInput("this cluster allows no job arrays; use `shard` in jobs of your own");
+    throw BadInput("this cluster allows no job arrays; use ‹shard› in jobs of your own");
   return std::min({tasks_, indices - 1, number("max_array_tasks", tasks_)});
 }
 

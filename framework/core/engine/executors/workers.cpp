@@ -1,5 +1,6 @@
 #include "executors/workers.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/wait.h>
@@ -28,7 +29,9 @@ double seconds_after(std::chrono::steady_clock::time_point start) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-std::string death_text(int status) {
+std::string death_text(std::optional<int> known) {
+  if (!known) return "a plugin crashed or exited";
+  const int status = *known;
   if (WIFEXITED(status)) return fmt::format("a plugin exited with status {}", WEXITSTATUS(status));
   if (WTERMSIG(status) == SIGKILL) return "the worker was killed, by hand or for lack of memory";
   return fmt::format("a plugin crashed ({})", strsignal(WTERMSIG(status)));
@@ -67,14 +70,18 @@ void Workers::spawn(Slot& slot) {
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw std::runtime_error(cannot("start", "a worker"));
   }
-  slot.socket = Descriptor(ends[0]);
-  const Descriptor theirs(ends[1]);
+  // A daemon may have left the standard numbers free, and one of our own files may now be "stderr".
+  slot.socket = Descriptor(fcntl(Descriptor(ends[0]).get(), F_DUPFD_CLOEXEC, 3));
+  const Descriptor theirs(fcntl(Descriptor(ends[1]).get(), F_DUPFD_CLOEXEC, 3));
+  const int errors = fcntl(STDERR_FILENO, F_GETFD) == 0 ? STDERR_FILENO : -1;
   // Its end takes the number of ours, which nothing that it inherits has. What a plugin prints is
   // no result.
   try {
     slot.process = std::make_unique<program::Process>(program::Process::Setup{
-        {worker_program(), "serve", std::to_string(ends[0]), std::to_string(getpid())},
-        {{ends[1], ends[0]}, {STDERR_FILENO, STDOUT_FILENO}}});
+        {worker_program(), "serve", std::to_string(slot.socket.get()), std::to_string(getpid())},
+        {{theirs.get(), slot.socket.get()},
+         {errors, STDERR_FILENO},
+         {STDERR_FILENO, STDOUT_FILENO}}});
   } catch (const BadInput& error) {
     throw std::runtime_error(error.what());  // no fault of the input, nor of a plugin
   }
@@ -112,10 +119,10 @@ std::string Workers::breach(const Slot& slot) const {
   }
   if (limit > 0 &&
       seconds_after(slot.loading.empty() ? slot.started : slot.loading_since) > limit) {
-    return fmt::format("timed out after {:g} s; `timeout` allows more", limit);
+    return fmt::format("timed out after {:g} s; ‹timeout› allows more", limit);
   }
   if (limits_.bytes > 0 && resident_bytes(slot.process->id()) > limits_.bytes) {
-    return fmt::format("used more than {} MB of memory; `memory` allows more", limits_.bytes >> 20);
+    return fmt::format("used more than {} MB of memory; ‹memory› allows more", limits_.bytes >> 20);
   }
   return "";
 }
@@ -154,16 +161,20 @@ std::vector<Finished> Workers::wait() {
   sockets.reserve(slots_.size());
   for (const Slot& slot : slots_)
     sockets.push_back({slot.ticket ? slot.socket.get() : -1, POLLIN, 0});
+  const auto before = Clock::now();
   const bool quiet = poll(sockets.data(), sockets.size(), 20) == 0;
+  const auto paused =
+      seconds_after(before) > 0.5 ? Clock::now() - before : Clock::duration();  // by Ctrl-Z
   std::vector<Finished> all;
   for (std::size_t i = 0; i < slots_.size(); ++i) {
     Slot& slot = slots_[i];
     if (!slot.ticket) continue;
+    slot.started += paused;
     Finished finished{*slot.ticket, seconds_after(slot.started), "", nullptr};
     if (sockets[i].revents == 0 || !listen(slot, finished)) {
       // A child of a dead worker may hold its socket open.
       const bool dead = quiet && slot.process->has_ended();
-      const std::string reason = dead ? "" : breach(slot);
+      const std::string reason = dead || poll(&sockets[i], 1, 0) > 0 ? "" : breach(slot);
       if (!dead && reason.empty()) continue;
       finished.error = lose(slot, reason);
     }

@@ -63,9 +63,9 @@ void rehearse(const RunRequest& request, Run& run, Monitor& monitor, RunOutcome&
 
 RunOutcome run_spec(const RunRequest& request, const Means& means) {
   const Shard shard = request.shard.value_or(Shard{});
-  need(shard.index >= 1 && shard.index <= shard.count, "`shard` must be I/N with I from 1 to N");
-  need(!request.only || means.executor.computes_here(), "`only` goes with the local executor");
-  need(!request.out || !request.out->empty(), "`out` needs a file name");
+  need(shard.index >= 1 && shard.index <= shard.count, "‹shard› must be I/N with I from 1 to N");
+  need(!request.only || means.executor.computes_here(), "‹only› goes with the local executor");
+  need(!request.out || !request.out->empty(), "‹out› needs a file name");
   const Spec spec = checked_spec(request, means);
   Run run(spec, shard, means);
   RunOutcome outcome{{file_for(request, spec), run.size()}, {}, spec.repeats};

@@ -222,7 +222,7 @@ Node parse_document(const std::string& text, const std::string& file) {
 }
 
 Node parse_assignment(const std::string& assignment) {
-  const auto place = [&](std::size_t /*line*/) { return "`overrides` " + abridged(assignment); };
+  const auto place = [&](std::size_t /*line*/) { return "‹overrides› " + abridged(assignment); };
   const std::size_t equals = assignment.find('=');
   if (equals == std::string::npos || equals == 0) throw BadInput(place(0) + ": write KEY=VALUE");
   const std::string key = assignment.substr(0, equals);

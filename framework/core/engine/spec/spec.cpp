@@ -19,10 +19,10 @@ constexpr double most_samples = 1e9;
 constexpr double most_cells_without_preview = 10'000;
 
 std::string spec_text(const SpecInput& input) {
-  need(input.text.empty() || input.keys.empty(), "give a spec as `text` or as `keys`, not both");
+  need(input.text.empty() || input.keys.empty(), "give a spec as ‹text› or as ‹keys›, not both");
   std::string text = input.text;
   for (const auto& [key, value] : input.keys) text += to_toml(key) + " = " + to_toml(value) + "\n";
-  need(!text.empty() || !input.file.empty(), "the spec needs a `file`, `text` or `keys`");
+  need(!text.empty() || !input.file.empty(), "the spec is empty, and names no file");
   return text.empty() ? tables::read_text(input.file.string()) : text;
 }
 
@@ -139,7 +139,7 @@ Spec read_spec(const SpecInput& input, Catalog& catalog, const Preview& preview)
   spec.overrides = input.overrides;
   for (const auto& [name, table] : input.tables) {
     need(table.in_memory() && !name.starts_with('/'),
-         "\"" + name + "\" of `tables` must be in memory, under a name that starts with no /");
+         "\"" + name + "\" of ‹tables› must be in memory, under a name that starts with no /");
   }
   Node root = parse_document(spec.text, spec.file.string());
   make_lists(root);

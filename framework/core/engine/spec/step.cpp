@@ -32,7 +32,7 @@ Value received(const Value& value, const Parameter& parameter, const Reading& re
   const bool program = parameter.has(LEAKLAB_PARAMETER_PROGRAM);
   if (!value.is(Type::text) || !(program || parameter.has(LEAKLAB_PARAMETER_PATH))) return value;
   need(!program || reading.input.allow_commands,
-       "\"{}\" names a program; if you trust this spec, run it with `allow_commands`",
+       "\"{}\" names a program; if you trust this spec, run it with ‹allow_commands›",
        parameter.name);
   if (!program && reading.input.tables.contains(value.text())) {
     return inputs.emplace_back(value.text()).string();

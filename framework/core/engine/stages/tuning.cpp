@@ -66,7 +66,7 @@ class Tuner {
         entry_.steps[tuning_.steps.front()].settings.find(tuning_.parameter.name);
     const double start =
         written != nullptr ? written->real() : tuning_.parameter.default_value.value_or(1.0).real();
-    bench_.begin("settings tried in tuning");
+    bench_.begin("tuning");
     Search search(tuning_.parameter, start, [&](double value) { return cost(value); });
     Tuned& outcome = fitted.outcome.emplace(Tuned{tuning_.budget});
     double target = limit;

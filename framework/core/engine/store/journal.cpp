@@ -137,7 +137,7 @@ void Journal::lock(const fs::path& results, const Warn& warn) {
     if (!descriptor_) throw BadInput(cannot("write beside", results));
     const Locking locking = try_lock(descriptor_.get(), link_);
     need(locking != Locking::busy,
-         "another run is writing " + results.string() + "; wait, or use another `out`");
+         "another run is writing " + results.string() + "; wait, or use another ‹out›");
     if (locking == Locking::unsure) {
       warn(results.string() + " cannot be locked on this file system; make sure that no other run" +
            (link_.holder().empty() ? "" : ", such as the one on " + link_.holder_machine() + ",") +

@@ -58,6 +58,7 @@ Store::Store(fs::path file, const Warn& warn) : file_(std::move(file)) {
   Results results = exists ? read_result_file(file_) : Results{};
   overlay(results, read_journal(file_, warn));
   changed_ = !exists || !journal.empty();
+  file_ = fs::absolute(file_);
   provenance_ = std::move(results.provenance);
   for (auto* cells : {&results.cells, &results.retired}) {
     for (CellResult& cell : *cells) {

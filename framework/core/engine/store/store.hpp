@@ -44,7 +44,7 @@ class Store {
     bool shown = false;
   };
 
-  std::filesystem::path file_;
+  std::filesystem::path file_;  // absolute, since the program may change its folder
   std::optional<Journal> journal_;
   Fields provenance_;
   std::vector<std::string> order_;

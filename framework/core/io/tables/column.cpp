@@ -94,7 +94,7 @@ void drop_incomplete_rows(std::vector<Column>& columns, const std::string& label
   }
   if (gaps.empty()) return;
   const auto count = static_cast<std::size_t>(std::count(dropped.begin(), dropped.end(), true));
-  const char* remedy = could_keep ? "; `missing = \"keep\"` makes missing a category" : "";
+  const char* remedy = could_keep ? "; ‹missing = \"keep\"› makes missing a category" : "";
   need(count < rows, "{}: every row has a missing value ({}){}", label, gaps, remedy);
   context.warn(fmt::format("{}: dropped {} of {} with a missing value ({}){}", label, count,
                            counted(rows, "row"), gaps, remedy));

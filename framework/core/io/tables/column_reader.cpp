@@ -251,7 +251,7 @@ std::string ColumnReader::how_to_set_type(std::string_view type) const {
   const bool bare = std::ranges::all_of(ascii_lower(name_), [](char letter) {
     return (letter >= 'a' && letter <= 'z') || is_digit(letter) || letter == '_' || letter == '-';
   });
-  return fmt::format("set `types = {{ {} = \"{}\" }}`", bare ? name_ : shown(name_), type);
+  return fmt::format("set ‹types = {{ {} = \"{}\" }}›", bare ? name_ : shown(name_), type);
 }
 
 void ColumnReader::refuse_unread(std::size_t code, Notation notation) const {

@@ -34,7 +34,7 @@ std::string listed(const std::vector<std::string>& texts) {
 std::string setting(std::string_view key, std::string_view value) {
   const bool bare = value == "true" || value == "false" || value == "N" || value == "NAME" ||
                     std::ranges::all_of(value, is_digit);
-  return fmt::format("`{} = {}`", key, bare ? std::string(value) : shown(value));
+  return fmt::format("‹{} = {}›", key, bare ? std::string(value) : shown(value));
 }
 
 std::string not_utf8() {

@@ -151,7 +151,7 @@ struct RowStream::State {
 
 RowStream::RowStream(const Data& data, const StreamOptions& options) {
   need(options.every_row || (!options.format.first_line && !options.format.last_line),
-       "`first_line` and `last_line` cannot be used here: one more row would move others across "
+       "‹first_line› and ‹last_line› cannot be used here: one more row would move others across "
        "them");
   state_ = std::make_unique<State>(data, options);
 }

@@ -66,7 +66,7 @@ const Plugin* Catalog::find(Kind kind, const std::string& name) {
     if (!opened) opened = try_open(file);
     if (!opened) continue;
     need(!file.empty() || opened->raw != nullptr,
-         opened->title() + " is registered in this process, so it needs the `executor` in_process");
+         opened->title() + " is registered in this process, so it needs the ‹executor› in_process");
     if (opened->kind == kind && opened->name == name) return opened.get();
     warn_("skipped " + file.string() + ", which holds " + opened->title() + "; name it " +
           kind_name(opened->kind) + "-" + opened->name + ".so");

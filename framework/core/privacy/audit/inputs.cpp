@@ -121,7 +121,7 @@ std::vector<Frame> usual_pairs(FrameView shape, const Claim& claim) {
 
 Frame typed_pair(const Names& first, const Names& second, const Value& settings) {
   host::need(!first.empty() && first.size() == second.size(),
-             "`inputs` takes two rows of equal length, such as 0,1 1,0");
+             "‹inputs› takes two rows of equal length, such as 0,1 1,0");
   const Names declared = declared_shape(settings).view().names();
   Frame pair;
   for (std::size_t i = 0; i < first.size(); ++i) {

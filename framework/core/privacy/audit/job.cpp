@@ -20,18 +20,19 @@ struct Trial {
 
 void check(const AuditRequest& asked) {
   need(asked.samples.size() == (asked.mechanism ? 0 : 2),
-       "name a mechanism, or give `samples` A B");
+       "name a mechanism, or give ‹samples› A B");
   need(asked.mechanism || (asked.settings.empty() && asked.overrides.empty() &&
                            asked.inputs.empty() && !asked.neighbours && !asked.sensitivity),
-       "`overrides`, `inputs`, `neighbours` and `sensitivity` need a mechanism");
+       "‹overrides›, ‹inputs›, ‹neighbours› and ‹sensitivity› need a mechanism");
   need(asked.inputs.empty() || asked.inputs.size() == 2,
-       "`inputs` takes two rows, such as 0,1 1,0");
-  need(asked.claim.value_or(0) >= 0, "`claim` must be at least 0");
+       "‹inputs› takes two rows, such as 0,1 1,0");
+  need(asked.neighbours <= Claim::Neighbours::max, "‹neighbours› must be any, l1, l2 or max");
+  need(asked.claim.value_or(0) >= 0, "‹claim› must be at least 0");
   need(asked.delta.value_or(0) >= 0 && asked.delta.value_or(0) < 1,
-       "`delta` must be from 0 to below 1");
-  need(asked.sensitivity.value_or(1) > 0, "`sensitivity` must be above 0");
-  need(asked.confidence >= 0.5 && asked.confidence < 1, "`confidence` must be from 0.5 to below 1");
-  need(asked.draws >= 100 && asked.draws <= 20'000'000, "`draws` must be from 100 to 20000000");
+       "‹delta› must be from 0 to below 1");
+  need(asked.sensitivity.value_or(1) > 0, "‹sensitivity› must be above 0");
+  need(asked.confidence >= 0.5 && asked.confidence < 1, "‹confidence› must be from 0.5 to below 1");
+  need(asked.draws >= 100 && asked.draws <= 20'000'000, "‹draws› must be from 100 to 20000000");
 }
 
 class Auditor {
@@ -51,7 +52,7 @@ class Auditor {
     if (steps > 1 && promises_nothing(claim)) {
       throw BadInput(fmt::format(
           "the inputs are {:g} steps apart, over which the claim promises nothing: its epsilon "
-          "grows to {:g} and its delta to {:g}. Give closer `inputs`",
+          "grows to {:g} and its delta to {:g}. Give closer ‹inputs›",
           steps, claim.epsilon, claim.delta));
     }
     return {.epsilon = claim.epsilon,
@@ -65,7 +66,7 @@ class Auditor {
     const Value reading = Value::table(asked_.reading);
     tables::TableOptions options = tables::table_options_from(reading);
     if (reading.find("missing") != nullptr && options.missing == tables::Missing::drop) {
-      context.warn("`missing` drop has no effect: a missing value is an outcome like any other");
+      context.warn("‹missing› drop has no effect: a missing value is an outcome like any other");
     }
     options.missing = tables::Missing::outcome;
     bench_.begin("testing the samples");
@@ -151,7 +152,7 @@ class Auditor {
       reason = std::string(" (") + skipped.what() + ")";
     }
     if (!asked_.claim && std::isnan(claim.epsilon)) {
-      throw Skipped("the mechanism makes no claim" + reason + "; give one with `claim` E");
+      throw Skipped("the mechanism makes no claim" + reason + "; give one with ‹claim› E");
     }
     claim.neighbours = asked_.neighbours.value_or(claim.neighbours);
     claim.sensitivity = asked_.sensitivity.value_or(claim.sensitivity > 0 ? claim.sensitivity : 1);

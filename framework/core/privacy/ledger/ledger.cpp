@@ -64,16 +64,17 @@ std::string on_one_line(std::string text) {
 // cheap, but some mounts lack it and others keep it to one machine, so a link is taken as well.
 class ChargeLock {
  public:
-  explicit ChargeLock(const fs::path& file)
+  ChargeLock(const fs::path& file, const std::function<void()>& stop)
       : name_(fs::weakly_canonical(file).string() + ".lock"),
         held_(open(name_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)),
         link_(name_) {
     if (!held_) throw BadInput(host::cannot("open", name_));
     bool locked = false;
     do {
+      stop();
       locked = flock(held_.get(), LOCK_EX) == 0;
     } while (!locked && errno == EINTR);
-    if (!wait_for_link() && !locked) {
+    if (!wait_for_link(stop) && !locked) {
       throw BadInput(host::cannot("lock", name_) +
                      "; keep the ledger on a file system with flock or symbolic links");
     }
@@ -81,12 +82,13 @@ class ChargeLock {
 
  private:
   // False where no link can be made.
-  bool wait_for_link() {
+  bool wait_for_link(const std::function<void()>& stop) {
     using State = host::LockLink::State;
     using Clock = std::chrono::steady_clock;
     constexpr auto patience = std::chrono::seconds(5);  // a charge takes milliseconds
     std::string holder;
     for (auto since = Clock::now();; std::this_thread::sleep_for(std::chrono::milliseconds(5))) {
+      stop();
       const State state = link_.try_take();
       if (state == State::ours || state == State::impossible) return state == State::ours;
       if (std::exchange(holder, link_.holder()) != link_.holder()) since = Clock::now();
@@ -129,12 +131,12 @@ Ledger read_ledger(const fs::path& file) {
 }
 
 Amount charge(const fs::path& file, const std::optional<Amount>& budget, const Amount& epsilon,
-              const std::string& query) {
+              const std::string& query, const std::function<void()>& stop) {
   // A link that leads nowhere is a ledger that is out of reach, not a new one.
   const auto present = [&] { return fs::exists(fs::symlink_status(file)); };
-  const std::string missing = "there is no ledger " + file.string() + "; `budget` E creates it";
+  const std::string missing = "there is no ledger " + file.string() + "; ‹budget› E creates it";
   if (!budget && !present()) throw BadInput(missing);
-  const ChargeLock lock(file);
+  const ChargeLock lock(file, stop);
   if (!present()) {
     if (!budget) throw BadInput(missing);
     host::replace_file(file, text_of({*budget, {}}));

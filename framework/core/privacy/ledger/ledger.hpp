@@ -16,8 +16,10 @@ namespace leaklab::ledger {
 Ledger read_ledger(const std::filesystem::path& file);
 
 // Records the spending on disk, and gives what remains. `budget` creates the ledger, or must equal
-// its budget. Throws OverBudget or BadInput, and then nothing is charged.
-Amount charge(const std::filesystem::path& file, const std::optional<Amount>& budget,
-              const Amount& epsilon, const std::string& query);
+// its budget. Throws OverBudget or BadInput, or `stop` throws while it waits for the lock, and then
+// nothing is charged.
+Amount charge(
+    const std::filesystem::path& file, const std::optional<Amount>& budget, const Amount& epsilon,
+    const std::string& query, const std::function<void()>& stop = [] {});
 
 }  // namespace leaklab::ledger

@@ -10,7 +10,7 @@ namespace leaklab::query {
 
 Condition::Condition(const std::string& text) {
   const auto refusal = [&] {
-    return BadInput("`where` must be COL=TEXT or COL!=TEXT, or use <, <=, > or >= with a number " +
+    return BadInput("‹where› must be COL=TEXT or COL!=TEXT, or use <, <=, > or >= with a number " +
                     ("or date; it is \"" + text + "\""));
   };
   std::size_t start = text.find_first_of("<=>");

@@ -58,9 +58,9 @@ std::unique_ptr<Statistic> make_count(Privacy privacy) {
 
 std::unique_ptr<Statistic> make_histogram(const std::vector<double>& edges,
                                           std::optional<exact::Bounds> bounds, Privacy privacy) {
-  host::need(
-      edges.size() >= 2 && std::ranges::adjacent_find(edges, std::greater_equal()) == edges.end(),
-      "`edges` must be two or more rising numbers, such as 0,18,65,120");
+  host::need(edges.size() >= 2 &&
+                 std::ranges::adjacent_find(edges, std::not_fn(std::less())) == edges.end(),
+             "‹edges› must be two or more rising numbers, such as 0,18,65,120");
   const exact::Bounds limits = bounds.value_or(exact::Bounds{-HUGE_VAL, HUGE_VAL});
   const auto add = [edges, limits](double value, auto totals) {
     const double clamped = limits.clamp(value);

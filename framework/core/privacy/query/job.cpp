@@ -30,27 +30,28 @@ void check(const QueryRequest& asked) {
   const bool count = asked.statistic == Which::count;
   const bool histogram = asked.statistic == Which::histogram;
   const auto bounds = bounds_of(asked);
-  need(asked.epsilon > Amount(), "`epsilon` must be above 0");
+  need(asked.statistic <= Which::quantile, "‹statistic› is none of those that there are");
+  need(asked.epsilon > Amount(), "‹epsilon› must be above 0");
   need(count != asked.column.has_value(),
-       "a count takes no `column`, and any other statistic needs one");
+       "a count takes no ‹column›, and any other statistic needs one");
   need(bounds || count || histogram,
-       "`" + name_of(asked.statistic) +
-           "` needs `bounds` LO:HI, chosen without looking at the data");
+       "‹" + name_of(asked.statistic) +
+           "› needs ‹bounds› LO:HI, chosen without looking at the data");
   need(!bounds || bounds->usable(),
-       "`bounds` must be LO:HI, with LO below HI and both within ±1e100");
-  need(!count || !(bounds || asked.unreadable), "`count` takes no `bounds` or `unreadable`");
-  need(!std::isinf(asked.unreadable.value_or(0)), "`unreadable` must be finite");
-  need(asked.edges.empty() != histogram, "`histogram` and `edges` go together");
+       "‹bounds› must be LO:HI, with LO below HI and both within ±1e100");
+  need(!count || !(bounds || asked.unreadable), "‹count› takes no ‹bounds› or ‹unreadable›");
+  need(!std::isinf(asked.unreadable.value_or(0)), "‹unreadable› must be finite");
+  need(asked.edges.empty() != histogram, "‹histogram› and ‹edges› go together");
   need(asked.statistic == Which::quantile || (asked.q.empty() && !asked.grid),
-       "`q` and `grid` go with `quantile`");
+       "‹q› and ‹grid› go with ‹quantile›");
   need(asked.by.has_value() != asked.groups.empty(),
-       "`by` and `groups` go together: groups found in the data would give rows away");
-  need(asked.user.has_value() == asked.max_rows.has_value(), "`user` and `max_rows` go together");
+       "‹by› and ‹groups› go together: groups found in the data would give rows away");
+  need(asked.user.has_value() == asked.max_rows.has_value(), "‹user› and ‹max_rows› go together");
   need(asked.max_rows.value_or(1) >= 1 && asked.max_rows.value_or(1) <= 1'000'000,
-       "`max_rows` must be from 1 to 1000000");
-  need(asked.ledger || !asked.budget, "`budget` needs `ledger` FILE");
-  need(asked.budget != Amount(), "`budget` must be above 0");
-  need(!asked.ledger || !asked.ledger->empty(), "`ledger` needs a file name");
+       "‹max_rows› must be from 1 to 1000000");
+  need(asked.ledger || !asked.budget, "‹budget› needs ‹ledger› FILE");
+  need(asked.budget != Amount(), "‹budget› must be above 0");
+  need(!asked.ledger || !asked.ledger->empty(), "‹ledger› needs a file name");
 }
 
 Selection selection_of(const QueryRequest& asked) {
@@ -93,13 +94,13 @@ std::vector<std::string> notes_on(const Selection& selection, std::optional<exac
   if (selection.column && selection.unreadable) {
     const double value = bounds ? bounds->clamp(*selection.unreadable) : *selection.unreadable;
     lines.push_back("Any cell that is no number or date counts as " + exact_text(value) +
-                    "; see `unreadable`.");
+                    "; see ‹unreadable›.");
   } else if (selection.column) {
     lines.emplace_back("Any cell that is no number or date is left out.");
   }
   if (!selection.format.dates &&
       std::ranges::any_of(selection.conditions, &Condition::names_date)) {
-    lines.emplace_back("A cell like 01/02/2024 is no date without `dates` dmy or mdy.");
+    lines.emplace_back("A cell like 01/02/2024 is no date without ‹dates› dmy or mdy.");
   }
   return lines;
 }
@@ -121,17 +122,18 @@ QueryResult ask(const QueryRequest& request, host::Monitor& monitor) {
                      {},
                      notes_on(selection, bounds_of(request))};
 
-  monitor.stop_if_cancelled();
+  const auto stop = [&] { monitor.stop_if_cancelled(); };
   if (request.ledger) {
     result.remaining =
-        ledger::charge(*request.ledger, request.budget, request.epsilon, result.question);
+        ledger::charge(*request.ledger, request.budget, request.epsilon, result.question, stop);
   }
   if (request.multiline) {
-    monitor.warn("with `multiline`, the guarantee holds only if every quote in the file is closed");
+    monitor.warn("with ‹multiline›, the guarantee holds only if every quote in the file is closed");
   }
 
   monitor.begin("reading the table");  // with no count, which would tell of the rows
-  tally.read_rows([&] { monitor.stop_if_cancelled(); });
+  tally.read_rows(stop);
+  stop();  // what stopped the job may have cut its input short
   Random random = host::secure_stream();
   result.answers = tally.answer(random);
   return result;

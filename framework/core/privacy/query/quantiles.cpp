@@ -84,10 +84,10 @@ std::unique_ptr<Statistic> make_quantiles(std::vector<double> levels, exact::Bou
                                           std::optional<double> spacing, Privacy privacy) {
   const auto allowed = [](double level) { return level >= 0 && level <= 1; };
   host::need(!levels.empty() && levels.size() <= 1000 && std::ranges::all_of(levels, allowed),
-             "`q` must be up to 1000 numbers from 0 to 1, such as 0.25,0.5,0.75");
+             "‹q› must be up to 1000 numbers from 0 to 1, such as 0.25,0.5,0.75");
   const double finest = std::max(bounds.width() / most_points, bounds.magnitude() * 1e-15);
-  if (spacing && (*spacing < finest || *spacing > bounds.width())) {
-    throw BadInput("`grid` must give from 1 to 1,000,000 steps across the bounds");
+  if (spacing && !(*spacing >= finest && *spacing <= bounds.width())) {
+    throw BadInput("‹grid› must give from 1 to 1,000,000 steps across the bounds");
   }
   const exact::Grid grid =
       spacing ? exact::Grid(*spacing) : exact::Grid::decimal(bounds.width() / 1e4, bounds);

@@ -29,13 +29,13 @@ Tally::Tally(const Data& data, Selection selection, const Statistic& statistic)
       rows_(data, stream_options(selection_)),
       groups_(selection_.groups, rows_.format()) {
   if (const auto twin = groups_.repeated()) {
-    throw BadInput("`groups` names \"" + selection_.groups[*twin] +
+    throw BadInput("‹groups› names \"" + selection_.groups[*twin] +
                    "\" twice, perhaps in two spellings");
   }
   for (Condition& condition : selection_.conditions) condition.adopt(rows_.format());
   const std::size_t groups = std::max<std::size_t>(selection_.groups.size(), 1);
   host::need(groups * statistic.total_count() <= most_totals,
-             "too many groups for this statistic: give fewer, or a coarser `grid`");
+             "too many groups for this statistic: give fewer, or a coarser ‹grid›");
   totals_.assign(groups, std::vector<std::int64_t>(statistic.total_count()));
 }
 

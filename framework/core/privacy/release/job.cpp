@@ -18,7 +18,7 @@ ReleasePlan plan_of_only_mechanism(const Spec& spec) {
     throw BadInput(
         second.where +
         ": a release needs one source and one mechanism, with no sweep; or choose a cell "
-        "of a run with `from` RESULTS `cell` ID");
+        "of a run with ‹from› RESULTS ‹cell› ID");
   }
   return {spec, spec.sources.front(), spec.mechanisms.front()};
 }
@@ -41,7 +41,7 @@ ReleasePlan plan_of_cell(const Spec& spec, const Results& results, const std::st
     return {spec, point.source, point.mechanism, point.samples, point.repeat};
   }
   throw BadInput("cell " + id + " is not in the grid of " + spec.file.string() +
-                 "; if the results were merged, give `from` the file that the cell was run into");
+                 "; if the results were merged, give ‹from› the file that the cell was run into");
 }
 
 Spec spec_of(const ReleaseRequest& request, const Results& results, Catalog& catalog) {
@@ -51,7 +51,7 @@ Spec spec_of(const ReleaseRequest& request, const Results& results, Catalog& cat
   for (std::string line; std::getline(stored, line);) input.overrides.push_back(line);
   std::ranges::copy(request.spec.overrides, std::back_inserter(input.overrides));
   if (input.file.empty() && input.text.empty() && input.keys.empty()) {
-    need(request.from.has_value(), "give a SPEC, or `from` RESULTS `cell` ID");
+    need(request.from.has_value(), "give a SPEC, or ‹from› RESULTS ‹cell› ID");
     input.file = field(results.provenance, "spec_file");
     input.text = field(results.provenance, "spec");
   }
@@ -86,8 +86,9 @@ void protect_inputs(const ReleaseRequest& request, const ReleasePlan& plan) {
 }  // namespace
 
 Release release(const ReleaseRequest& request, const Bench& bench) {
-  need(request.from.has_value() == request.cell.has_value(), "`from` and `cell` go together");
-  need(request.max_leakage.value_or(1) > 0, "`max_leakage` must be above 0");
+  need(request.from.has_value() == request.cell.has_value(), "‹from› and ‹cell› go together");
+  need(request.max_leakage.value_or(1) > 0 && request.max_leakage != HUGE_VAL,
+       "‹max_leakage› must be a number above 0");
   const Results results =
       request.from ? load_results(*request.from, bench.monitor->warner()) : Results{};
   const Spec spec = spec_of(request, results, bench.host.catalog());

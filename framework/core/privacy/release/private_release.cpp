@@ -99,7 +99,7 @@ class PrivateReleaser {
     if (plan_.of_stored_cell) {
       throw Skipped(
           "the cell was chosen from results on this table, and is refused for any other; release "
-          "the spec itself, with `overrides`");
+          "the spec itself, with ‹overrides›");
     }
     if (plan_.source.steps.front().name != "table") {
       throw Skipped(R"(only the source "table" reads each row by itself)");

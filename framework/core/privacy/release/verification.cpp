@@ -97,7 +97,7 @@ void warn_of_unknown_table(const Verifier& at, double budget) {
     if (verdict_on(check.figure, budget) == Verdict::met) return;
     at.bench.context("").warn(fmt::format(
         "this fit, of format 1, does not know its table. If it is this one, the budget {}: the "
-        "leakage is {}. Release without `load_fit` to be sure",
+        "leakage is {}. Release without ‹load_fit› to be sure",
         refusal_text(verdict_on(check.figure, budget)), check_text(check, at.plan.spec.unit)));
   } catch (const Skipped&) {
     return;  // the check on all rows says why

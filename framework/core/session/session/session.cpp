@@ -26,11 +26,11 @@ struct Session::State {
 
 Session::Session(SessionOptions options) {
   need(options.jobs.value_or(1) >= 1 && options.jobs.value_or(1) <= 4096,
-       "`jobs` must be from 1 to 4096");
-  need(options.timeout.value_or(0) >= 0, "`timeout` must be 0 or more seconds");
+       "‹jobs› must be from 1 to 4096");
+  need(options.timeout.value_or(0) >= 0, "‹timeout› must be 0 or more seconds");
   need(options.executor != ExecutorKind::in_process ||
            (options.timeout.value_or(0) == 0 && options.memory == 0),
-       "`timeout` and `memory` need the `executor` workers; in this process, cancel through the "
+       "‹timeout› and ‹memory› need the ‹executor› workers; in this process, cancel through the "
        "observer");
   state_ = std::make_shared<const State>(State{std::move(options), {}});
 }
@@ -62,8 +62,10 @@ Comparison Session::compare(Results results, const CompareRequest& request) cons
 
 Release Session::release(const ReleaseRequest& request) const {
   Job job = state_->job(request.spec.tables);
+  const auto folder = std::filesystem::current_path();
   auto made = job.perform<Release>(Task::release, request);
-  job.monitor().stop_if_cancelled();
+  need(std::filesystem::current_path() == folder,
+       "the working folder changed meanwhile; nothing was written");
   host::write_release(request, made);
   return made;
 }
@@ -111,7 +113,7 @@ Results Session::load_side_by_side(const std::vector<std::string>& files) const 
 
 std::size_t Session::merge(const std::vector<std::string>& files,
                            const std::filesystem::path& out) const {
-  need(!out.empty(), "`out` needs a file name");
+  need(!files.empty() && !out.empty(), "merging needs files, and a name for ‹out›");
   return host::merge_files(files, out, state_->job().monitor());
 }
 

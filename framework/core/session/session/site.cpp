@@ -57,7 +57,9 @@ Site::Site(SiteSetup setup, Observer observer, Catalog::Open open)
 template <class Request, class Result>
 std::string Site::perform(Result (*job)(const Request&, const Bench&), std::string request) {
   auto asked = unpack<Request>(std::move(request));
-  if constexpr (requires { asked.spec; }) asked.spec.tables = setup_.tables;
+  if constexpr (requires { asked.spec; }) {
+    for (const auto& [name, table] : setup_.tables) asked.spec.tables[name] = table;
+  }
   Recorder reports = monitor_.recorder();
   const Result result = job(asked, {host_, reports, setup_.jobs, &monitor_});
   for (const std::string& warning : reports.warnings) monitor_.warn(warning);
