@@ -1,5 +1,3 @@
-#include "evidence/phrases.hpp"
-
 #include <fmt/format.h>
 
 #include "evidence/words.hpp"

@@ -1,5 +1,3 @@
-#include "shell/terminal.hpp"
-
 #include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -8,6 +6,8 @@
 
 #include <iostream>
 #include <sstream>
+
+#include "shell/shell.hpp"
 
 namespace leaklab::cli {
 namespace {

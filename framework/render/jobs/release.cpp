@@ -1,11 +1,10 @@
-// What a data owner is told about a release.
+// What a data owner is told about a release, and the lines that tell how far a job is.
 #include <fmt/format.h>
 
 #include <leaklab/render.hpp>
 
 #include <ostream>
 
-#include "evidence/phrases.hpp"
 #include "evidence/words.hpp"
 #include "text/nearest.hpp"
 #include "text/text.hpp"
@@ -152,6 +151,12 @@ void print_text(const Release& release, std::ostream& out) {
   } else {
     out << "refused: " << release.refusal << ".\nNothing was written.\n";
   }
+}
+
+void print_text(const RunPlan& plan, std::ostream& out) { out << host::plan_text(plan) << '\n'; }
+
+void print_text(const Progress& progress, std::ostream& out) {
+  out << host::progress_text(progress);
 }
 
 }  // namespace leaklab

@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include "estimate/shuffle.hpp"
 #include "support/lab.hpp"
 #include "support/statistics.hpp"
 

@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include "hdf5/hdf5.hpp"
-#include "store/result_file.hpp"
 #include "store/side_by_side.hpp"
 #include "support/lab.hpp"
 #include "support/workspace.hpp"

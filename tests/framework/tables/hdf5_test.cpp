@@ -6,7 +6,7 @@
 #include <future>
 
 #include "reading.hpp"
-#include "store/result_file.hpp"
+#include "store/store.hpp"
 #include "tables/array.hpp"
 #include "tables/stream_rows.hpp"
 

@@ -9,7 +9,6 @@
 #include "support/workspace.hpp"
 #include "view/comparison.hpp"
 #include "view/differences.hpp"
-#include "view/selection.hpp"
 
 namespace leaklab::host {
 namespace {

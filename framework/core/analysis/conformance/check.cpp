@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "conformance/check.hpp"
+#include "conformance/trial.hpp"
 #include "loader/schema.hpp"
 #include "spec/spec.hpp"
 #include "text/nearest.hpp"

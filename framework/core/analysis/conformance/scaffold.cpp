@@ -1,9 +1,9 @@
 // Writes a new plugin's project from the files in templates/, which the build embeds.
 #include <map>
 
-#include "conformance/check.hpp"
+#include "conformance/trial.hpp"
 #include "system/files.hpp"
-#include "system/installation.hpp"
+#include "system/surroundings.hpp"
 #include "text/nearest.hpp"
 #include "text/text.hpp"
 

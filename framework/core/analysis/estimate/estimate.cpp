@@ -5,10 +5,9 @@
 #include <cmath>
 
 #include "digest/digest.hpp"
-#include "estimate/shuffle.hpp"
 #include "evidence/evidence.hpp"
 #include "stages/checks.hpp"
-#include "stages/judge.hpp"
+#include "stages/fit.hpp"
 
 namespace leaklab::host {
 namespace {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <leaklab/estimate.hpp>
+#include <leaklab/frame.hpp>
+#include <leaklab/random.hpp>
 
 #include "stages/rows.hpp"
 
@@ -17,5 +19,25 @@ Answer answer(const EstimateRequest& question, FrameView a, FrameView b, FrameVi
 
 // The job of Session::estimate.
 Estimates estimate(const EstimateRequest& request, const Bench& bench);
+
+// Permutations that break the link between A and B, but keep A's link to the given columns.
+
+// Rows trade places within blocks that agree in the given columns or, where too few do, are close.
+class Shuffler {
+ public:
+  Shuffler(FrameView given, std::size_t rows);
+
+  // Whether the rows of each block agree, which makes a permutation test exact.
+  bool exact() const { return exact_; }
+
+  std::vector<std::size_t> draw(Random& random) const;
+
+ private:
+  void split(FrameView given, std::span<std::size_t> rows, std::size_t turn);
+
+  std::size_t rows_;
+  std::vector<std::vector<std::size_t>> blocks_;
+  bool exact_ = true;
+};
 
 }  // namespace leaklab::host

@@ -1,6 +1,6 @@
-#include "estimate/shuffle.hpp"
-
 #include <numeric>
+
+#include "estimate/estimate.hpp"
 
 namespace leaklab::host {
 

@@ -10,7 +10,6 @@
 #include <set>
 
 #include "evidence/words.hpp"
-#include "view/pooled.hpp"
 
 namespace leaklab::host {
 namespace {

@@ -1,6 +1,7 @@
 #include "view/differences.hpp"
 
 #include <boost/math/distributions/students_t.hpp>
+
 #include <cmath>
 #include <set>
 #include <unordered_map>
@@ -8,7 +9,6 @@
 #include "tally/means.hpp"
 #include "text/nearest.hpp"
 #include "view/comparison.hpp"
-#include "view/pooled.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -111,6 +111,7 @@ MeanAndError Differences::estimate() const {
   if (sums_and_counts_.empty()) return {};
   const auto count = static_cast<double>(sums_and_counts_.size());
   std::vector<double> means;
+  means.reserve(sums_and_counts_.size());
   for (const auto& [repeat, own] : sums_and_counts_) means.push_back(own.first / own.second);
   if (count == 1) return {means.front()};
   return {tally::mean(means), std::sqrt(tally::variance(means) / count), count - 1};

@@ -1,10 +1,9 @@
 #include <leaklab/error.hpp>
 
-#include "store/units.hpp"
+#include "store/side_by_side.hpp"
 #include "text/nearest.hpp"
 #include "view/comparison.hpp"
 #include "view/differences.hpp"
-#include "view/selection.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -26,7 +25,7 @@ void check(const CompareRequest& asked) {
   need(!(asked.utility && asked.loss), "give ‹utility› or ‹loss›, not both");
   need(!(asked.against && asked.baseline), "give ‹against› or ‹baseline›, not both");
   const bool ranks = asked.utility || asked.loss || !asked.budgets.empty();
-  need(!(asked.against || asked.baseline) || !(ranks || !asked.by.empty() || asked.every_row),
+  need((!asked.against && !asked.baseline) || (!ranks && asked.by.empty() && !asked.every_row),
        "‹against› and ‹baseline› take only ‹where› beside them");
   need(!ranks || asked.by.empty() || std::ranges::count(asked.by, "mechanism") > 0,
        "‹by› shows the frontier only if its columns include mechanism");

@@ -1,5 +1,3 @@
-#include "view/pooled.hpp"
-
 #include <fmt/format.h>
 
 #include <cmath>

@@ -1,9 +1,8 @@
-#include "view/selection.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include "text/nearest.hpp"
+#include "view/comparison.hpp"
 
 namespace leaklab::host {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <leaklab/error.hpp>
 
-#include "evidence/phrases.hpp"
+#include "evidence/words.hpp"
 
 namespace leaklab::host {
 

@@ -9,8 +9,8 @@
 #include "executors/slurm.hpp"
 #include "executors/workers.hpp"
 #include "runner/run.hpp"
-#include "system/installation.hpp"
 #include "system/replacement.hpp"
+#include "system/surroundings.hpp"
 #include "text/nearest.hpp"
 
 namespace leaklab::host {

@@ -7,10 +7,9 @@
 #include <csignal>
 #include <cstdio>
 
-#include "executors/channel.hpp"
 #include "executors/wire.hpp"
 #include "executors/workers.hpp"
-#include "system/installation.hpp"
+#include "system/surroundings.hpp"
 
 namespace leaklab::host {
 namespace {

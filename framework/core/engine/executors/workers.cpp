@@ -10,9 +10,8 @@
 #include <cstring>
 #include <fstream>
 
-#include "executors/channel.hpp"
 #include "executors/wire.hpp"
-#include "system/installation.hpp"
+#include "system/surroundings.hpp"
 
 namespace leaklab::host {
 namespace {

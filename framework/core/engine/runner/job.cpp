@@ -2,7 +2,7 @@
 
 #include <unordered_set>
 
-#include "evidence/phrases.hpp"
+#include "evidence/words.hpp"
 #include "executors/slurm.hpp"
 #include "runner/run.hpp"
 #include "store/side_by_side.hpp"

@@ -1,7 +1,6 @@
 // Reads a mechanism's `tune` table.
 #include <algorithm>
 
-#include "loader/schema.hpp"
 #include "spec/step.hpp"
 #include "spec/sweep.hpp"
 #include "text/nearest.hpp"

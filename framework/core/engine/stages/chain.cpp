@@ -7,7 +7,6 @@
 #include <unordered_set>
 
 #include "stages/chain_columns.hpp"
-#include "stages/chain_promises.hpp"
 #include "stages/checks.hpp"
 #include "store/encoding.hpp"
 

@@ -1,9 +1,8 @@
-#include "stages/chain_promises.hpp"
-
 #include <fmt/format.h>
 
 #include <cmath>
 
+#include "stages/chain_columns.hpp"
 #include "text/nearest.hpp"
 
 namespace leaklab::host {

@@ -1,7 +1,6 @@
-#include "stages/judge.hpp"
-
 #include "loader/schema.hpp"
 #include "stages/checks.hpp"
+#include "stages/fit.hpp"
 #include "text/nearest.hpp"
 
 namespace leaklab::host {

@@ -1,7 +1,6 @@
 #include "stages/rows.hpp"
 
 #include "evidence/words.hpp"
-#include "loader/schema.hpp"
 #include "stages/checks.hpp"
 #include "stages/subject.hpp"
 #include "text/nearest.hpp"

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cstring>
 
-#include "store/result_file.hpp"
+#include "store/store.hpp"
 
 namespace leaklab::host {
 namespace {

@@ -1,6 +1,5 @@
-#include "store/result_file.hpp"
-
 #include <unistd.h>
+
 #include <leaklab/error.hpp>
 
 #include <algorithm>
@@ -8,6 +7,7 @@
 
 #include "hdf5/hdf5.hpp"
 #include "results/columns.hpp"
+#include "store/store.hpp"
 #include "system/files.hpp"
 
 namespace leaklab::host {

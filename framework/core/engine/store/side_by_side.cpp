@@ -7,7 +7,6 @@
 #include <sstream>
 
 #include "store/store.hpp"
-#include "store/units.hpp"
 #include "text/nearest.hpp"
 
 namespace leaklab::host {

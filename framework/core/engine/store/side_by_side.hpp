@@ -1,6 +1,7 @@
 // The results of several files as one: side by side for viewing, or merged into a file.
 #pragma once
 
+#include "results/results.hpp"
 #include "store/journal.hpp"
 
 namespace leaklab::host {
@@ -21,5 +22,12 @@ std::size_t absent_cells(std::span<const Results> parts);
 
 // What a summary must say of them; nothing if there are none.
 std::vector<std::string> absence_caveats(std::size_t absent, std::size_t present);
+
+// "nats" or "bits"; "" if the results hold no information.
+std::string information_unit(const Results& results);
+
+// Converts each number that is information, and each budget for one. Curves stay as they are.
+// Gives whether any cell was in the other unit.
+bool convert_unit(Results& results, const std::string& unit);
 
 }  // namespace leaklab::host

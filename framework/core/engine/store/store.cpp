@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "store/result_file.hpp"
 #include "system/replacement.hpp"
 #include "text/nearest.hpp"
 

@@ -2,9 +2,11 @@
 // could not keep whole through a kill, is only ever replaced.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <unordered_map>
 
+#include "results/results.hpp"
 #include "store/encoding.hpp"
 #include "store/journal.hpp"
 
@@ -52,5 +54,19 @@ class Store {
   bool changed_ = false;
   std::chrono::steady_clock::time_point next_checkpoint_;
 };
+
+// Results as an HDF5 file; docs/results.md gives the layout.
+inline constexpr std::int64_t result_format_version = 2;
+
+// Replaces the file whole.
+void write_result_file(const std::filesystem::path& file, const Fields& provenance,
+                       const CellList& cells, const CellList& retired);
+
+// Throws BadInput if the file is missing, foreign, damaged or of a later version.
+Results read_result_file(const std::filesystem::path& file);
+
+// Cells of format version 1 have no evidence, and keep tuning's verdict among their parameters.
+// Gives such a cell the evidence that its intervals and parameters show, and no more.
+void add_version_one_evidence(CellResult& cell);
 
 }  // namespace leaklab::host

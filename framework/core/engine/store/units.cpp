@@ -1,8 +1,8 @@
-#include "store/units.hpp"
-
 #include <algorithm>
 #include <map>
 #include <numbers>
+
+#include "store/side_by_side.hpp"
 
 namespace leaklab::host {
 namespace {

@@ -1,6 +1,6 @@
 // Reads evidence and the outcome of tuning out of what format version 1 kept.
 #include "evidence/words.hpp"
-#include "store/result_file.hpp"
+#include "store/store.hpp"
 
 namespace leaklab::host {
 namespace {

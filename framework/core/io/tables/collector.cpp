@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "system/memory.hpp"
+#include "system/surroundings.hpp"
 #include "tables/messages.hpp"
 
 namespace leaklab::tables {

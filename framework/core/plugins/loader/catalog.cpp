@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "digest/digest.hpp"
-#include "loader/loading.hpp"
+#include "loader/library.hpp"
 #include "text/nearest.hpp"
 
 namespace leaklab::host {

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "loader/loading.hpp"
 #include "text/nearest.hpp"
 
 namespace leaklab::host {

@@ -1,6 +1,10 @@
-// Opens one shared library and checks that it is a plugin.
+// Opens a shared library, checks that it is a plugin, and keeps the hash of its code.
 #pragma once
 
+#include <filesystem>
+#include <string>
+
+#include "digest/stamp.hpp"
 #include "text/values.hpp"
 
 namespace leaklab::host {
@@ -19,5 +23,17 @@ std::vector<std::string> host_keys(Kind kind);
 // Both throw BadInput if it is no usable plugin. A library stays loaded until the process ends.
 Plugin plugin_from(const leaklab_plugin* raw);
 Plugin open_plugin(const std::filesystem::path& file);
+
+// The libraries in this process. The dynamic loader's state is global, and so is this record of it.
+
+// Stands for a hash where it is not known which bytes were used.
+inline constexpr std::string_view unknown_hash = "changed";
+
+// Hashes a library that was stamped and then loaded, with those that it brought.
+void record_loaded(const std::filesystem::path& file, const FileStamp& before);
+
+// The hash of the code that runs. A file that is replaced leaves it as it was, but one that is
+// written over changes it, and gives `unknown_hash`.
+const std::string& loaded_hash(const std::filesystem::path& file);
 
 }  // namespace leaklab::host

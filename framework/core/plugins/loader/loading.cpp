@@ -1,5 +1,3 @@
-#include "loader/loading.hpp"
-
 #include <dlfcn.h>
 #include <link.h>
 
@@ -9,6 +7,7 @@
 #include <set>
 
 #include "digest/digest.hpp"
+#include "loader/library.hpp"
 
 namespace leaklab::host {
 namespace {

@@ -1,5 +1,4 @@
-#include "audit/inputs.hpp"
-
+#include "audit/trial.hpp"
 #include "tables/numbers.hpp"
 #include "text/nearest.hpp"
 #include "text/values.hpp"

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
+
 #include <leaklab/group_privacy.hpp>
 
-#include "audit/inputs.hpp"
 #include "audit/trial.hpp"
 #include "tables/read_table.hpp"
 #include "text/nearest.hpp"

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <map>
 
-#include "audit/inputs.hpp"
 #include "columns/well_formed.hpp"
 #include "tables/cell.hpp"
 #include "tables/numbers.hpp"

@@ -1,7 +1,6 @@
-#include "query/condition.hpp"
-
 #include <leaklab/error.hpp>
 
+#include "query/tally.hpp"
 #include "tables/dates.hpp"
 #include "tables/numbers.hpp"
 #include "tables/unicode.hpp"

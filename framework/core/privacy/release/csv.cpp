@@ -1,10 +1,9 @@
-#include "release/csv.hpp"
-
 #include <fmt/format.h>
 
 #include <cmath>
 #include <unordered_map>
 
+#include "release/release.hpp"
 #include "text/text.hpp"
 
 namespace leaklab::host {

@@ -1,6 +1,5 @@
 #include <sstream>
 
-#include "release/csv.hpp"
 #include "release/release.hpp"
 #include "runner/provenance.hpp"
 #include "store/store.hpp"

@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "evidence/phrases.hpp"
-#include "release/csv.hpp"
+#include "evidence/words.hpp"
 #include "release/saved_fit.hpp"
 #include "release/verification.hpp"
 #include "stages/checks.hpp"

@@ -1,6 +1,8 @@
 // Applies a mechanism to a real table: fits it, verifies its budget, and draws the release.
 #pragma once
 
+#include <leaklab/handles.hpp>
+
 #include "stages/fit.hpp"
 
 namespace leaklab::host {
@@ -36,5 +38,17 @@ void require_secret_absent(FrameView file, const std::vector<std::string>& secre
 // Neither file is replaced until both are written.
 Release release(const ReleaseRequest& request, const Bench& bench);
 void write_release(const ReleaseRequest& request, const Release& release);
+
+// For each released column, the power of ten to round it to, or nothing to keep it exact. The low
+// bits of floating-point noise can give away the number under it (Mironov 2012), so a changed
+// continuous column keeps no digit much below its noise, or below its spread if that is unknown.
+std::vector<std::optional<int>> rounding_exponents(FrameView data, FrameView release,
+                                                   const Mechanism& mechanism, Context& context);
+
+// The numbers that the file will hold; the other columns are borrowed.
+Frame rounded(FrameView release, const std::vector<std::optional<int>>& exponents);
+
+// Of a release that is `rounded` by the same exponents, which here give its decimals.
+std::string release_csv(FrameView release, const std::vector<std::optional<int>>& exponents);
 
 }  // namespace leaklab::host

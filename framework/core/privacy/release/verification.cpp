@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "evidence/phrases.hpp"
 #include "evidence/words.hpp"
 #include "loader/schema.hpp"
 #include "stages/chain_columns.hpp"

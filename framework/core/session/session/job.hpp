@@ -1,11 +1,44 @@
-// One call of a Session: its observer, its plugins and its executor.
+// One call of a Session, and the place where its tasks are performed: this process or a worker.
 #pragma once
 
+#include "conformance/trial.hpp"
+#include "executors/executor.hpp"
+#include "runner/cell_runner.hpp"
 #include "runner/run.hpp"
-#include "session/site.hpp"
 #include "session/wire.hpp"
 
 namespace leaklab::host {
+
+using Tables = std::map<std::string, Data>;
+
+struct SiteSetup {
+  std::vector<std::filesystem::path> plugin_path;
+  std::vector<Plugin> registered;  // a worker gets only their names
+  Tables tables;
+  std::size_t jobs = 1;
+
+  std::string packed() const;
+  static SiteSetup unpacked(std::string bytes);
+};
+
+class Site {
+ public:
+  Site(SiteSetup setup, Observer observer, Catalog::Open open);
+
+  PluginHost& host() { return host_; }
+  std::string perform(Task task, std::string request);
+
+ private:
+  template <class Request, class Result>
+  std::string perform(Result (*job)(const Request&, const Bench&), std::string request);
+
+  SiteSetup setup_;
+  Monitor monitor_;
+  Catalog::Open open_;
+  PluginHost host_;
+  WatchedRunner runner_;
+  conformance::Examiner examiner_;
+};
 
 class Job {
  public:
@@ -28,7 +61,7 @@ class Job {
  private:
   Monitor monitor_;
   std::size_t jobs_;
-  std::optional<Site> site_;
+  std::unique_ptr<Site> site_;
   std::unique_ptr<Executor> executor_;
 };
 

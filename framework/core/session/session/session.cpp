@@ -1,7 +1,7 @@
 #include <leaklab/session.hpp>
 
 #include "ledger/ledger.hpp"
-#include "loader/loading.hpp"
+#include "loader/library.hpp"
 #include "query/tally.hpp"
 #include "release/release.hpp"
 #include "session/job.hpp"

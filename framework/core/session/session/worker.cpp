@@ -3,9 +3,9 @@
 #include <iterator>
 
 #include "executors/workers.hpp"
-#include "session/site.hpp"
+#include "session/job.hpp"
 #include "session/wire.hpp"
-#include "system/installation.hpp"
+#include "system/surroundings.hpp"
 #include "text/nearest.hpp"
 
 namespace leaklab::host {
