@@ -51,6 +51,9 @@ LinearProgram::LinearProgram(const std::vector<double>& totals, int most_pivots)
   model_->scaling(0);  // so that the tolerances are in probabilities and nats
   model_->setPrimalTolerance(1e-10);
   model_->setDualTolerance(1e-9);
+  // Clp fines a missed total, and calls the program infeasible if paying is best. Its own guess can
+  // be below the price of a tight budget. Here a miss by the tolerance costs 100, above any profit.
+  model_->setInfeasibilityCost(1e12);
   // Dense blocks would go to LAPACK, whose rounding depends on its threads.
   model_->factorization()->setDenseThreshold(0);
 }

@@ -170,6 +170,68 @@ TEST(OptimalFunnel, MeetsEitherBudgetOnTheOtherHalfOfRandomTables) {
   EXPECT_LE(missed, 4);
 }
 
+// Later levels are rare or empty. The secret moves the level and the number by `pull`.
+Sample survey(Random& random, std::size_t secrets, std::size_t levels, double pull, bool number) {
+  const std::size_t rows = 200 + random.below(1800);
+  std::vector<double> secret(rows);
+  std::vector<double> level(rows);
+  std::vector<double> height(rows);
+  for (std::size_t row = 0; row < rows; ++row) {
+    secret[row] = static_cast<double>(random.below(secrets));
+    const double skew = 1 + pull * secret[row];
+    level[row] = std::floor(static_cast<double>(levels) * std::exp(-skew * random.exponential()) *
+                            random.uniform());
+    height[row] = random.normal() + pull * secret[row];
+  }
+  Sample table{categories(secret, "s"), categories(level, "x"), {}};
+  if (number) table.data.add("height", std::move(height));
+  return table;
+}
+
+double log_uniform(Random& random, double low, double high) {
+  return low * std::pow(high / low, random.uniform());
+}
+
+// A tight budget, or data that say little of the secret, make a nat of leakage very dear.
+TEST(OptimalFunnel, MeetsAnyLeakageBudgetOnRandomTablesAndDoesNoWorseThanErasing) {
+  for (int trial = 0; trial < 36; ++trial) {
+    SCOPED_TRACE(trial);
+    Lab lab(trial);
+    Random& random = lab.random();
+    const int symbols = trial == 0 ? 256 : 8 << random.below(trial % 3 == 0 ? 4 : 2);
+    const bool number = trial % 4 < 2;
+    const double pull = log_uniform(random, 0.01, 2);
+    const Sample table = survey(random, 2 + trial % 3, number ? 3 : symbols, pull, number);
+    const double budget = trial % 10 == 9 ? 0 : log_uniform(random, 1e-7, 1);
+    const int margin = trial % 2 == 0 ? 3 : 0;
+    const auto reached = [&](double limit) {
+      const Settings settings{{"max_leakage", limit}, {"symbols", symbols}, {"margin", margin}};
+      const Mechanism best = fitted(lab, "optimal_funnel", settings, table);
+      return std::pair{bracket_of(lab, best, table, Quantity::leakage).value,
+                       bracket_of(lab, best, table, Quantity::utility).value};
+    };
+    const auto [leakage, utility] = reached(budget);
+    EXPECT_LE(leakage, budget + 1e-9);
+    if (margin > 0) continue;
+    const auto [whole_leakage, whole_utility] = reached(10);
+    EXPECT_GE(utility, whole_utility * std::min(1.0, budget / whole_leakage) - 1e-5);
+  }
+}
+
+TEST(OptimalFunnel, MeetsAnyDistortionBudgetOnRandomTables) {
+  for (int trial = 0; trial < 24; ++trial) {
+    SCOPED_TRACE(trial);
+    Lab lab(trial);
+    Random& random = lab.random();
+    const double pull = log_uniform(random, 0.01, 2);
+    const Sample table = survey(random, 2 + trial % 3, 8 << trial % 4, pull, false);
+    const double budget = log_uniform(random, 1e-5, 1);
+    fitted(lab, "optimal_funnel", {{"max_distortion", budget}, {"margin", 0}}, table);
+    EXPECT_LE(lab.metric("distortion").value, budget + 1e-9);
+    EXPECT_LE(lab.metric("optimality_gap").value, 1e-4);
+  }
+}
+
 TEST(OptimalFunnel, MeetsATightBudgetOnUnseenCensusRows) {
   if (!census_file()) GTEST_SKIP() << "the census table is not here";
   Lab lab;
