@@ -102,6 +102,7 @@ TEST_F(InMemory, WhatIsNoTableIsRefused) {
   EXPECT_TRUE(contains(refusal(one, {"b", Data::Type::time, {2}, {2}, {}, 0}), "do not fit"));
   EXPECT_TRUE(contains(refusal("t.csv", {"b"}), "a file"));
   EXPECT_TRUE(is_error(shown(Data()), {"no columns"}));
+  EXPECT_EQ(error_of<BadInput>([] { streamed(Data(), {}); }), "table: it has no columns");
   EXPECT_TRUE(is_error(shown(Data().add("a", Reals{1, HUGE_VAL})), {"row 2", "not a finite"}));
 }
 

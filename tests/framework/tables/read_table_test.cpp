@@ -207,7 +207,7 @@ TEST(Decoder, GivesTheSameTextWhereverTheBytesAreCut) {
       "a", "\n", "ü", "€", "😀", "\xF0\x9F", "\x81", "\xD8", "\xDC", std::string(1, '\0')};
   Random random(5);
   for (const char* encoding :
-       {"", "UTF-8", "UTF-16LE", "UTF-32BE", "CP932", "GBK", "BIG5", "windows-949"}) {
+       {"CP1252", "UTF-8", "UTF-16LE", "UTF-32BE", "CP932", "GBK", "BIG5", "windows-949"}) {
     std::string bytes;
     while (bytes.size() < 20'000) bytes += pieces[random.below(pieces.size())];
     std::string whole;

@@ -104,6 +104,7 @@ class MemoryArray : public Array {
  public:
   explicit MemoryArray(Data data) : data_(std::move(data)) {
     header.where = data_.name();
+    need(!data_.columns().empty(), "{}: it has no columns", header.where);
     for (const Data::Column& column : data_.columns()) {
       if (column.type == Data::Type::category) header.categorical.push_back(header.names.size());
       header.add(name_of(column.name));
@@ -150,7 +151,7 @@ std::string spelling(const Block& block, std::size_t row) {
 }
 
 OpenTable::OpenTable(const Data& data, const Format& format, Clue clue, Privacy privacy)
-    : array(data.in_memory() ? std::make_unique<MemoryArray>(data)
-                             : open_array(bytes.emplace(data.name(), clue, privacy), format)) {}
+    : bytes(data.in_memory() ? nullptr : std::make_unique<ByteInput>(data.name(), clue, privacy)),
+      array(bytes ? open_array(*bytes, format) : std::make_unique<MemoryArray>(data)) {}
 
 }  // namespace leaklab::tables

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -43,7 +42,7 @@ struct OpenTable {
   OpenTable(const Data& data, const Format& format, Clue clue = Clue::content,
             Privacy privacy = Privacy::open);
 
-  std::optional<ByteInput> bytes;  // of a file
+  std::unique_ptr<ByteInput> bytes;  // of a file
   std::unique_ptr<Array> array;
 };
 

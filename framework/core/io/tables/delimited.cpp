@@ -159,7 +159,6 @@ std::vector<Column> load_delimited(ByteInput& bytes, const TableOptions& options
     pass_record(input, record, used);
   }
   input.require_valid_encoding();
-  if (input.met_invalid_bytes()) context.warn(bytes.label() + ": " + not_utf8());
   loader.finish(context);
   return collector.finish();
 }

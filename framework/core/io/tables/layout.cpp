@@ -10,6 +10,7 @@
 #include "tables/messages.hpp"
 #include "tables/numbers.hpp"
 #include "tables/sample.hpp"
+#include "tables/unicode.hpp"
 
 namespace leaklab::tables {
 namespace {
@@ -56,13 +57,15 @@ void add_columns(Layout& layout, const std::vector<std::string>& cells, Rows dat
 }
 
 void name_columns(Layout& layout, std::vector<std::string> cells, Rows data) {
+  const std::string& where = layout.header.where;
   layout.header_cells = cells;
   strip_comment_sign(cells, layout.delimiter);
+  if (!std::ranges::all_of(cells, is_utf8)) layout.warnings.push_back(where + ": " + not_utf8());
   if (has_row_names(data, cells.size())) {
     cells.insert(cells.begin(), "");
-    layout.warnings.push_back(fmt::format(
-        "{}: the rows have one cell more than the header, so their first is taken as a row name",
-        layout.header.where));
+    layout.warnings.push_back(
+        where +
+        ": the rows have one cell more than the header, so their first is taken as a row name");
   }
   add_columns(layout, cells, data, cells.size() > 1);
 }

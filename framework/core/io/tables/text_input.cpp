@@ -34,7 +34,9 @@ std::string encoding_of(ByteInput& bytes, const std::string& named) {
 }  // namespace
 
 TextInput::TextInput(ByteInput& bytes, const std::optional<std::string>& encoding)
-    : bytes_(&bytes), encoding_(encoding_of(bytes, encoding.value_or(""))), decoder_(encoding_) {}
+    : bytes_(&bytes), encoding_(encoding_of(bytes, encoding.value_or(""))) {
+  if (!encoding_.empty()) decoder_.emplace(encoding_);
+}
 
 void TextInput::extend_to(std::size_t count) {
   constexpr std::size_t first_block = 256;  // so that a small file costs little
@@ -45,12 +47,13 @@ void TextInput::extend_to(std::size_t count) {
     undecoded_.resize(std::clamp(2 * undecoded_.size(), first_block, largest_block));
     const std::size_t got = bytes_->read(undecoded_.data(), undecoded_.size());
     ended_ = got < undecoded_.size();
-    decoder_.append({undecoded_.data(), got}, ended_, text_);
+    if (decoder_) decoder_->append({undecoded_.data(), got}, ended_, text_);
+    if (!decoder_) text_.append(undecoded_, 0, got);
   }
 }
 
 void TextInput::require_valid_encoding() const {
-  if (encoding_.empty() || !met_invalid_bytes()) return;
+  if (!decoder_ || !decoder_->met_invalid_bytes()) return;
   throw BadInput(fmt::format("{}: it is not valid {}: it is damaged, or needs another {}", label(),
                              encoding_, setting("encoding", "NAME")));
 }
@@ -62,7 +65,7 @@ std::string read_text(const std::string& path) {
   need(input.window().size() <= max_text_bytes, "{}: it is longer than the limit of {} MiB",
        input.label(), max_text_bytes / mebibyte);
   input.require_valid_encoding();
-  std::string text(input.window());
+  std::string text = to_utf8(input.window());
   replace_all(text, "\r\n", "\n");
   std::replace(text.begin(), text.end(), '\r', '\n');
   return text;

@@ -1,4 +1,4 @@
-// A window that slides over the text of a file, in UTF-8.
+// A window that slides over a file: in UTF-8 if its encoding is named or marked, or else as it is.
 #pragma once
 
 #include <cstddef>
@@ -25,14 +25,12 @@ class TextInput {
   // Throws BadInput if bytes so far did not fit an encoding that is named or marked.
   void require_valid_encoding() const;
 
-  bool met_invalid_bytes() const { return decoder_.met_invalid_bytes(); }
-
   const std::string& label() const { return bytes_->label(); }
 
  private:
   ByteInput* bytes_;
   std::string encoding_;
-  Decoder decoder_;
+  std::optional<Decoder> decoder_;
   std::string undecoded_;
   std::string text_;
   std::size_t start_ = 0;

@@ -39,7 +39,7 @@ std::size_t utf8_prefix(std::string_view text) {
     while (next < end) {
       const std::size_t start = next;
       UChar32 character = 0;
-      U8_NEXT(bytes, next, text.size(), character);
+      U8_NEXT(bytes, next, text.size(), character);  // NOLINT(bugprone-inc-dec-in-conditions)
       if (character < 0) return start;
     }
   }
@@ -63,7 +63,7 @@ bool is_utf8(std::string_view bytes) { return utf8_prefix(bytes) == bytes.size()
 std::string to_utf8(std::string_view bytes) {
   if (is_utf8(bytes)) return std::string(bytes);
   std::string text;
-  Decoder().append(bytes, true, text);
+  Decoder("CP1252").append(bytes, true, text);
   return text;
 }
 
@@ -94,20 +94,17 @@ std::string ascii_lower(std::string_view text) {
 }
 
 Decoder::Decoder(const std::string& encoding) : encoding_(encoding) {
-  const auto substitute = [](const void* self, UConverterToUnicodeArgs* target, const char* bytes,
-                             std::int32_t count, UConverterCallbackReason reason,
-                             UErrorCode* status) {
+  // ICU's own substitute tells nobody, and in some encodings is the end-of-file mark of DOS.
+  const auto substitute = [](const void* met, UConverterToUnicodeArgs* target, const char*,
+                             std::int32_t, UConverterCallbackReason reason, UErrorCode* status) {
     if (reason > UCNV_IRREGULAR) return;  // the converter is only being reset or closed
-    auto& decoder = *static_cast<Decoder*>(const_cast<void*>(self));
-    decoder.met_invalid_bytes_ = true;
-    const auto text = decoder.encoding_.empty() ? icu::UnicodeString(bytes, count, "CP1252")
-                                                : icu::UnicodeString(u'\uFFFD');
+    *static_cast<bool*>(const_cast<void*>(met)) = true;
     *status = U_ZERO_ERROR;
-    ucnv_cbToUWriteUChars(target, text.getBuffer(), text.length(), 0, status);
+    ucnv_cbToUWriteUChars(target, u"\uFFFD", 1, 0, status);
   };
   UErrorCode status = U_ZERO_ERROR;
-  converter_ = ucnv_open(encoding.empty() ? "UTF-8" : encoding.c_str(), &status);
-  ucnv_setToUCallBack(converter_, substitute, this, nullptr, nullptr, &status);
+  converter_ = ucnv_open(encoding.c_str(), &status);
+  ucnv_setToUCallBack(converter_, substitute, &met_invalid_bytes_, nullptr, nullptr, &status);
   require_success(status);
 }
 
@@ -125,9 +122,10 @@ void Decoder::append(std::string_view bytes, bool last, std::string& text) {
       bytes.remove_prefix(valid);
     }
     const char* next = bytes.data();
-    bytes.remove_prefix(std::min(bytes.size(), piece));
+    const std::size_t count = std::min(bytes.size(), piece);
+    bytes.remove_prefix(count);
     char16_t* end = units.data();
-    ucnv_toUnicode(converter_, &end, end + units.size(), &next, bytes.data(), nullptr,
+    ucnv_toUnicode(converter_, &end, end + units.size(), &next, next + count, nullptr,
                    static_cast<UBool>(last && bytes.empty()), &status);
     require_success(status);
     icu::UnicodeString(0, units.data(), static_cast<std::int32_t>(end - units.data()))

@@ -13,8 +13,7 @@ namespace leaklab::tables {
 // An ICU converter from one encoding to UTF-8. How a byte is read depends only on its character.
 class Decoder {
  public:
-  // Invalid bytes become U+FFFD. With no encoding it is UTF-8, and they are read as Windows-1252.
-  explicit Decoder(const std::string& encoding = "");
+  explicit Decoder(const std::string& encoding);  // invalid bytes become U+FFFD
   Decoder(const Decoder&) = delete;
   Decoder& operator=(const Decoder&) = delete;
   ~Decoder();
@@ -32,7 +31,7 @@ class Decoder {
 
 bool is_utf8(std::string_view bytes);
 
-// By a Decoder with no encoding, for what comes from no text file: arrays, and typed names.
+// UTF-8 as it is, or else as Windows-1252. By cell, so that a user's id reads alike in every row.
 std::string to_utf8(std::string_view bytes);
 
 // `to_utf8` with accents composed (NFC), plain spaces and line ends, no NUL or byte-order mark, and
