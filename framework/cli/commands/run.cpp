@@ -90,8 +90,8 @@ int run(Shell& shell) {
              "Let the spec run the programs that it names");
   if (!shell.parse()) return exit_done;
   if (executor == "slurm") shell.options.executor = ExecutorKind::slurm;
-  if (with_report && request.out && request.out->extension() == ".html") {
-    throw BadInput("--report would replace the results " + request.out->string());
+  if (const auto out = request.out.value_or(""); with_report && out.extension() == ".html") {
+    throw BadInput("--report would replace the results " + out.string());
   }
   if (with_report) require_plotting();
 

@@ -1,5 +1,6 @@
 #include "exact/coins.hpp"
 
+#pragma GCC diagnostic ignored "-Wstringop-overread"  // g++ 12 errs, in Boost 1.74
 #include <boost/multiprecision/cpp_int.hpp>
 
 namespace leaklab::exact {

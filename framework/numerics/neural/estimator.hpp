@@ -14,7 +14,8 @@ namespace leaklab::neural {
 
 class VariationalEstimator {
  public:
-  void declare(Parameters& parameters);
+  virtual ~VariationalEstimator() = default;
+  virtual void declare(Parameters& parameters);
   void start(Context& /*context*/) { training_.engine = device_.engine(); }
   Estimate estimate(FrameView a, FrameView b, Context& context) const;
 

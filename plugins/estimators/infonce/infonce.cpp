@@ -19,7 +19,7 @@ class InfoNce : public neural::VariationalEstimator {
 
   InfoNce() : VariationalEstimator(neural::Bound::infonce) {}
 
-  void declare(Parameters& parameters) {
+  void declare(Parameters& parameters) override {
     VariationalEstimator::declare(parameters);
     parameters
         .add("negatives", objective().negatives,

@@ -19,7 +19,7 @@ class Mine : public neural::VariationalEstimator {
 
   Mine() : VariationalEstimator(neural::Bound::donsker_varadhan) {}
 
-  void declare(Parameters& parameters) {
+  void declare(Parameters& parameters) override {
     VariationalEstimator::declare(parameters);
     parameters
         .add(

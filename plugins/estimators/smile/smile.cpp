@@ -19,7 +19,7 @@ class Smile : public neural::VariationalEstimator {
 
   Smile() : VariationalEstimator(neural::Bound::smile) {}
 
-  void declare(Parameters& parameters) {
+  void declare(Parameters& parameters) override {
     VariationalEstimator::declare(parameters);
     parameters
         .add("clip", objective().clip, "The shuffled term sees T only within plus and minus this")
