@@ -2,11 +2,11 @@
 # meet in every pairing. AddressSanitizer catches a side that reaches beyond what the other gave.
 set(header ${PROJECT_SOURCE_DIR}/framework/sdk/leaklab/abi.h)
 set(grown_header ${CMAKE_CURRENT_BINARY_DIR}/include/leaklab/abi.h)
-add_custom_command(OUTPUT ${grown_header}
-  COMMAND ${CMAKE_COMMAND} -DFROM=${header} -DTO=${grown_header} -P ${CMAKE_CURRENT_SOURCE_DIR}/Grow.cmake
-  DEPENDS ${header} Grow.cmake
-  VERBATIM)
-add_custom_target(abi-grown-header DEPENDS ${grown_header})
+# Made now, so that the linter finds it too.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header} Grow.cmake)
+execute_process(COMMAND ${CMAKE_COMMAND} -DFROM=${header} -DTO=${grown_header}.new
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/Grow.cmake COMMAND_ERROR_IS_FATAL ANY)
+file(COPY_FILE ${grown_header}.new ${grown_header} ONLY_IF_DIFFERENT)
 
 function(abi_compile target age)
   target_compile_options(${target} PRIVATE -O0 -fsanitize=address)
@@ -14,7 +14,6 @@ function(abi_compile target age)
   set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${age})
   if(age STREQUAL grown)
     target_include_directories(${target} BEFORE PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
-    add_dependencies(${target} abi-grown-header)
   endif()
 endfunction()
 
