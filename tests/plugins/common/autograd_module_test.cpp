@@ -1,4 +1,5 @@
 // LibTorch is opened only for the settings that need it.
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "end_to_end/examples.hpp"

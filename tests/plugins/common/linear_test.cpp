@@ -41,7 +41,7 @@ TEST(Covariance, IgnoresALargeOffset) {
 TEST(Cholesky, FactorsOnlyWhatIsPositiveDefinite) {
   const Table table{mix({2}), mix({3, 4})};
   Matrix matrix = covariance(views_of(table));
-  EXPECT_EQ(rows_of(cholesky(matrix).value()), (Table{{2, 0}, {3, 4}}));
+  EXPECT_EQ(rows_of(cholesky(matrix).value_or(Matrix())), (Table{{2, 0}, {3, 4}}));
   matrix[1][1] = 8;
   EXPECT_FALSE(cholesky(matrix).has_value());
 }

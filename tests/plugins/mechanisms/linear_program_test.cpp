@@ -12,6 +12,7 @@ int signal_calls = 0;
 }  // namespace
 
 // These stand in front of the functions that Clp is linked to.
+// NOLINTNEXTLINE(readability-identifier-naming): LAPACK's
 extern "C" LEAKLAB_EXPORT void dgetrf_() { ++lapack_calls; }
 extern "C" LEAKLAB_EXPORT sighandler_t signal(int /*number*/, sighandler_t /*handler*/) noexcept {
   ++signal_calls;
