@@ -1,5 +1,7 @@
 #include "store/store.hpp"
 
+#include <malloc.h>
+
 #include <leaklab/error.hpp>
 
 #include <algorithm>
@@ -123,6 +125,7 @@ void Store::save() {
 }
 
 std::vector<CellResult> Store::take_cells() {
+  if (slots_.size() > 10'000) malloc_trim(0);  // or the list comes on top of what saving freed
   std::vector<CellResult> shown;
   shown.reserve(std::min(order_.size(), slots_.size()));
   for (const std::string& id : order_) {
