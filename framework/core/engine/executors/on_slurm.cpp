@@ -76,7 +76,7 @@ class JobArray {
     for (std::size_t i = 0; i < cells.size(); ++i) {
       if (i > 0 && run_.grid().group_of(cells[i]) != run_.grid().group_of(cells[i - 1])) ++group;
       if (lists.size() <= group % most) lists.emplace_back();
-      lists[group % most] += run_.ids()[cells[i]] + "\n";
+      lists[group % most] += run_.grid().id(cells[i]) + "\n";
     }
     fs::create_directory(folder_);
     for (std::size_t task = 1; task <= lists.size(); ++task) {
@@ -106,7 +106,7 @@ class JobArray {
   void follow(const std::vector<std::size_t>& cells) {
     pending_.clear();
     sizes_.clear();
-    for (const std::size_t cell : cells) pending_[run_.ids()[cell]] = cell;
+    for (const std::size_t cell : cells) pending_[run_.grid().id(cell)] = cell;
     monitor_.begin("cells", cells.size());
     // Asking often at first suits short jobs; asking seldom later spares a shared controller.
     for (auto pause = 200ms;; pause = std::min(pause * 5 / 4, 15'000ms)) {

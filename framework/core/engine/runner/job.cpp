@@ -38,7 +38,7 @@ std::vector<std::size_t> planned(const RunRequest& request, const Run& run,
   if (request.only) {
     const std::unordered_set<std::string> ids(request.only->begin(), request.only->end());
     plan.unlisted =
-        std::erase_if(cells, [&](std::size_t cell) { return !ids.contains(run.ids()[cell]); });
+        std::erase_if(cells, [&](std::size_t cell) { return !ids.contains(run.grid().id(cell)); });
   }
   plan.to_run = cells.size();
   return cells;
@@ -80,7 +80,9 @@ RunOutcome run_spec(const RunRequest& request, const Means& means) {
   run.check(missing);
   means.monitor.stop_if_cancelled();
   means.monitor.note(plan_text(outcome.plan));
-  store.begin(run.provenance().fields(), run.ids(),
+  std::vector<std::string> ids(run.grid().size());
+  for (std::size_t cell = 0; cell < ids.size(); ++cell) ids[cell] = run.grid().id(cell);
+  store.begin(run.provenance().fields(), std::move(ids),
               [&](std::size_t cell, const CellResult& stored) {
                 return run.provenance().current(stored, run.grid().at(cell));
               });
@@ -93,7 +95,7 @@ RunOutcome run_spec(const RunRequest& request, const Means& means) {
   Results& results = outcome.results;
   results.provenance = run.provenance().fields();
   results.cells = store.take_cells();
-  results.caveats = absence_caveats(run.ids().size() - results.cells.size(), results.cells.size());
+  results.caveats = absence_caveats(run.grid().size() - results.cells.size(), results.cells.size());
   outcome.succeeded =
       unfinished == 0 && std::ranges::none_of(results.cells, [](const CellResult& cell) {
         return cell.failed() || (cell.tuned && cell.tuned->verdict == Verdict::not_met);

@@ -33,8 +33,6 @@ Run::Run(const Spec& spec, Shard shard, const Means& means)
   if (spec.methods.empty()) {
     throw BadInput(spec.file.string() + ":1: the spec needs an [[estimator]] or a [[measure]]");
   }
-  ids_.reserve(grid_.size());
-  for (std::size_t cell = 0; cell < grid_.size(); ++cell) ids_.push_back(grid_.id(cell));
 }
 
 std::size_t Run::size() const {
@@ -50,7 +48,7 @@ std::vector<std::size_t> Run::missing(
   std::vector<std::size_t> cells;
   for (std::size_t cell = 0; cell < grid_.size(); ++cell) {
     if (!shard_.holds(grid_.group_of(cell))) continue;
-    const CellResult* stored = find(ids_[cell]);
+    const CellResult* stored = find(grid_.id(cell));
     if (stored == nullptr || stored->failed() || !provenance_.current(*stored, grid_.at(cell))) {
       cells.push_back(cell);
     }
@@ -98,7 +96,7 @@ std::vector<std::string> Run::check(const std::vector<std::size_t>& cells) {
 
 CellTask Run::task_for(std::size_t cell, std::size_t threads) const {
   const Point point = grid_.at(cell);
-  return {ids_[cell],
+  return {grid_.id(cell),
           point.source,
           point.samples,
           point.mechanism,

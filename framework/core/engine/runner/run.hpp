@@ -24,7 +24,6 @@ class Run {
   Run(const Spec& spec, Shard shard, const Means& means);
 
   const Grid& grid() const { return grid_; }
-  const std::vector<std::string>& ids() const { return ids_; }
   Provenance& provenance() { return provenance_; }
   std::size_t jobs() const { return means_.jobs; }
   const std::vector<bool>& learns() const { return learns_; }  // by mechanism, after `check`
@@ -51,7 +50,6 @@ class Run {
   Shard shard_;
   Grid grid_;
   Provenance provenance_;
-  std::vector<std::string> ids_;
   std::vector<bool> learns_;
   SetupPool setups_;
 };
