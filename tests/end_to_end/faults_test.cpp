@@ -54,7 +54,7 @@ TEST(Faults, APluginThatMisbehavesCostsItsOneCell) {
   for (const auto& [mood, part] : {std::pair{"throw", "in a bad mood"},
                                    {"exit", "status 3"},
                                    {"crash", "a plugin"},
-                                   {"hang", "timed out"},
+                                   {"hang", "timed out after 3 s; `timeout` allows more"},
                                    {"hoard", "memory"}}) {
     const Row row = where(rows, "method.mood", mood).at(0);
     EXPECT_EQ(row.at("status"), "failed");

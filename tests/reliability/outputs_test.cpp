@@ -138,6 +138,24 @@ TEST_F(Outputs, NoFlagReplacesALedger) {
   EXPECT_FALSE(fs::exists(folder_.path("out.csv")));
 }
 
+TEST_F(Outputs, NoDescriptorLeadsAReleaseOntoItsOwnTable) {
+  const std::string table = folder_.read("people.csv");
+  for (const std::string output : {"/dev/fd/5 5>>people.csv", "/dev/stdout >>people.csv"}) {
+    EXPECT_TRUE(ended(
+        folder_.run({"bash", "-c", "\"$0\" release spec.toml --out " + output, leaklab_program()}),
+        2, {"would replace"}));
+    EXPECT_EQ(folder_.read("people.csv"), table);
+  }
+}
+
+TEST_F(Outputs, AnInputMayBeADescriptorThatIsOpenForWritingToo) {
+  EXPECT_TRUE(
+      ended(folder_.run({"bash", "-c",
+                         "\"$0\" mi /dev/fd/3 --a height --b group --estimator ksg 3<>people.csv",
+                         leaklab_program()}),
+            0));
+}
+
 TEST_F(Outputs, NoFileOfLeaklabIsReplacedByOneOfAnotherKind) {
   journal_a_run();
   ASSERT_TRUE(ended(folder_.leaklab({"release", "spec.toml", "--out=a.csv", "--save-fit=fit"}), 0));

@@ -23,7 +23,9 @@ int mi(Shell& shell) {
   if (!shell.parse()) return exit_done;
 
   Shell::note_signals();
-  shell.print(shell.session().estimate(request), json);
+  Estimates found = shell.session().estimate(request);
+  for (std::string& warning : found.table_warnings) warning = shell.with_flags(warning);
+  shell.print(found, json);
   return exit_done;
 }
 

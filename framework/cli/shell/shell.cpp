@@ -29,6 +29,7 @@ std::string as_typed(std::string value) {
 
 // Ctrl-Z reaches no worker, since each leads a group of its own.
 void on_pause(int /*number*/) {
+  if (getsid(0) == getpid()) return;  // no shell is there to resume us
   std::array<char, 65536> children{};
   const int list = open("/proc/thread-self/children", O_RDONLY | O_CLOEXEC);
   const bool listed = read(list, children.data(), children.size() - 1) > 0;

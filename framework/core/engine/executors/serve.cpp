@@ -16,14 +16,13 @@ namespace {
 
 std::atomic<bool> told_to_stop = false;
 
-// The host's pipes, sockets and locks must not live on here. What it only reads may be an input,
-// as in /dev/fd/63.
+// The host's sockets, and pipes that it writes, must not stay open here. Anything else may be an
+// input, as in /dev/fd/63.
 void close_inherited_but(int socket) {
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
     const int number = std::stoi(entry.path().filename());
-    if (number > STDERR_FILENO && number != socket &&
-        (fcntl(number, F_GETFL) & O_ACCMODE) != O_RDONLY)
-      close(number);
+    const bool input = entry.is_regular_file() || (fcntl(number, F_GETFL) & O_ACCMODE) == O_RDONLY;
+    if (number > STDERR_FILENO && number != socket && !input) close(number);
   }
   fcntl(socket, F_SETFD, FD_CLOEXEC);
 }

@@ -130,6 +130,10 @@ CellResult Run::accept(const std::string& reply) {
                                                      ", " + cell.method->label + ": " +
                                                      row.message});
   }
+  // What is stored has no shell to spell its settings.
+  for (Row& row : cell.rows) {
+    for (const char* mark : {"‹", "›"}) replace_all(row.message, mark, "`");
+  }
   means_.monitor.advance();
   return cell;
 }

@@ -106,7 +106,6 @@ Release release(const ReleaseRequest& request, const Bench& bench) {
 
   bench.begin("reading the table");
   Release made = make_release(plan, bench);
-  made.file = request.out.value_or("");
   const Point point{plan.source, 0, plan.mechanism, 1, plan.mechanism};
   InputFiles files = provenance ? provenance->files_of(point) : InputFiles{};
   need(!provenance || !look_again(files, point),

@@ -11,6 +11,7 @@
 
 namespace leaklab {
 
+namespace fs = std::filesystem;
 using host::Job;
 using host::need;
 using host::Task;
@@ -62,9 +63,16 @@ Comparison Session::compare(Results results, const CompareRequest& request) cons
 
 Release Session::release(const ReleaseRequest& request) const {
   Job job = state_->job(request.spec.tables);
-  const auto folder = std::filesystem::current_path();
-  auto made = job.perform<Release>(Task::release, request);
-  need(std::filesystem::current_path() == folder,
+  const auto folder = fs::current_path();
+  ReleaseRequest resolved = request;  // in a worker, /dev/stdout and the like lead elsewhere
+  for (auto* output : {&resolved.out, &resolved.save_fit}) {
+    const fs::path file = output->value_or("");
+    if (fs::is_regular_file(file) && fs::canonical(file) != folder / file)
+      *output = fs::canonical(file);
+  }
+  auto made = job.perform<Release>(Task::release, resolved);
+  made.file = request.out.value_or("");
+  need(fs::current_path() == folder || (!request.out && !request.save_fit),
        "the working folder changed meanwhile; nothing was written");
   host::write_release(request, made);
   return made;
@@ -97,7 +105,7 @@ PluginCheck Session::check_plugin(const CheckRequest& request) const {
   });
 }
 
-Results Session::load(const std::filesystem::path& file) const {
+Results Session::load(const fs::path& file) const {
   Job job = state_->job();
   Results results = host::load_results(file, job.monitor().warner());
   for (const auto& caveat :
@@ -111,15 +119,12 @@ Results Session::load_side_by_side(const std::vector<std::string>& files) const 
   return host::load_side_by_side(files, state_->job().monitor().warner());
 }
 
-std::size_t Session::merge(const std::vector<std::string>& files,
-                           const std::filesystem::path& out) const {
+std::size_t Session::merge(const std::vector<std::string>& files, const fs::path& out) const {
   need(!files.empty() && !out.empty(), "merging needs files, and a name for ‹out›");
   return host::merge_files(files, out, state_->job().monitor());
 }
 
-Ledger Session::ledger(const std::filesystem::path& file) const {
-  return ledger::read_ledger(file);
-}
+Ledger Session::ledger(const fs::path& file) const { return ledger::read_ledger(file); }
 
 std::vector<PluginInfo> Session::plugins() const {
   Job job = state_->job();
@@ -147,13 +152,13 @@ PluginInfo Session::plugin(const std::string& path) const {
 }
 
 void Session::new_plugin(const std::string& kind, const std::string& name,
-                         const std::filesystem::path& folder) const {
+                         const fs::path& folder) const {
   conformance::scaffold(kind, name, folder);
 }
 
-void Session::write_file(const std::filesystem::path& file, std::string_view text) const {
+void Session::write_file(const fs::path& file, std::string_view text) const {
   std::error_code left_to_the_writing;
-  std::filesystem::create_directories(file.parent_path(), left_to_the_writing);
+  fs::create_directories(file.parent_path(), left_to_the_writing);
   host::replace_file(file, text);
 }
 
