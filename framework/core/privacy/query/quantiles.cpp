@@ -86,9 +86,8 @@ std::unique_ptr<Statistic> make_quantiles(std::vector<double> levels, exact::Bou
   host::need(!levels.empty() && levels.size() <= 1000 && std::ranges::all_of(levels, allowed),
              "‹q› must be up to 1000 numbers from 0 to 1, such as 0.25,0.5,0.75");
   const double finest = std::max(bounds.width() / most_points, bounds.magnitude() * 1e-15);
-  if (spacing && !(*spacing >= finest && *spacing <= bounds.width())) {
-    throw BadInput("‹grid› must give from 1 to 1,000,000 steps across the bounds");
-  }
+  host::need(!spacing || (*spacing >= finest && *spacing <= bounds.width()),
+             "‹grid› must give from 1 to 1,000,000 steps across the bounds");
   const exact::Grid grid =
       spacing ? exact::Grid(*spacing) : exact::Grid::decimal(bounds.width() / 1e4, bounds);
   return std::make_unique<Quantiles>(std::move(levels), bounds, grid, privacy);
