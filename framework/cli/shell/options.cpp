@@ -87,9 +87,9 @@ void read_into(const std::string& text, Amount& target) { target = Amount::parse
 void read_into(const std::string& text, std::string& target) { target = text; }
 
 void read_into(const std::string& text, double& target) {
-  if (!parses(text, target) || !std::isfinite(target)) {
-    throw BadInput("must be a number, not \"" + text + "\"");
-  }
+  const std::optional<double> number = host::as_number(text);
+  if (!number) throw BadInput("must be a number, not \"" + text + "\"");
+  target = *number;
 }
 
 void read_into(const std::string& text, std::size_t& target) {

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "estimate/estimate.hpp"
 #include "tables/read_table.hpp"
 #include "text/nearest.hpp"
@@ -47,12 +45,9 @@ void warn_of(const Estimates& all, const Context& context) {
   }
   for (const Answer& found : all.findings) {
     for (const std::string& warning : found.warnings) {
-      Names names = std::exchange(columns[warning], {});
+      const Names names = std::exchange(columns[warning], {});
       if (names.empty()) continue;
-      const std::size_t more = names.size() - std::min(names.size(), most_named);
-      names.resize(names.size() - more);
-      const std::string whose = joined(names) + (more > 0 ? fmt::format(" and {} more", more) : "");
-      context.warn(all.request.each ? whose + ": " + warning : warning);
+      context.warn(all.request.each ? first_few(names, most_named) + ": " + warning : warning);
     }
   }
 }

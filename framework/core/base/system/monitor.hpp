@@ -13,6 +13,10 @@ namespace leaklab::host {
 
 using Warn = std::function<void(const std::string&)>;
 
+inline double seconds_since(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 class Monitor {
  public:
   // A job's monitor counts the messages that come again; a task's leaves that to the job's.

@@ -24,10 +24,6 @@ std::size_t resident_bytes(int process) {
   return (resident - of_files) * sysconf(_SC_PAGESIZE);
 }
 
-double seconds_after(std::chrono::steady_clock::time_point start) {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
 std::string death_text(std::optional<int> known) {
   if (!known) return "a plugin crashed or exited";
   const int status = *known;
@@ -117,7 +113,7 @@ std::string Workers::breach(const Slot& slot) const {
     limit = std::max(limit, 60.0);
   }
   if (limit > 0 &&
-      seconds_after(slot.loading.empty() ? slot.started : slot.loading_since) > limit) {
+      seconds_since(slot.loading.empty() ? slot.started : slot.loading_since) > limit) {
     return fmt::format("timed out after {:g} s; ‹timeout› allows more", limit);
   }
   if (limits_.bytes > 0 && resident_bytes(slot.process->id()) > limits_.bytes) {
@@ -163,13 +159,13 @@ std::vector<Finished> Workers::wait() {
   const auto before = Clock::now();
   const bool quiet = poll(sockets.data(), sockets.size(), 20) == 0;
   const auto paused =
-      seconds_after(before) > 0.5 ? Clock::now() - before : Clock::duration();  // by Ctrl-Z
+      seconds_since(before) > 0.5 ? Clock::now() - before : Clock::duration();  // by Ctrl-Z
   std::vector<Finished> all;
   for (std::size_t i = 0; i < slots_.size(); ++i) {
     Slot& slot = slots_[i];
     if (!slot.ticket) continue;
     slot.started += paused;
-    Finished finished{*slot.ticket, seconds_after(slot.started), "", nullptr};
+    Finished finished{*slot.ticket, seconds_since(slot.started), "", nullptr};
     if (sockets[i].revents == 0 || !listen(slot, finished)) {
       // A child of a dead worker may hold its socket open.
       const bool dead = quiet && slot.process->has_ended();

@@ -15,10 +15,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
 std::pair<Status, std::string> describe(const std::exception_ptr& error) {
   try {
     std::rethrow_exception(error);
