@@ -12,25 +12,22 @@ namespace {
 // workers help with those whose mechanism costs nothing to make again.
 class Queue {
  public:
-  Queue(const Grid& grid, const std::vector<std::size_t>& cells, const std::vector<bool>& learns,
-        std::size_t workers)
-      : grid_(grid), cells_(cells), learns_(learns), claims_(workers) {}
+  Queue(const Run& run, const std::vector<std::size_t>& cells, std::size_t workers)
+      : run_(run), cells_(cells), claims_(workers) {}
 
   std::optional<std::size_t> next(std::size_t worker) {
     auto& own = claims_[worker];
     if (own.empty()) {
       const std::size_t first = unclaimed_;
       while (unclaimed_ < cells_.size() &&
-             grid_.group_of(cells_[unclaimed_]) == grid_.group_of(cells_[first])) {
+             run_.grid().group_of(cells_[unclaimed_]) == run_.grid().group_of(cells_[first])) {
         ++unclaimed_;
       }
       own = std::span(cells_).subspan(first, unclaimed_ - first);
     }
     if (!own.empty()) return take(own);
     for (auto& other : claims_) {
-      if (other.empty()) continue;
-      const Entry& mechanism = grid_.at(other.front()).mechanism;
-      if (!learns_[&mechanism - grid_.spec().mechanisms.data()]) return take(other);
+      if (!other.empty() && !run_.learns(other.front())) return take(other);
     }
     return std::nullopt;
   }
@@ -40,20 +37,19 @@ class Queue {
     return std::exchange(claim, claim.subspan(1)).front();
   }
 
-  const Grid& grid_;
+  const Run& run_;
   const std::vector<std::size_t>& cells_;
-  const std::vector<bool>& learns_;
   std::vector<std::span<const std::size_t>> claims_;
   std::size_t unclaimed_ = 0;
 };
 
 // How many of the cells can run at once.
-std::size_t breadth(const Grid& grid, const std::vector<std::size_t>& cells,
-                    const std::vector<bool>& learns) {
+std::size_t breadth(const Run& run, const std::vector<std::size_t>& cells) {
+  const Grid& grid = run.grid();
   std::size_t count = 0;
   for (std::size_t i = 0; i < cells.size(); ++i) {
-    const bool tied = i > 0 && grid.group_of(cells[i]) == grid.group_of(cells[i - 1]) &&
-                      learns[&grid.at(cells[i]).mechanism - grid.spec().mechanisms.data()];
+    const bool tied =
+        i > 0 && grid.group_of(cells[i]) == grid.group_of(cells[i - 1]) && run.learns(cells[i]);
     if (!tied) ++count;
   }
   return count;
@@ -77,8 +73,8 @@ class InWorkers : public Executor {
 
   // With fewer cells than jobs, the spare cores become threads inside the cells.
   std::size_t compute(Run& run, const std::vector<std::size_t>& cells, Store& store) override {
-    const std::size_t count = std::min(breadth(run.grid(), cells, run.learns()), run.jobs());
-    Queue queue(run.grid(), cells, run.learns(), count);
+    const std::size_t count = std::min(breadth(run, cells), run.jobs());
+    Queue queue(run, cells, count);
     for (std::size_t done = 0; done < cells.size() && !monitor_.cancelled();) {
       for (std::size_t worker = 0; worker < count; ++worker) {
         const auto cell = workers_.idle(worker) ? queue.next(worker) : std::nullopt;

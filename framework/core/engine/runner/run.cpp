@@ -35,6 +35,10 @@ Run::Run(const Spec& spec, Shard shard, const Means& means)
   }
 }
 
+bool Run::learns(std::size_t cell) const {
+  return learns_[&grid_.at(cell).mechanism - grid_.spec().mechanisms.data()];
+}
+
 std::size_t Run::size() const {
   std::size_t count = 0;
   for (std::size_t cell = 0; cell < grid_.size(); ++cell) {

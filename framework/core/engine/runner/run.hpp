@@ -26,7 +26,7 @@ class Run {
   const Grid& grid() const { return grid_; }
   Provenance& provenance() { return provenance_; }
   std::size_t jobs() const { return means_.jobs; }
-  const std::vector<bool>& learns() const { return learns_; }  // by mechanism, after `check`
+  bool learns(std::size_t cell) const;  // whether its mechanism does; known after `check`
 
   // The shard's cells, and those of them that are absent, failed or stale.
   std::size_t size() const;
@@ -50,7 +50,7 @@ class Run {
   Shard shard_;
   Grid grid_;
   Provenance provenance_;
-  std::vector<bool> learns_;
+  std::vector<bool> learns_;  // by mechanism
   SetupPool setups_;
 };
 
