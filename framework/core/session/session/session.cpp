@@ -23,6 +23,11 @@ struct Session::State {
   Job job(host::Tables tables = {}, const SpecInput* spec = nullptr) const {
     return {options, registered, std::move(tables), spec};
   }
+
+  // For work that calls no plugin, and so needs no executor.
+  host::Monitor monitor() const {
+    return host::Monitor(options.observer, host::Monitor::Repeats::counted);
+  }
 };
 
 Session::Session(SessionOptions options) {
@@ -79,9 +84,9 @@ Release Session::release(const ReleaseRequest& request) const {
 }
 
 QueryResult Session::query(const QueryRequest& request) const {
-  Job job = state_->job();
-  QueryResult result = query::ask(request, job.monitor());
-  result.warnings = job.monitor().warnings();
+  host::Monitor monitor = state_->monitor();
+  QueryResult result = query::ask(request, monitor);
+  result.warnings = monitor.warnings();
   return result;
 }
 
@@ -106,22 +111,23 @@ PluginCheck Session::check_plugin(const CheckRequest& request) const {
 }
 
 Results Session::load(const fs::path& file) const {
-  Job job = state_->job();
-  Results results = host::load_results(file, job.monitor().warner());
+  host::Monitor monitor = state_->monitor();
+  Results results = host::load_results(file, monitor.warner());
   for (const auto& caveat :
        host::absence_caveats(host::absent_cells({&results, 1}), results.cells.size())) {
-    job.monitor().warn(results.caveats.emplace_back(caveat));
+    monitor.warn(results.caveats.emplace_back(caveat));
   }
   return results;
 }
 
 Results Session::load_side_by_side(const std::vector<std::string>& files) const {
-  return host::load_side_by_side(files, state_->job().monitor().warner());
+  return host::load_side_by_side(files, state_->monitor().warner());
 }
 
 std::size_t Session::merge(const std::vector<std::string>& files, const fs::path& out) const {
   need(!files.empty() && !out.empty(), "merging needs files, and a name for ‹out›");
-  return host::merge_files(files, out, state_->job().monitor());
+  host::Monitor monitor = state_->monitor();
+  return host::merge_files(files, out, monitor);
 }
 
 Ledger Session::ledger(const fs::path& file) const { return ledger::read_ledger(file); }
