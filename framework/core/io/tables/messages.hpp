@@ -20,7 +20,7 @@ std::string shown(std::string_view text);
 // The first few texts, each as `shown`.
 std::string listed(const std::vector<std::string>& texts);
 
-// As in `decimal = "comma"`, with the backticks, by which a shell finds it and adds its own flag.
+// As in ‹decimal = "comma"›, with the marks, by which a shell finds it and adds its own flag.
 std::string setting(std::string_view key, std::string_view value);
 
 // The warning about text that was read as Windows-1252.
