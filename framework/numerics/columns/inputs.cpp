@@ -7,6 +7,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "columns/gaps.hpp"
 #include "columns/groups.hpp"
 #include "columns/transform.hpp"
 
@@ -54,6 +55,10 @@ Sample sample_of(const Views& table) {
   return sample;
 }
 
+bool nearly_all(std::size_t part, std::size_t whole) {
+  return static_cast<double>(part) >= least_share_of_fine_column * static_cast<double>(whole);
+}
+
 // Whether the column's value nearly always settles the whole row, and the rows repeat all the same.
 bool repeats_only_with_its_row(Values values, const Views& table, Hash highest) {
   std::unordered_set<Hash> distinct_values;
@@ -66,9 +71,6 @@ bool repeats_only_with_its_row(Values values, const Views& table, Hash highest) 
     distinct_values.insert(hash);
     distinct_rows.insert(row_hash(table, row));
   }
-  const auto nearly_all = [](std::size_t part, std::size_t whole) {
-    return static_cast<double>(part) >= least_share_of_fine_column * static_cast<double>(whole);
-  };
   return distinct_values.size() >= least_distinct_rows &&
          nearly_all(distinct_values.size(), distinct_rows.size()) &&
          nearly_all(rows - distinct_rows.size(), rows - distinct_values.size());
@@ -96,16 +98,47 @@ std::vector<double> preprocessed(const ColumnView& column, const std::string& pr
 }
 
 // Adds the columns that vary to `varying`, and tells whether there were any.
-bool collect_varying(FrameView frame, Views& varying, const Context& context) {
-  const std::size_t before = varying.size();
-  for (const ColumnView column : frame) {
-    if (is_constant(column.values())) {
+bool collect_varying(FrameView frame, Frame& varying, const Context& context) {
+  const std::size_t before = varying.columns();
+  for (std::size_t i = 0; i < frame.columns(); ++i) {
+    const ColumnView column = frame[i];
+    if (!is_constant(column.values())) {
+      varying.borrow(column);
+    } else if (!column.marks_gaps() && with_its_mark(frame, i).columns() == 1) {
       context.warn("column \"" + column.name() + "\" is constant, so it carries no information");
-    } else {
-      varying.push_back(column.values());
     }
   }
-  return varying.size() > before;
+  return varying.columns() > before;
+}
+
+// A category that settles the rest of its row, as a town does its region, repeats with the row by
+// nature. Only a measurement that does so shows copies.
+bool is_settled_by_a_category(FrameView frame, const Views& table) {
+  const Sample rows = sample_of(table);
+  std::vector<std::size_t> sampled;
+  for (std::size_t row = 0; row < frame.rows(); ++row) {
+    if (row_hash(table, row) <= rows.highest) sampled.push_back(row);
+  }
+  bool settled = false;
+  for (const ColumnView column : frame) {
+    std::unordered_set<double> values;
+    for (const std::size_t row : sampled) values.insert(column[row]);
+    if (!nearly_all(values.size(), rows.occurrences.size())) continue;
+    if (column.type() == ColumnType::continuous) return false;
+    settled = true;
+  }
+  return settled;
+}
+
+// Stand-ins are equal by design, so only rows without them are compared.
+bool seems_copied(FrameView frame) {
+  const Frame plain = without_marks(frame);
+  const Frame known = plain.columns() == frame.columns()
+                          ? side_by_side(plain, {})
+                          : take_rows(plain, rows_unless(gap_rows(frame, Gaps::marked)));
+  Views table;
+  for (const ColumnView column : known) table.push_back(column.values());
+  return has_copied_rows(table) && !is_settled_by_a_category(known, table);
 }
 
 }  // namespace
@@ -174,12 +207,12 @@ bool check_inputs(FrameView a, FrameView b, FrameView given, const Context& cont
   if (a.rows() < 2) {
     throw Skipped("an estimate needs at least 2 rows; there are " + std::to_string(a.rows()));
   }
-  Views varying;
+  Frame varying;
   const bool a_varies = collect_varying(a, varying, context);
   const bool b_varies = collect_varying(b, varying, context);
   if (!a_varies || !b_varies) return false;
   collect_varying(given, varying, context);
-  if (has_copied_rows(varying)) {
+  if (seems_copied(varying)) {
     context.warn(
         "many rows are exact duplicates of others, which makes the estimate too high and its "
         "interval too narrow; remove them unless they are separate observations");

@@ -1,7 +1,11 @@
 #include "learners/contest.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <numbers>
 
+#include "columns/gaps.hpp"
 #include "columns/transform.hpp"
 #include "learners/linear.hpp"
 #include "tally/counts.hpp"
@@ -187,6 +191,43 @@ std::vector<Result> Contest::run_all(FrameView labels) const {
     }
   }
   if (classes.columns() > 0) results.insert(results.begin(), run(classes));
+  return results;
+}
+
+std::vector<Result> guess_known(FrameView inputs, FrameView labels, const Options& options,
+                                Context& context) {
+  Frame complete;
+  Frame classes;
+  std::vector<Frame> with_gaps;
+  const std::size_t count = columns::without_marks(labels).columns();
+  for (std::size_t i = 0; i < count; ++i) {
+    Frame label = columns::with_its_mark(labels, i);
+    if (is_class(labels.slice_columns(i, 1))) classes.borrow(label.view());
+    if (columns::rows_unless(columns::gap_rows(label)).size() == labels.rows()) {
+      complete.borrow(labels[i]);
+    } else {
+      with_gaps.push_back(std::move(label));
+    }
+  }
+  // Each alone, so that a gap in one hides nothing about another, and then all classes together.
+  if (!with_gaps.empty() && columns::without_marks(classes).columns() > 1) {
+    with_gaps.push_back(std::move(classes));
+  }
+  std::vector<Result> results;
+  if (complete.columns() > 0) results = Contest(inputs, options, context).run_all(complete);
+  for (const Frame& marked : with_gaps) {
+    const std::vector<std::size_t> rows = columns::rows_unless(columns::gap_rows(marked));
+    const Frame label = take_rows(columns::without_marks(marked), rows);
+    const std::string known =
+        fmt::format("{} is known in {} of {} rows", fmt::join(label.view().names(), "+"),
+                    rows.size(), labels.rows());
+    try {
+      results.push_back(Contest(take_rows(inputs, rows), options, context).run(label));
+      context.note(known + ", and only those are guessed");
+    } catch (const Skipped& reason) {
+      context.warn(known + ", and is not guessed: " + reason.what());
+    }
+  }
   return results;
 }
 

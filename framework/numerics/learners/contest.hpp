@@ -62,4 +62,8 @@ class Contest {
   std::optional<Bins> bins_;
 };
 
+// Like `run_all`, but a gap is no label: a column with gaps is guessed on its known rows.
+std::vector<Result> guess_known(FrameView inputs, FrameView labels, const Options& options,
+                                Context& context);
+
 }  // namespace leaklab::learners

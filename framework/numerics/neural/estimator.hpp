@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include <leaklab/context.hpp>
+#include <leaklab/handles.hpp>
 #include <leaklab/parameters.hpp>
 
 #include "columns/inputs.hpp"
@@ -14,6 +14,7 @@ namespace leaklab::neural {
 
 class VariationalEstimator {
  public:
+  static GapTreatment gap_treatment() { return GapTreatment::marked; }
   virtual ~VariationalEstimator() = default;
   virtual void declare(Parameters& parameters);
   void start(Context& /*context*/) { training_.engine = device_.engine(); }

@@ -39,6 +39,7 @@ using Channels = std::vector<std::unique_ptr<Channel>>;
 // The base of such a mechanism, whose `prepare` sets the channels.
 class Columnwise {
  public:
+  static GapTreatment gap_treatment() { return GapTreatment::passed; }
   void apply(FrameView data, const FrameBuilder& release, Context& context) const;
   void log_density(FrameView data, FrameView release, std::span<double> out,
                    Context& context) const;

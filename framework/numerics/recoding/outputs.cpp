@@ -8,6 +8,8 @@
 #include <optional>
 #include <set>
 
+#include "columns/gaps.hpp"
+
 namespace leaklab::recoding {
 namespace {
 
@@ -24,16 +26,20 @@ Channel reversed(const Channel& channel) {
 }
 
 double typical_value(const ColumnView& column, const Partition& partition,
-                     const std::vector<Choice>& senders) {
+                     const std::vector<Choice>& senders, const std::vector<bool>& gaps) {
   std::map<double, double> of_code;
   double mean = 0;
   double total = 0;
   for (const auto& [box, weight] : senders) {
     for (const Row row : partition.boxes[box].rows) {
+      if (gaps[row]) continue;
       if (column.categorical()) of_code[column[row]] += weight;
       total += weight;
       mean += (column[row] - mean) * (weight / total);  // exact when all the values are equal
     }
+  }
+  if (total == 0 && !senders.empty() && !partition.boxes[senders[0].output].rows.empty()) {
+    return column[partition.boxes[senders[0].output].rows.front()];  // the stand-in
   }
   if (of_code.empty()) return mean;
   return std::ranges::max_element(of_code, {}, [](const auto& entry) { return entry.second; })
@@ -128,7 +134,9 @@ Frame typical_rows(FrameView data, const Partition& partition, const Channel& ch
   Frame typical;
   for (const ColumnView column : data) {
     std::vector<double> values;
-    for (const auto& boxes : senders) values.push_back(typical_value(column, partition, boxes));
+    const std::vector<bool> gaps = columns::marked_rows(data, column.name());
+    for (const auto& boxes : senders)
+      values.push_back(typical_value(column, partition, boxes, gaps));
     const bool whole = std::ranges::all_of(values, [](double x) { return x == std::floor(x); });
     typical.add(column.name(), std::move(values), whole ? column.type() : ColumnType::continuous,
                 column.levels());

@@ -2,7 +2,7 @@
 // A derived class has only to fit.
 #pragma once
 
-#include <leaklab/context.hpp>
+#include <leaklab/handles.hpp>
 #include <map>
 
 #include "recoding/state.hpp"
@@ -11,6 +11,9 @@ namespace leaklab::recoding {
 
 class Recoder {
  public:
+  // Gaps that passed through would split its groups, and leak beside its budget.
+  static GapTreatment gap_treatment() { return GapTreatment::marked; }
+
   void apply(FrameView data, const FrameBuilder& release, Context& context) const;
   void log_density(FrameView data, FrameView release, std::span<double> out,
                    Context& context) const;

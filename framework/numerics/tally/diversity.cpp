@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "columns/gaps.hpp"
 #include "columns/order.hpp"
 #include "tally/counts.hpp"
 
@@ -9,24 +10,10 @@ namespace leaklab::tally {
 
 using columns::Row;
 
-std::vector<double> known_rows(FrameView secret) {
-  std::vector<double> known(secret.rows(), 1);
-  for (const ColumnView column : secret) {
-    for (std::size_t code = 0; column.categorical() && code < column.level_count(); ++code) {
-      if (column.level(code) != LEAKLAB_GAP) continue;
-      for (std::size_t row = 0; row < known.size(); ++row) {
-        if (column.code(row) == code) known[row] = 0;
-      }
-    }
-  }
-  return known;
-}
-
-Secrets::Secrets(FrameView secret)
-    : whole_(secret, secret.columns() == 1 && !secret[0].categorical()) {
-  if (secret.columns() == 1 || !whole_.has_gaps()) return;
-  for (std::size_t i = 0; i < secret.columns(); ++i) {
-    by_column_.emplace_back(secret.slice_columns(i, 1), false);
+Secrets::Secrets(FrameView secret) : whole_(secret, true) {
+  const std::size_t count = columns::without_marks(secret).columns();
+  for (std::size_t i = 0; count > 1 && whole_.has_gaps() && i < count; ++i) {
+    by_column_.emplace_back(columns::with_its_mark(secret, i), false);
   }
 }
 
@@ -38,12 +25,15 @@ Diversity Secrets::within(std::span<const Row> rows) const {
   return diversity;
 }
 
-Secrets::Law::Law(FrameView secret, bool ordered)
-    : ordered_(ordered),
-      values_(distinct_rows(secret)),
+Secrets::Law::Law(FrameView secret, bool may_be_ordered)
+    : gaps_(columns::gap_rows(secret)),
+      values_(distinct_rows(columns::without_marks(secret))),
       cumulative_(values_.count),
       areas_(values_.count + 1) {
-  const std::vector<double> known = known_rows(secret);
+  ordered_ =
+      may_be_ordered && columns::without_marks(secret).columns() == 1 && !secret[0].categorical();
+  std::vector<double> known(gaps_.size());
+  std::transform(gaps_.begin(), gaps_.end(), known.begin(), std::logical_not());
   const double known_count = std::accumulate(known.begin(), known.end(), 0.0);
   has_gaps_ = known_count < static_cast<double>(known.size());
   shares_ = shares(values_, known);
@@ -53,8 +43,11 @@ Secrets::Law::Law(FrameView secret, bool ordered)
 }
 
 Diversity Secrets::Law::within(std::span<const Row> rows) const {
-  std::vector<Row> sorted = columns::gather<Row>(values_.of_row, rows);
-  if (has_gaps_) std::erase_if(sorted, [&](Row value) { return shares_[value] == 0; });
+  std::vector<Row> sorted;
+  sorted.reserve(rows.size());
+  for (const Row row : rows) {
+    if (!gaps_[row]) sorted.push_back(values_.of_row[row]);
+  }
   std::ranges::sort(sorted);
   Diversity diversity;
   columns::for_each_run(sorted, [&](std::size_t, std::size_t) { ++diversity.distinct; });

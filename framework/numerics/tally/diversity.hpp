@@ -15,9 +15,6 @@ struct Diversity {
   double distance = 0;       // the t of t-closeness (Li, Li and Venkatasubramanian 2007)
 };
 
-// 1 for a row with no gap, and else 0.
-std::vector<double> known_rows(FrameView secret);
-
 // A gap is no secret: a row with one in any column adds nothing to `distinct`, and distances are
 // between the laws of the known secrets.
 class Secrets {
@@ -33,7 +30,7 @@ class Secrets {
   // The table's law of some columns, over the rows that have no gap in them.
   class Law {
    public:
-    Law(FrameView secret, bool ordered);
+    Law(FrameView secret, bool may_be_ordered);
 
     bool has_gaps() const { return has_gaps_; }
     Diversity within(std::span<const columns::Row> rows) const;
@@ -42,8 +39,9 @@ class Secrets {
     double total_variation(const std::vector<columns::Row>& sorted) const;
     double ordered_distance(const std::vector<columns::Row>& sorted) const;
 
-    bool ordered_;
+    bool ordered_ = false;
     bool has_gaps_ = false;
+    std::vector<bool> gaps_;  // by row
     columns::Groups values_;
     std::vector<double> shares_;      // 0 for a value with a gap
     std::vector<double> cumulative_;  // the table's distribution function

@@ -43,6 +43,9 @@ enum {
 /* The category that stands for a missing value. */
 #define LEAKLAB_GAP "?"
 
+/* Ends the name of a gap mark; see LEAKLAB_ABILITY_GAPS. No column of a file ends in a space. */
+#define LEAKLAB_GAP_MARK " (gap) "
+
 enum { LEAKLAB_CONTINUOUS = 0, LEAKLAB_INTEGER = 1, LEAKLAB_CATEGORICAL = 2 };
 
 typedef struct leaklab_column {
@@ -238,12 +241,19 @@ typedef struct leaklab_context {
 
 /* A service: the host's reader of data files. `options` is a table with `columns`, a list of names
  * (none: all), and any of the `table` source's keys on types, missing cells and format. With
- * `others = true` all other columns follow; `distinct = true` refuses a column named twice. */
+ * `others = true` all other columns follow; `distinct = true` refuses a column named twice. With
+ * `missing = "pass"` no row is dropped: a gap is NaN, or the category LEAKLAB_GAP. */
 #define LEAKLAB_SERVICE_TABLE_READER "leaklab.table-reader"
 typedef struct leaklab_table_reader {
   size_t size;
   leaklab_status (*read)(const leaklab_context* context, const char* path,
                          const leaklab_value* options, const leaklab_builder* table);
+  /* For names with patterns, whose number of columns only the file tells. `roles`, in place of
+   * `columns`, is a list of lists of names. Each list has one of the `tables`, and the others have
+   * the last. A pattern leaves out what another list names, or an earlier one has taken. */
+  leaklab_status (*read_roles)(const leaklab_context* context, const char* path,
+                               const leaklab_value* options, const leaklab_builder* const* tables,
+                               size_t count);
 } leaklab_table_reader;
 
 /* ---- Abilities of a source ---- */
@@ -273,6 +283,19 @@ typedef struct leaklab_exact_secret {
   leaklab_status (*exact_secret)(void* self, const leaklab_context* context,
                                  const leaklab_builder* secret);
 } leaklab_exact_secret;
+
+/* Gives the host all rows of a population, so that it need not be held twice. Here a number may be
+ * NaN, for a gap. `exact_secret` is filled only if the secret is a coarser form. Sets `counts_gaps`
+ * to 1 if a gap is a value to estimates, and to 0 if they are to leave its row out. The host then
+ * destroys the object, and serves the rows itself. */
+#define LEAKLAB_ABILITY_HAND_OVER "leaklab.hand-over"
+typedef struct leaklab_hand_over {
+  size_t size;
+  leaklab_status (*hand_over)(void* self, const leaklab_context* context,
+                              const leaklab_builder* secret, const leaklab_builder* data,
+                              const leaklab_builder* target, const leaklab_builder* exact_secret,
+                              int32_t* counts_gaps);
+} leaklab_hand_over;
 
 /* The true I(S;X). */
 #define LEAKLAB_ABILITY_INFORMATION "leaklab.information"
@@ -474,6 +497,25 @@ typedef struct leaklab_measure {
   size_t size;
   leaklab_status (*measure)(void* self, const leaklab_context* context, const leaklab_cell* cell);
 } leaklab_measure;
+
+/* ---- An ability of mechanisms, estimators and measures ---- */
+
+enum {
+  LEAKLAB_GAPS_LEFT_OUT = 0, /* it sees only complete rows, as without this ability */
+  LEAKLAB_GAPS_MARKED = 1,   /* it sees the marks too. A mechanism may release marks of its own */
+  LEAKLAB_GAPS_PASSED = 2    /* of a mechanism that changes each cell by itself and keeps its name:
+                                it sees no marks, and the host puts the gaps back */
+};
+
+/* The object takes rows with gaps. Values stay finite: a gap holds a stand-in, which is one of its
+ * column's known values. A categorical column, its mark, is LEAKLAB_GAP in just those rows, and has
+ * the column's name and then LEAKLAB_GAP_MARK. A categorical column may be LEAKLAB_GAP itself.
+ * Marks follow all other columns, except in the release that an estimator is given. */
+#define LEAKLAB_ABILITY_GAPS "leaklab.gaps"
+typedef struct leaklab_gaps {
+  size_t size;
+  leaklab_status (*treatment)(void* self, const leaklab_context* context, int32_t* treatment);
+} leaklab_gaps;
 
 /* ---- The entry point ---- */
 

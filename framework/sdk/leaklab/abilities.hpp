@@ -3,6 +3,7 @@
 //   source     void draw(size_t rows, const SampleBuilder&, Context&)               required
 //              size_t population()
 //              FrameView exact_secret()
+//              bool hand_over_rows(const SampleBuilder&, const FrameBuilder& exact_secret)
 //              double information()
 //              Frame covariance()
 //              Atoms atoms()
@@ -20,6 +21,7 @@
 //              Estimate estimate(const Cell&, Quantity, Context&)
 //              Estimate estimate_given(FrameView a, FrameView b, FrameView given, Context&)
 //   measure    void measure(const Cell&, Context&)                                  required
+//   the last 3 GapTreatment gap_treatment()
 //
 // `bool offers(string_view ability) const` withdraws those that the settings rule out. abi.h says
 // what each one means.
@@ -74,6 +76,11 @@ struct Calls {
   }
   static void exact_secret(T& self, Context& /*context*/, RawBuilder secret) {
     FrameBuilder(*secret).copy(self.exact_secret());
+  }
+  static void hand_over(T& self, Context& /*context*/, RawBuilder secret, RawBuilder data,
+                        RawBuilder target, RawBuilder exact_secret, std::int32_t* counts_gaps) {
+    const SampleBuilder rows{FrameBuilder(*secret), FrameBuilder(*data), FrameBuilder(*target)};
+    *counts_gaps = self.hand_over_rows(rows, FrameBuilder(*exact_secret)) ? 1 : 0;
   }
   static void information(T& self, Context& /*context*/, double* nats) {
     *nats = self.information();
@@ -165,6 +172,9 @@ struct Calls {
   static void measure(T& self, Context& context, const leaklab_cell* cell) {
     self.measure(Cell::from_raw(*cell), context);
   }
+  static void gap_treatment(T& self, Context& /*context*/, std::int32_t* treatment) {
+    *treatment = static_cast<std::int32_t>(self.gap_treatment());
+  }
 };
 
 // Looking a method up by name alone makes a wrong signature a compile error, not a lost ability.
@@ -183,6 +193,7 @@ const void* find_ability([[maybe_unused]] void* self, const char* name) noexcept
   LEAKLAB_OFFER(draw, LEAKLAB_ABILITY_SOURCE, leaklab_source, &C::draw)
   LEAKLAB_OFFER(population, LEAKLAB_ABILITY_POPULATION, leaklab_population, &C::population)
   LEAKLAB_OFFER(exact_secret, LEAKLAB_ABILITY_EXACT_SECRET, leaklab_exact_secret, &C::exact_secret)
+  LEAKLAB_OFFER(hand_over_rows, LEAKLAB_ABILITY_HAND_OVER, leaklab_hand_over, &C::hand_over)
   LEAKLAB_OFFER(information, LEAKLAB_ABILITY_INFORMATION, leaklab_information, &C::information)
   LEAKLAB_OFFER(covariance, LEAKLAB_ABILITY_GAUSSIAN_LAW, leaklab_gaussian_law, &C::covariance)
   LEAKLAB_OFFER(atoms, LEAKLAB_ABILITY_DISCRETE_LAW, leaklab_discrete_law, &C::atoms)
@@ -199,6 +210,7 @@ const void* find_ability([[maybe_unused]] void* self, const char* name) noexcept
   LEAKLAB_OFFER(estimate_given, LEAKLAB_ABILITY_CONDITIONAL, leaklab_conditional,
                 &C::estimate_given)
   LEAKLAB_OFFER(measure, LEAKLAB_ABILITY_MEASURE, leaklab_measure, &C::measure)
+  LEAKLAB_OFFER(gap_treatment, LEAKLAB_ABILITY_GAPS, leaklab_gaps, &C::gap_treatment)
   if constexpr (C::estimates_pairs || C::estimates_cells) {
     if (ability == LEAKLAB_ABILITY_ESTIMATOR) return &table_of<leaklab_estimator, T, &C::estimate>;
   }

@@ -68,9 +68,7 @@ class Context {
 
   // Reads a data file with the host's reader; see LEAKLAB_SERVICE_TABLE_READER.
   Frame read_table(const std::string& path, const Settings& options) {
-    const leaklab_host host = detail::read_sized(host_);
-    const auto reader = detail::read_sized(static_cast<const leaklab_table_reader*>(
-        detail::call_if_given(host.find, host.self, LEAKLAB_SERVICE_TABLE_READER)));
+    const leaklab_table_reader reader = table_reader();
     if (reader.read == nullptr) throw std::runtime_error("this host has no table reader");
     const RawValue raw_options(Value::table(options));
     Frame table;
@@ -78,6 +76,17 @@ class Context {
       return reader.read(raw, path.c_str(), raw_options.get(), table.builder().raw());
     });
     return table;
+  }
+
+  // The same, into one table for each list under `roles` and one for any `others`.
+  void read_roles(const std::string& path, const Settings& options,
+                  const std::vector<const leaklab_builder*>& tables) {
+    const leaklab_table_reader reader = table_reader();
+    if (reader.read_roles == nullptr) throw std::runtime_error("this host reads no roles");
+    const RawValue raw_options(Value::table(options));
+    call([&](const leaklab_context* raw) {
+      return reader.read_roles(raw, path.c_str(), raw_options.get(), tables.data(), tables.size());
+    });
   }
 
   // Calls across the C boundary with this context, and throws the error that comes back.
@@ -136,6 +145,12 @@ class Context {
               &pass_on<&leaklab_output::cancelled>};
     }
   };
+
+  leaklab_table_reader table_reader() const {
+    const leaklab_host host = detail::read_sized(host_);
+    return detail::read_sized(static_cast<const leaklab_table_reader*>(
+        detail::call_if_given(host.find, host.self, LEAKLAB_SERVICE_TABLE_READER)));
+  }
 
   void say(std::int32_t level, const std::string& text) const {
     detail::call_if_given(output_.message, output_.self, level, text.c_str());

@@ -33,6 +33,9 @@ class ColumnView {
   std::vector<std::string> levels() const { return {raw_.levels, raw_.levels + raw_.level_count}; }
   const leaklab_column& raw() const { return raw_; }
 
+  // Whether it marks the gaps of another column; see LEAKLAB_ABILITY_GAPS.
+  bool marks_gaps() const { return std::string_view(raw_.name).ends_with(LEAKLAB_GAP_MARK); }
+
  private:
   leaklab_column raw_;
   std::size_t rows_;
@@ -161,6 +164,15 @@ class Frame {
     borrow({{kept.name.c_str(), static_cast<std::int32_t>(type), kept.values.data(),
              kept.texts.data(), kept.texts.size()},
             kept.values.size()});
+  }
+
+  // The values of a column, to change them. Throws if the column is borrowed.
+  std::span<double> own_values(std::size_t column) {
+    // Columns are stored in their order, so the search ends at once unless some are borrowed.
+    for (std::size_t i = std::min(column + 1, storage_.size()); i > 0; --i) {
+      if (storage_[i - 1]->values.data() == raw_[column].values) return storage_[i - 1]->values;
+    }
+    throw std::logic_error("a borrowed column cannot be changed");
   }
 
   // Adds columns without copying them, so they must outlive this frame.

@@ -15,6 +15,9 @@ namespace leaklab {
 enum class Kind : std::uint8_t { source, mechanism, estimator, measure };
 enum class Quantity : std::uint8_t { leakage, utility };
 
+// See LEAKLAB_ABILITY_GAPS.
+enum class GapTreatment : std::uint8_t { left_out, marked, passed };
+
 // Copies of a handle share one object.
 class Object {
  public:
@@ -33,6 +36,15 @@ class Object {
 
   bool has(const char* ability) const { return table<AnyTable>(ability).first != nullptr; }
   const leaklab_object& raw() const { return raw_; }
+
+  GapTreatment gap_treatment(Context& context) const {
+    std::int32_t treatment = LEAKLAB_GAPS_LEFT_OUT;
+    if (has(LEAKLAB_ABILITY_GAPS)) {
+      invoke(context, LEAKLAB_ABILITY_GAPS, &leaklab_gaps::treatment, &treatment);
+    }
+    const bool known = treatment == LEAKLAB_GAPS_MARKED || treatment == LEAKLAB_GAPS_PASSED;
+    return known ? static_cast<GapTreatment>(treatment) : GapTreatment::left_out;
+  }
 
  protected:
   template <class Table, class Function, class... Arguments>
@@ -100,6 +112,15 @@ struct Source : Object {
     invoke(context, LEAKLAB_ABILITY_EXACT_SECRET, &leaklab_exact_secret::exact_secret,
            secret.builder().raw());
     return secret;
+  }
+
+  // Gives whether estimates count gaps; see LEAKLAB_ABILITY_HAND_OVER.
+  bool hand_over(Sample& rows, Frame& exact_secret, Context& context) const {
+    std::int32_t counts_gaps = 0;
+    invoke(context, LEAKLAB_ABILITY_HAND_OVER, &leaklab_hand_over::hand_over,
+           rows.secret.builder().raw(), rows.data.builder().raw(), rows.target.builder().raw(),
+           exact_secret.builder().raw(), &counts_gaps);
+    return counts_gaps != 0;
   }
 
   double information(Context& context) const {

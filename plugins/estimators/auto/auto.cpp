@@ -75,6 +75,7 @@ class Auto {
  public:
   static constexpr auto name = "auto";
   static constexpr auto summary = "Chooses among several methods from the data, and says which";
+  static GapTreatment gap_treatment() { return GapTreatment::marked; }
 
   void declare(Parameters& parameters) {
     parameters

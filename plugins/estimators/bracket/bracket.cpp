@@ -212,6 +212,7 @@ class Bracket {
  public:
   static constexpr auto name = "bracket";
   static constexpr auto summary = "Lower and upper bounds, from the mechanism's own density";
+  static GapTreatment gap_treatment() { return GapTreatment::marked; }
 
   void declare(Parameters& parameters) {
     parameters.add("confidence", confidence_, "How often the bracket should hold the truth")

@@ -21,6 +21,7 @@ class Cca {
  public:
   static constexpr auto name = "cca";
   static constexpr auto summary = "Canonical correlations above the noise; linear, many columns";
+  static GapTreatment gap_treatment() { return GapTreatment::marked; }
 
   void declare(Parameters& parameters) {
     parameters

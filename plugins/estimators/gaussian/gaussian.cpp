@@ -18,6 +18,7 @@ class Gaussian {
  public:
   static constexpr auto name = "gaussian";
   static constexpr auto summary = "The Gaussian formula, unbiased; sees linear dependence only";
+  static GapTreatment gap_treatment() { return GapTreatment::marked; }
 
   void declare(Parameters& parameters) { options_.declare(parameters); }
 

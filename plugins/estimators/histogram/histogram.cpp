@@ -160,6 +160,7 @@ class Histogram {
  public:
   static constexpr auto name = "histogram";
   static constexpr auto summary = "Counts in bins; the one for categories, rough for numbers";
+  static GapTreatment gap_treatment() { return GapTreatment::marked; }
 
   void declare(Parameters& parameters) {
     parameters

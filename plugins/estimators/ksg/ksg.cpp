@@ -93,6 +93,7 @@ class Ksg {
  public:
   static constexpr auto name = "ksg";
   static constexpr auto summary = "Nearest neighbours; any law in a few dimensions, ties included";
+  static GapTreatment gap_treatment() { return GapTreatment::marked; }
 
   void declare(Parameters& parameters) {
     parameters.add("k", method_.k, "Neighbours of each row; more gives less noise and more bias")

@@ -3,6 +3,8 @@
 // the answer is near zero, and leaves out answers of exactly zero.
 #include <leaklab/plugin.hpp>
 
+#include "columns/gaps.hpp"
+
 namespace {
 
 using namespace leaklab;
@@ -22,6 +24,7 @@ class Accuracy {
   static constexpr auto name = "accuracy";
   static constexpr auto summary =
       "Absolute and relative error of the answer, and their 95th percentiles";
+  static GapTreatment gap_treatment() { return GapTreatment::marked; }
 
   void measure(const Cell& cell, Context& context) const {
     std::vector<double> absolute;
@@ -30,7 +33,8 @@ class Accuracy {
       const auto index = cell.release.find(exact.name());
       if (exact.categorical() || !index || cell.release[*index].categorical()) continue;
       const ColumnView noisy = cell.release[*index];
-      for (std::size_t row = 0; row < cell.data.rows(); ++row) {
+      for (const std::size_t row :
+           columns::rows_unless(columns::marked_rows(cell.data, exact.name()))) {
         absolute.push_back(std::abs(noisy[row] - exact[row]));
         if (exact[row] != 0) relative.push_back(absolute.back() / std::abs(exact[row]));
       }

@@ -14,6 +14,7 @@ class Anonymity {
  public:
   static constexpr auto name = "anonymity";
   static constexpr auto summary = "The k-anonymity, l-diversity and t-closeness of the release";
+  static GapTreatment gap_treatment() { return GapTreatment::marked; }
 
   static void measure(const Cell& cell, Context& context) {
     const std::size_t rows = cell.release.rows();

@@ -1,11 +1,12 @@
 // How far the release is from the data, as means over all cells: of (y - x)² and |y - x| in numeric
 // columns, and of "the category changed" in categorical ones. Numbers count in their own units, so
 // a column with a large spread outweighs the others. No interval can allow for large losses that
-// are too rare to show in the rows.
+// are too rare to show in the rows. A gap in the data has no loss, and counts for nothing.
 #include <cmath>
 #include <leaklab/plugin.hpp>
 #include <unordered_map>
 
+#include "columns/gaps.hpp"
 #include "special/special.hpp"
 #include "tally/means.hpp"
 
@@ -49,6 +50,51 @@ std::vector<ColumnView> released_forms(FrameView data, FrameView release) {
   return forms;
 }
 
+// For each row that has a known cell of the kind, a mean over columns.
+struct Losses {
+  std::vector<double> squared;
+  std::vector<double> absolute;
+  std::vector<double> changed;
+};
+
+// A numeric column's known cells are weighed so that it counts as much as one with no gaps.
+Losses losses_of(FrameView data, const std::vector<ColumnView>& forms) {
+  const std::size_t rows = data.rows();
+  Losses sums{std::vector<double>(rows), std::vector<double>(rows), std::vector<double>(rows)};
+  std::vector<double> weights(rows);
+  std::vector<double> categories(rows);
+  for (std::size_t i = 0; i < forms.size(); ++i) {
+    const ColumnView original = data[i];
+    const auto known = columns::rows_unless(columns::marked_rows(data, original.name()));
+    if (original.categorical()) {
+      const std::vector<bool> same = same_labels(original, forms[i]);
+      for (const std::size_t row : known) {
+        sums.changed[row] += same[row] ? 0 : 1;
+        ++categories[row];
+      }
+      continue;
+    }
+    const double weight = static_cast<double>(rows) / static_cast<double>(known.size());
+    for (const std::size_t row : known) {
+      const double error = forms[i][row] - original[row];
+      sums.squared[row] += weight * error * error;
+      sums.absolute[row] += weight * std::abs(error);
+      weights[row] += weight;
+    }
+  }
+  const auto numbered =
+      static_cast<double>(rows - static_cast<std::size_t>(std::ranges::count(weights, 0.0)));
+  const double mean_weight = std::accumulate(weights.begin(), weights.end(), 0.0) / numbered;
+  Losses losses;
+  for (std::size_t row = 0; row < rows; ++row) {
+    if (categories[row] > 0) losses.changed.push_back(sums.changed[row] / categories[row]);
+    if (weights[row] == 0) continue;
+    losses.squared.push_back(sums.squared[row] / mean_weight);
+    losses.absolute.push_back(sums.absolute[row] / mean_weight);
+  }
+  return losses;
+}
+
 double skewness_of(std::span<const double> values, double mean, double spread) {
   if (spread == 0) return 0;
   double cubes = 0;
@@ -79,6 +125,7 @@ class Distortion {
  public:
   static constexpr auto name = "distortion";
   static constexpr auto summary = "Mean squared, mean absolute and Hamming distance from X to Y";
+  static GapTreatment gap_treatment() { return GapTreatment::marked; }
 
   void declare(Parameters& parameters) {
     parameters
@@ -89,41 +136,21 @@ class Distortion {
   }
 
   void measure(const Cell& cell, Context& context) const {
-    const std::size_t rows = cell.data.rows();
-    if (rows == 0) throw Skipped("there are no rows");
-    if (cell.release.columns() != cell.data.columns()) {
+    if (cell.data.rows() == 0) throw Skipped("there are no rows");
+    const Frame data = columns::without_marks(cell.data);
+    if (columns::without_marks(cell.release).columns() != data.columns()) {
       throw Skipped("the release has other columns than the data");
     }
-    double categorical = 0;
-    for (const ColumnView column : cell.data) categorical += column.categorical() ? 1 : 0;
-    const double numeric = static_cast<double>(cell.data.columns()) - categorical;
-
-    std::vector<double> squared(rows);
-    std::vector<double> absolute(rows);
-    std::vector<double> changed(rows);
-    const std::vector<ColumnView> forms = released_forms(cell.data, cell.release);
-    for (std::size_t i = 0; i < forms.size(); ++i) {
-      const ColumnView original = cell.data[i];
-      const ColumnView& released = forms[i];
-      if (original.categorical()) {
-        const std::vector<bool> same = same_labels(original, released);
-        for (std::size_t row = 0; row < rows; ++row) changed[row] += same[row] ? 0 : 1;
-        continue;
-      }
-      for (std::size_t row = 0; row < rows; ++row) {
-        const double error = released[row] - original[row];
-        squared[row] += error * error / numeric;
-        absolute[row] += std::abs(error) / numeric;
-      }
+    const Losses losses = losses_of(cell.data, released_forms(data, cell.release));
+    if (!losses.squared.empty()) {
+      report(mean_loss("mean_squared", losses.squared, risk()), context);
+      report(mean_loss("mean_absolute", losses.absolute, risk()), context);
     }
-    if (numeric > 0) {
-      report(mean_loss("mean_squared", squared, risk()), context);
-      report(mean_loss("mean_absolute", absolute, risk()), context);
+    if (!losses.changed.empty()) {
+      report(tally::share_metric("hamming", losses.changed, -special::normal_quantile(risk())),
+             context);
     }
-    if (categorical > 0) {
-      for (double& count : changed) count /= categorical;
-      report(tally::share_metric("hamming", changed, -special::normal_quantile(risk())), context);
-    }
+    if (data.columns() < cell.data.columns()) context.note("each column counts by its known cells");
   }
 
  private:

@@ -1,8 +1,9 @@
 // What the release is still good for: trains learners to predict the source's target from Y, and
 // scores the best on rows that it never saw. It assumes that whoever uses the release has the
-// target for the rows that they train on.
+// target for the rows that they train on. A gap is no target, so only known ones are predicted.
 #include <leaklab/plugin.hpp>
 
+#include "columns/gaps.hpp"
 #include "learners/scores.hpp"
 #include "tally/means.hpp"
 
@@ -26,6 +27,7 @@ class Prediction {
  public:
   static constexpr auto name = "prediction";
   static constexpr auto summary = "How well the release predicts the table's target";
+  static GapTreatment gap_treatment() { return GapTreatment::marked; }
 
   void declare(Parameters& parameters) { options_.declare(parameters); }
 
@@ -33,10 +35,11 @@ class Prediction {
     if (cell.target.columns() == 0) throw Skipped("the source has no target: set \"target\" on it");
     Frame inputs;  // a target that is published too must not predict itself
     for (const ColumnView column : cell.release) {
-      if (!cell.target.find(column.name())) inputs.borrow(column);
+      if (!cell.target.find(columns::marked_name(column))) inputs.borrow(column);
     }
-    const learners::Contest contest(inputs, options_, context);
-    learners::report(contest.run_all(cell.target), metrics_of, context);
+    auto results = learners::guess_known(inputs, cell.target, options_, context);
+    if (results.empty()) throw Skipped("too few rows have a known target to predict");
+    learners::report(std::move(results), metrics_of, context);
   }
 
  private:

@@ -5,6 +5,7 @@
 // number is given a normal law, whose log loss depends on its unit and may be negative.
 #include <leaklab/plugin.hpp>
 
+#include "columns/gaps.hpp"
 #include "learners/contest.hpp"
 #include "tally/means.hpp"
 
@@ -65,15 +66,24 @@ class Reconstruction {
  public:
   static constexpr auto name = "reconstruction";
   static constexpr auto summary = "How well a trained decoder recovers the data from the release";
+  static GapTreatment gap_treatment() { return GapTreatment::marked; }
 
   void declare(Parameters& parameters) { options_.declare(parameters); }
 
   void measure(const Cell& cell, Context& context) const {
-    const learners::Contest contest(cell.release, options_, context);
+    columns::UsableRows usable(cell.data.rows());
+    usable.leave_out_gaps(cell.data, columns::Gaps::marked);
+    if (!usable.all())
+      context.warn(usable.loss() + "; name fewer columns in \"data\" to keep more");
+    const auto known = [rows = usable.rows(), &usable](FrameView frame) {
+      return usable.all() ? side_by_side(frame, {}) : take_rows(frame, rows);
+    };
+    const Frame data = known(columns::without_marks(cell.data));
+    const learners::Contest contest(known(cell.release), options_, context);
     std::vector<learners::Result> results;
-    for (std::size_t i = 0; i < cell.data.columns(); ++i) {
-      results.push_back(contest.run(cell.data.slice_columns(i, 1)));
-      context.progress(static_cast<double>(i + 1) / static_cast<double>(cell.data.columns()));
+    for (std::size_t i = 0; i < data.columns(); ++i) {
+      results.push_back(contest.run(data.view().slice_columns(i, 1)));
+      context.progress(static_cast<double>(i + 1) / static_cast<double>(data.columns()));
     }
     report(results, &learners::Result::best, "", context);
     report(results, &learners::Result::blind, "baseline_", context);

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "columns/gaps.hpp"
 #include "recoding/outputs.hpp"
 #include "recoding/recoder.hpp"
 #include "tally/diversity.hpp"
@@ -55,7 +56,7 @@ class Generalize : public Recoder {
       if (data[i].categorical() || numbers_ == "range") {
         add_labels(outputs, data[i].name(), box_labels(data, i, groups));
       } else {
-        outputs.builder().copy(typical_rows(data.slice_columns(i, 1), groups, channel));
+        outputs.builder().copy(typical_rows(columns::with_its_mark(data, i), groups, channel)[0]);
       }
     }
     adopt(data, std::move(groups.tree), channel, outputs);
