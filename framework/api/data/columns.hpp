@@ -10,6 +10,15 @@ void append_bits(Data::Column& column, std::uint64_t bits, std::size_t bytes);
 
 void append_missing(Data::Column& column);
 
+// Appends all rows of `more`. A column with no rows takes on its type.
+void append_rows(Data::Column& column, const Data::Column& more);
+
+// A copy of the given rows, in that order.
+Data::Column rows_of(const Data::Column& column, std::span<const std::size_t> rows);
+
+// Equal for two rows of a column just if a file would hold the same for both.
+std::string stored_form(const Data::Column& column, std::size_t row);
+
 bool has_arrow_type(const Data::Column& column);
 
 // Throws BadInput for a foreign column.

@@ -3,6 +3,7 @@
 #include <leaklab/error.hpp>
 #include <leaklab/evidence.hpp>
 
+#include <array>
 #include <bit>
 #include <cmath>
 #include <set>
@@ -76,6 +77,35 @@ void host::append_missing(Data::Column& column) {
     column.numbers.push_back(unknown);
   }
   if (column.has_wholes()) column.wholes.push_back(0);
+}
+
+void host::append_rows(Data::Column& column, const Data::Column& more) {
+  if (column.rows() == 0) {
+    column = more;
+    return;
+  }
+  column.numbers.insert(column.numbers.end(), more.numbers.begin(), more.numbers.end());
+  column.wholes.insert(column.wholes.end(), more.wholes.begin(), more.wholes.end());
+  column.texts.insert(column.texts.end(), more.texts.begin(), more.texts.end());
+}
+
+Data::Column host::rows_of(const Data::Column& column, std::span<const std::size_t> rows) {
+  Data::Column taken{.name = column.name, .type = column.type, .ticks_a_day = column.ticks_a_day};
+  for (const std::size_t row : rows) {
+    if (column.has_texts()) taken.texts.push_back(column.texts[row]);
+    if (!column.has_texts()) taken.numbers.push_back(column.numbers[row]);
+    if (column.has_wholes()) taken.wholes.push_back(column.wholes[row]);
+  }
+  return taken;
+}
+
+std::string host::stored_form(const Data::Column& column, std::size_t row) {
+  if (column.has_texts()) return column.texts[row];
+  if (std::isnan(column.numbers[row])) return "";
+  const auto bits =
+      column.has_wholes() ? column.wholes[row] : std::bit_cast<std::uint64_t>(column.numbers[row]);
+  const auto bytes = std::bit_cast<std::array<char, sizeof(bits)>>(bits);
+  return {bytes.begin(), bytes.end()};
 }
 
 void host::require_readable(const Data::Column& column, const std::string& table) {

@@ -31,10 +31,11 @@ struct Estimates {
     std::vector<std::string> warnings{};
     std::vector<std::string> notes{};
     std::string refusal{};  // with `each`, why this column has no estimate
+    std::size_t rows = 0;   // that it used: those with no gap in its columns, unless gaps count
   };
 
   EstimateRequest request;
-  std::size_t rows = 0;             // that were used
+  std::size_t rows = 0;             // that were used; with `each`, the most that a column had
   std::vector<Finding> findings{};  // the largest first; one, unless `each` was asked for
   std::vector<std::string> table_warnings{};
   Messages warnings{};  // all of them

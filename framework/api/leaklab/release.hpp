@@ -1,6 +1,7 @@
 // A mechanism applied to a real table, if its budget is met.
 #pragma once
 
+#include <leaklab/data.hpp>
 #include <leaklab/handles.hpp>
 #include <leaklab/run.hpp>
 
@@ -8,7 +9,7 @@ namespace leaklab {
 
 struct ReleaseRequest {
   SpecInput spec{};                            // with one table and one mechanism
-  std::optional<std::filesystem::path> out{};  // a CSV file to write
+  std::optional<std::filesystem::path> out{};  // a CSV or .parquet file to write
   std::optional<double> max_leakage{};         // a budget to verify, in the spec's unit
   bool keep_order = false;                     // of the rows, which can leak
   std::optional<std::filesystem::path> save_fit{};
@@ -42,7 +43,7 @@ struct Budgets {
 
 struct Release {
   std::string refusal;  // if set, there is no `table` and no `fit`, and nothing was written
-  Frame table;
+  Frame table;          // the released values; a gap is NaN, or the category LEAKLAB_GAP
   std::vector<std::optional<int>> rounding;  // the power of ten to which each column is rounded
   std::string fit;                           // what `save_fit` holds
   std::string file;                          // `out`
@@ -64,9 +65,12 @@ struct Release {
   std::vector<Metric> utility;
   std::vector<std::string> unmeasured;  // the spec's measures that do not apply, and why
   std::optional<Claim> claim;
-  std::vector<std::string> reading;  // under a claim: how the cells were read, by the settings
+  std::vector<std::string> reading;  // how cells were read and written
   std::string unclaimed;             // why a mechanism that offers a claim has none here
   Messages warnings;
+  // The same rows as the file has them: untouched cells as they were, and dates as dates. For a CSV
+  // file every column is text; otherwise each has its type.
+  std::vector<Data::Column> cells{};
 };
 
 }  // namespace leaklab

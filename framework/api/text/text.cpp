@@ -56,7 +56,11 @@ std::string csv_text(std::string_view text) {
   const bool formula = first != std::string_view::npos &&
                        std::string_view("=+-@").find(text[first]) != std::string_view::npos &&
                        !as_number(text);
-  std::string cell = formula ? "'" : "";
+  return formula ? csv_quoted("'" + std::string(text)) : csv_quoted(text);
+}
+
+std::string csv_quoted(std::string_view text) {
+  std::string cell;
   for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
   // Some spreadsheets split at semicolons and tabs too.
   return cell.find_first_of(",\"\r\n;\t") == std::string::npos ? cell : '"' + cell + '"';

@@ -38,6 +38,9 @@ void replace_all(std::string& text, std::string_view from, std::string_view to);
 // Quoted if need be. What a spreadsheet would run as a formula gets a leading apostrophe.
 std::string csv_text(std::string_view text);
 
+// Only quoted, for a text that is known to be no formula.
+std::string csv_quoted(std::string_view text);
+
 // Without the control characters that a terminal would obey.
 std::string terminal_text(std::string_view text);
 

@@ -160,7 +160,7 @@ void Options::table_flags(Settings& reading, bool typed) {
            add_type)
         .takes = Option::Takes::repeated;
     setting("missing", "drop|keep",
-            "Drop rows that miss a value (the default), or make missing a category");
+            "Leave a gap's row out of the estimates that use it (the default), or count the gap");
   }
   setting("delimiter", "NAME", "Between cells: comma, semicolon, tab, pipe or space");
   setting("decimal", "NAME", "The decimal mark: point or comma");

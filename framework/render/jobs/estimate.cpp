@@ -38,7 +38,7 @@ Json json_of(const Estimates::Finding& finding, const Estimates& all) {
           {"p_value", json_number(finding.p_value)},
           {"unit", all.request.unit},
           {"estimator", all.request.estimator},
-          {"rows", all.rows},
+          {"rows", finding.rows},
           {"warnings", warnings},
           {"notes", finding.notes}};
 }
@@ -48,8 +48,13 @@ std::string quantity(const std::string& a, const EstimateRequest& asked) {
                      joined(asked.given));
 }
 
+bool rows_differ(const Estimates& all) {
+  return std::ranges::any_of(all.findings, [&](const auto& one) { return one.rows != all.rows; });
+}
+
 std::string method_of(const Estimates& all) {
-  return fmt::format("{} on {} rows", all.request.estimator, all.rows);
+  return fmt::format("{} on {}{} rows", all.request.estimator, rows_differ(all) ? "up to " : "",
+                     all.rows);
 }
 
 // What a figure shows beyond an estimate, if anything.
@@ -67,14 +72,14 @@ std::string worth_of(const Estimate& figure) {
 Table ranking_of(const Estimates& all) {
   Table table{
       quantity("column", all.request) + " in " + all.request.unit + ", by " + method_of(all),
-      {"column", "value", "low", "high", "p", ""}};
+      {"column", "value", "low", "high", "p", "rows", ""}};
   const bool alike = std::ranges::all_of(all.findings, [&](const Estimates::Finding& other) {
     return worth_of(other.estimate) == worth_of(all.estimate());
   });
-  for (const auto& [a, estimate, p_value, warnings, notes, refusal] : all.findings) {
+  for (const auto& [a, estimate, p_value, warnings, notes, refusal, rows] : all.findings) {
     table.rows.push_back({a.front(), refusal.empty() ? number_item(estimate.value) : "skipped",
                           number_item(estimate.low), number_item(estimate.high),
-                          number_item(p_value),
+                          number_item(p_value), rows_differ(all) ? std::to_string(rows) : "",
                           consistent_with_zero(estimate) ? "consistent with 0" : ""});
     if (const std::string worth = worth_of(estimate); !worth.empty()) {
       table.note(alike ? worth : a.front() + ", " + worth);

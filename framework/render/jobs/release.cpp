@@ -36,10 +36,11 @@ class Statement {
           "leakage and utility would come from the rows without noise, so they are not shown: "
           "`run` measures them, and so does a release with ‹max_leakage›, which claims nothing");
       line(
-          "both leave out rows with a missing value, which this file keeps: what such gaps tell of "
-          "the secret is limited by epsilon alone");
+          R"(this file fills its gaps; with ‹missing = "keep"› both show them, and so count all that )"
+          "they can tell of the secret");
       return text_;
     }
+    for (const std::string& rule : release_.reading) line(rule);
     leakage();
     if (!release_.reached.empty()) heading("Reached in the file, of what the mechanism promises");
     metrics(release_.reached);
@@ -67,7 +68,9 @@ class Statement {
     const Findings& found = release_.findings;
     heading("Leakage I(S;Y) about " + release_.about);
     for (const Check& check : found.checks) {
-      line(check_text(check, release_.unit, found.unseen_at_the_fit));
+      const bool fewer = check.on == Check::On::all_rows && check.rows < release_.rows;
+      line(check_text(check, release_.unit, found.unseen_at_the_fit) +
+           (fewer ? " that have the secret" : ""));
     }
     if (found.checks.empty()) line("unknown: " + found.unchecked);
     line("H(S), all there is to learn: " + (std::isnan(release_.secret_entropy)

@@ -5,6 +5,9 @@
 #include <leaklab/plugin.hpp>
 
 #include <charconv>
+#include <deque>
+
+#include "columns/gaps.hpp"
 
 namespace {
 
@@ -32,6 +35,7 @@ std::vector<double> bin_tops(const std::vector<double>& sorted, std::size_t bins
 
 void add_binned(Frame& frame, const ColumnView& column, std::size_t bins) {
   std::vector<double> values(column.values().begin(), column.values().end());
+  const bool has_gaps = std::erase_if(values, [](double value) { return std::isnan(value); }) > 0;
   std::sort(values.begin(), values.end());
   const std::vector<double> tops = bin_tops(values, bins);
   Names levels;
@@ -40,12 +44,44 @@ void add_binned(Frame& frame, const ColumnView& column, std::size_t bins) {
     levels.push_back(*bottom == top ? text_of(top) : text_of(*bottom) + " to " + text_of(top));
     bottom = std::upper_bound(bottom, values.end(), top);
   }
+  if (has_gaps) levels.emplace_back(LEAKLAB_GAP);
+  values.resize(column.values().size());
   for (std::size_t row = 0; row < values.size(); ++row) {
-    const auto bin = std::lower_bound(tops.begin(), tops.end(), column[row]);
+    const auto bin =
+        std::isnan(column[row]) ? tops.end() : std::ranges::lower_bound(tops, column[row]);
     values[row] = static_cast<double>(bin - tops.begin());
   }
   frame.add(column.name(), std::move(values), ColumnType::categorical, std::move(levels));
 }
+
+// Columns that can be given up one by one.
+class Loose {
+ public:
+  leaklab_builder builder() {
+    return {sizeof(leaklab_builder), this,
+            [](void* self, const leaklab_column* shape, std::size_t rows) -> double* {
+              try {
+                Frame& own = static_cast<Loose*>(self)->columns_.emplace_back();
+                return own.builder().add_like({*shape, 0}, rows).data();
+              } catch (const std::exception&) {
+                return nullptr;
+              }
+            }};
+  }
+
+  Frame view() const {
+    Frame all;
+    for (const Frame& column : columns_) all.borrow(column.view());
+    return all;
+  }
+
+  void move_into(const FrameBuilder& builder) {
+    for (; !columns_.empty(); columns_.pop_front()) builder.copy(columns_.front().view());
+  }
+
+ private:
+  std::deque<Frame> columns_;
+};
 
 class Table {
  public:
@@ -59,8 +95,10 @@ class Table {
     parameters.add("target", target_names_, "The columns that the release should predict");
     parameters.add("types", types_, "The type of a column, where it should not be detected")
         .one_of({"continuous", "integer", "categorical", "time"});
-    parameters.add("missing", missing_, "Drop rows with a missing value, or keep it as a category")
-        .one_of({"drop", "keep"});
+    parameters
+        .add("missing", missing_,
+             "Estimates leave a gap's row out, or count the gap; or the table drops the row")
+        .one_of({"pass", "keep", "drop"});
     parameters.add("secret_bins", secret_bins_, "Cut a numeric secret into bins of equal mass")
         .at_least(2);
     declare_format(parameters);
@@ -70,29 +108,53 @@ class Table {
     if (secret_names_.empty()) throw BadInput("secret must name at least one column");
     if (data_names_ && data_names_->empty()) throw BadInput("data must name at least one column");
     require_one_role_each();
-    table_ = context.read_table(path_, reader_options());
-    const std::size_t named = secret_names_.size() + target_names_.size();
-    target_.borrow(table_.view().slice_columns(secret_names_.size(), target_names_.size()));
-    data_.borrow(table_.view().slice_columns(named, table_.columns() - named));
-    if (data_.columns() == 0) throw BadInput(path_ + ": no column is left to be the data");
-    bin_secret(exact_secret(), context);
+    Loose secret;
+    const std::array builders{secret.builder(), target_.builder(), data_.builder()};
+    context.read_roles(path_, reader_options(), {builders.data(), &builders[1], &builders[2]});
+    secret.move_into(exact_secret_.builder());
+    if (data_.view().columns() == 0) throw BadInput(path_ + ": no column is left to be the data");
+    bin_secret(exact_secret_, context);
   }
 
-  std::size_t population() const { return table_.rows(); }
+  bool hand_over_rows(const SampleBuilder& rows, const FrameBuilder& exact_secret) {
+    rows.secret.copy(secret_.view());
+    if (binned_) exact_secret.copy(exact_secret_.view());
+    data_.move_into(rows.data);
+    target_.move_into(rows.target);
+    return missing_ == "keep";
+  }
 
-  FrameView exact_secret() const { return table_.view().slice_columns(0, secret_names_.size()); }
+  // A plugin that makes this source itself gets the complete rows.
+  std::size_t population() const { return complete().rows().size(); }
 
-  void draw(std::size_t rows, const SampleBuilder& sample, Context& /*context*/) {
-    if (rows > population()) {
-      throw BadInput(path_ + " has " + std::to_string(population()) + " usable rows, not " +
-                     std::to_string(rows));
+  FrameView exact_secret() {
+    complete_secret_ = columns::table_of_rows(exact_secret_, complete().rows());
+    return complete_secret_;
+  }
+
+  void draw(std::size_t count, const SampleBuilder& sample, Context& context) const {
+    const columns::UsableRows usable = complete();
+    const std::vector<std::size_t> rows = usable.rows();
+    if (count > rows.size()) {
+      throw BadInput(path_ + " has " + std::to_string(rows.size()) + " usable rows, not " +
+                     std::to_string(count));
     }
-    sample.secret.copy(secret_.view().head(rows));
-    sample.data.copy(data_.view().head(rows));
-    sample.target.copy(target_.view().head(rows));
+    if (!usable.all()) context.warn(path_ + ": " + usable.loss());
+    sample.secret.copy(columns::table_of_rows(secret_, rows).view().head(count));
+    sample.data.copy(columns::table_of_rows(data_.view(), rows).view().head(count));
+    sample.target.copy(columns::table_of_rows(target_.view(), rows).view().head(count));
   }
 
  private:
+  columns::UsableRows complete() const {
+    columns::UsableRows usable(exact_secret_.rows());
+    const auto gaps = missing_ == "keep" ? columns::Gaps::marked : columns::Gaps::all;
+    usable.leave_out_gaps(exact_secret_, gaps);
+    usable.leave_out_gaps(target_.view(), gaps);
+    usable.leave_out_gaps(data_.view(), gaps);
+    return usable;
+  }
+
   void declare_format(Parameters& parameters) {
     parameters.add("delimiter", words_["delimiter"],
                    "Between cells: comma, semicolon, tab, pipe or space");
@@ -127,14 +189,13 @@ class Table {
   }
 
   Settings reader_options() const {
-    Names columns = secret_names_;
-    columns.insert(columns.end(), target_names_.begin(), target_names_.end());
-    if (data_names_) columns.insert(columns.end(), data_names_->begin(), data_names_->end());
-    Settings options = {{"columns", columns},
+    const std::vector<Value> roles{secret_names_, target_names_, data_names_.value_or(Names())};
+    Settings options = {{"roles", Value::list(roles)},
                         {"others", !data_names_},
                         {"distinct", true},
                         {"types", Value::table({types_.begin(), types_.end()})},
-                        {"missing", missing_}};
+                        {"missing", missing_ == "drop" ? "drop" : "pass"},
+                        {"counts_gaps", missing_ == "keep"}};
     if (header_) options.emplace_back("header", *header_);
     for (const auto& [key, word] : words_) {
       if (word) options.emplace_back(key, *word);
@@ -146,16 +207,15 @@ class Table {
   }
 
   void bin_secret(FrameView secret, const Context& context) {
-    bool binned = false;
     for (const ColumnView column : secret) {
       if (!secret_bins_ || column.categorical()) {
         secret_.borrow(column);
         continue;
       }
-      add_binned(secret_, column, std::min(*secret_bins_, table_.rows()));
-      binned = true;
+      add_binned(secret_, column, std::min(*secret_bins_, secret.rows()));
+      binned_ = true;
     }
-    if (secret_bins_ && !binned)
+    if (secret_bins_ && !binned_)
       context.warn("secret_bins does nothing: no secret column is numeric");
   }
 
@@ -164,16 +224,18 @@ class Table {
   std::optional<Names> data_names_;
   Names target_names_;
   std::map<std::string, std::string> types_;
-  std::string missing_ = "drop";
+  std::string missing_ = "pass";
   std::optional<std::size_t> secret_bins_;
   std::optional<bool> header_;
   std::map<std::string, std::optional<std::string>> words_;
   std::map<std::string, std::optional<std::size_t>> lines_;
 
-  Frame table_;  // the others borrow its columns
-  Frame secret_;
-  Frame data_;
-  Frame target_;
+  Frame exact_secret_;
+  Frame secret_;  // it borrows the columns that are not binned
+  bool binned_ = false;
+  Loose data_;
+  Loose target_;
+  Frame complete_secret_;
 };
 
 }  // namespace

@@ -4,8 +4,6 @@ namespace cereal {
 
 using leaklab::Value;
 
-LEAKLAB_WIRE(Data::Column, name, type, numbers, wholes, texts, ticks_a_day)
-
 void save(BinaryOutputArchive& archive, const Value& value) {
   archive(value.type(), value.integer(), value.real(), value.text(), value.keys(), value.items());
 }

@@ -26,6 +26,7 @@
 namespace cereal {
 
 LEAKLAB_WIRE(Budget, on, limit)
+LEAKLAB_WIRE(Data::Column, name, type, numbers, wholes, texts, ticks_a_day)
 LEAKLAB_WIRE(Message, level, text, count)
 LEAKLAB_WIRE(Parameter, name, help, type, depth, flags, minimum, maximum, choices, default_value)
 LEAKLAB_WIRE(Progress, stage, done, total, fraction, within)

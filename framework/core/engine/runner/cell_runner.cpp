@@ -6,6 +6,7 @@
 #include "loader/schema.hpp"
 #include "results/results.hpp"
 #include "stages/checks.hpp"
+#include "stages/shown_cell.hpp"
 #include "stages/subject.hpp"
 #include "text/nearest.hpp"
 #include "truth/truth.hpp"
@@ -81,15 +82,17 @@ struct CellRunner::Group {
   std::string key;
   std::string unit;
   Trace trace;
+  std::unique_ptr<LoadedSource> narrowed;
+  const LoadedSource* source = nullptr;
   Fitted fitted;
   Frame release;
   Subject subject;
   Truth truth;
   double seconds = 0;
 
-  Cell view(const Source& source, FrameView shown) const {
+  Cell view(FrameView shown) const {
     const Sample& rows = fitted.judged;
-    return {rows.secret, rows.data, shown, rows.target, source, fitted.mechanism};
+    return {rows.secret, rows.data, shown, rows.target, source->handle(), fitted.mechanism};
   }
 };
 
@@ -135,12 +138,20 @@ void CellRunner::load_group(const CellTask& task) {
   const auto started = Clock::now();
   group.trace = traced([&](const Bench& bench) {
     if (source_trace_.error) std::rethrow_exception(source_trace_.error);
-    const Rows rows(*source_, task.samples, task.seed, task.repeat);
+    group.narrowed = source_->for_mechanism(task.mechanism, bench);
+    LoadedSource& source = group.narrowed ? *group.narrowed : *source_;
+    group.source = &source;
+    const Rows rows(source, task.samples, task.seed, task.repeat);
+    // A small sample is quicker to copy.
+    const std::size_t held = source.population() == nullptr ? 0 : source.population()->data.rows();
+    if (held > 0 && 8 * rows.count() > held && source.arrangement() != rows.key()) {
+      source.arrange(rows.key(), rows.order(held));
+    }
     group.samples = rows.count();
     group.key = rows.key() + "|" + task.mechanism.identity;
     group.fitted = fit_mechanism(task.mechanism, rows, bench);
     if (!group.fitted.refusal.empty()) throw Skipped(group.fitted.refusal);
-    group.subject = source_->subject(group.fitted.judged.secret);
+    group.subject = source.subject(group.fitted.judged.secret);
 
     Context context = bench.context(group.key + "|apply");
     const Frame& data = group.fitted.judged.data;
@@ -152,9 +163,7 @@ void CellRunner::load_group(const CellTask& task) {
                         ? side_by_side(data, {})
                         : checked_release(group.fitted.mechanism, data, context);
     warn_of_exact_secret(rows, group.release, task.unit, bench);
-    if (!source_->include_target()) {
-      group.truth = truth_of(group.view(source_->handle(), group.release), context);
-    }
+    if (!source.include_target()) group.truth = truth_of(group.view(group.release), context);
   });
   group.seconds = seconds_since(started);
 }
@@ -198,8 +207,11 @@ void CellRunner::estimate(const CellTask& task, Quantity quantity, Computed& com
   Trace trace = traced([&](const Bench& bench) {
     if (group_->trace.error) std::rethrow_exception(group_->trace.error);
     Context context = bench.context(group_->key + "|" + task.method.identity + "|" + metric.name);
-    const Cell cell = group_->view(source_->handle(), group_->release);
     const auto estimator = make<Estimator>(task.method.steps.front(), context);
+    const ShownCell shown(group_->view(group_->release), *group_->source, estimator,
+                          leakage ? ShownCell::Purpose::leakage : ShownCell::Purpose::utility,
+                          context);
+    const Cell& cell = shown.cell();
     check_finite_information(cell.subject(quantity), cell.release);
     const auto started = Clock::now();
     const Estimate found = checked_estimate(estimator.estimate(cell, quantity, context));
@@ -223,8 +235,12 @@ void CellRunner::measure(const CellTask& task, Computed& computed) {
   Trace trace = traced([&](const Bench& bench) {
     if (group_->trace.error) std::rethrow_exception(group_->trace.error);
     Context context = bench.context(group_->key + "|" + task.method.identity);
-    const Frame shown = published(group_->fitted.mechanism, group_->release, context);
-    make<Measure>(use, context).measure(group_->view(source_->handle(), shown), context);
+    const Fitted& fitted = group_->fitted;
+    const Frame file = published(fitted.mechanism, fitted.judged.data, group_->release, context);
+    const auto measure = make<Measure>(use, context);
+    const ShownCell shown(group_->view(file), *group_->source, measure, ShownCell::Purpose::measure,
+                          context);
+    measure.measure(shown.cell(), context);
     if (bench.recorder.metrics.empty()) throw Skipped("the measure gave no number");
   });
   trace.confidence = confidence_of(task.method, host_);
@@ -274,6 +290,7 @@ Checked CellRunner::check(const CheckTask& task) {
   Sample probe;
   if (task.source) {
     load_source(*task.source);
+    group_.reset();  // it borrows rows that may now be put in another order
     const Trace drawing = traced([&](const Bench& bench) {
       if (source_trace_.error) std::rethrow_exception(source_trace_.error);
       source_->rows_for(task.most_samples);
@@ -291,8 +308,11 @@ Checked CellRunner::check(const CheckTask& task) {
       if (entry.kind == Kind::estimator) make<Estimator>(entry.steps.front(), context);
       if (entry.kind == Kind::measure) make<Measure>(entry.steps.front(), context);
       if (entry.kind != Kind::mechanism) return;
-      const Sample& sample = source_->population() == nullptr ? probe : *source_->population();
-      const Mechanism mechanism = assemble(entry, *source_, sample.target, {}, context);
+      const auto narrowed = source_->for_mechanism(entry, bench);
+      const LoadedSource& source = narrowed ? *narrowed : *source_;
+      source.rows_for(task.most_samples);
+      const Sample& sample = source.population() == nullptr ? probe : *source.population();
+      const Mechanism mechanism = assemble(entry, source, sample.target, {}, context);
       checked.learns[i] = entry.tuning || mechanism.has(LEAKLAB_ABILITY_FIT);
       mechanism.prepare(sample.data, context);
     });

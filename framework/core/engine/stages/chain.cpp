@@ -6,8 +6,10 @@
 #include <mutex>
 #include <unordered_set>
 
+#include "columns/gaps.hpp"
 #include "stages/chain_columns.hpp"
 #include "stages/checks.hpp"
+#include "stages/shown_cell.hpp"
 #include "store/encoding.hpp"
 
 namespace leaklab::host {
@@ -31,10 +33,36 @@ Claim composed(const Claim& first, const Claim& second) {
   return both;
 }
 
+// One step on all columns, which needs a chain only to keep marks from it.
+bool is_bare(const std::vector<Step>& steps, const Names& untouched) {
+  return steps.size() == 1 && steps.front().columns.empty() && untouched.empty();
+}
+
+// Each gap takes its column's known values in turn, so that a spread is that of the known ones.
+Frame with_typical_stand_ins(FrameView input, const ChainColumns& all) {
+  Frame typical;
+  for (const ColumnView column : input) {
+    const std::string mark = columns::mark_name(column.name());
+    if (!all.has(mark)) {
+      typical.borrow(column);
+      continue;
+    }
+    const std::vector<bool> gaps = columns::gap_rows(all.only({mark}).frame());
+    const std::vector<std::size_t> known = columns::rows_unless(gaps);
+    const std::size_t count = gaps.size() - known.size();
+    const auto values = typical.builder().add_like(column, gaps.size());
+    for (std::size_t row = 0, filled = 0; row < values.size(); ++row) {
+      values[row] =
+          column[gaps[row] && !known.empty() ? known[filled++ * known.size() / count] : row];
+    }
+  }
+  return typical;
+}
+
 class Chain {
  public:
   Chain(std::vector<Step> steps, const Names& untouched)
-      : untouched_(untouched.begin(), untouched.end()) {
+      : untouched_(untouched.begin(), untouched.end()), bare_(is_bare(steps, untouched)) {
     std::unordered_set<std::string> taken;
     for (Step& step : steps) {
       if (step.columns.empty() && steps.size() > 1) disjoint_ = false;
@@ -55,7 +83,19 @@ class Chain {
     if (name == LEAKLAB_ABILITY_PRIVACY && !disjoint_) return able(links_.front());
     if (name == LEAKLAB_ABILITY_PRIVACY && links_.empty()) return false;
     if (name == LEAKLAB_ABILITY_MECHANISM || name == LEAKLAB_ABILITY_PREPARE) return true;
+    if (name == LEAKLAB_ABILITY_GAPS) return true;
     return disjoint_ && std::ranges::all_of(links_, able);
+  }
+
+  GapTreatment gap_treatment() const {
+    return reads_marks_ ? GapTreatment::marked : GapTreatment::passed;
+  }
+
+  // For steps that have been prepared and fitted already.
+  void adopt(FrameView data, Context& context) {
+    for (Link& link : links_) link.prepared = true;
+    probe_ = Frame(data.head(1));
+    walk(data, context, [](const Link&, FrameView) { return true; });
   }
 
   // Steps after one that learns have no input yet, so `fit` or `load` prepares them.
@@ -90,7 +130,7 @@ class Chain {
     if (!judged || judged->rows != fingerprint(data)) judged = pass(data, context);
     Frame published;
     decode(judged->release.frame(), published.builder(), context);
-    judge_promises(judged->promisers, secret, published, context);
+    judge_promises(judged->promisers, secret, with_settled_gaps(published, data), context);
   }
 
   void decode(FrameView code, const FrameBuilder& published, Context& context) const {
@@ -131,7 +171,8 @@ class Chain {
   }
 
   Claim claim(Context& context) const {
-    for (const std::string& name : probe_.view().names()) {
+    // The claim is of rows with no gap, and a release under it has none.
+    for (const std::string& name : columns::without_marks(probe_).view().names()) {
       const auto reader = readers_.find(name);
       if (reader != readers_.end() && (disjoint_ || reader->second.link == 0)) continue;
       throw Skipped("column \"" + name + "\" passes " +
@@ -153,7 +194,10 @@ class Chain {
   std::string save(Context& context) const {
     Encoder out;
     for (const Link& link : links_) {
-      out.text(link.mechanism.has(LEAKLAB_ABILITY_STATE) ? link.mechanism.save(context) : "");
+      std::string state =
+          link.mechanism.has(LEAKLAB_ABILITY_STATE) ? link.mechanism.save(context) : "";
+      if (bare_) return state;  // as it is saved from a table with no gaps
+      out.text(state);
     }
     return out.bytes();
   }
@@ -161,7 +205,7 @@ class Chain {
   void load(std::string_view saved, Context& context) {
     Decoder in(saved);
     walk(probe_, context, [&](const Link& link, FrameView) {
-      const std::string state = in.text();
+      const std::string state = bare_ ? std::string(saved) : in.text();
       if (link.mechanism.has(LEAKLAB_ABILITY_STATE)) link.mechanism.load(state, context);
       return true;
     });
@@ -214,6 +258,18 @@ class Chain {
     return link.mechanism.decode(made, context);
   }
 
+  void choose_inputs(Link& link, const ChainColumns& current) {
+    link.inputs = link.columns.empty() ? columns::without_marks(current.frame()).view().names()
+                                       : link.columns;
+    std::erase_if(link.inputs, [&](const auto& name) { return untouched_.contains(name); });
+    for (std::size_t i = 0, count = link.inputs.size(); link.reads_marks && i < count; ++i) {
+      const std::string mark = columns::mark_name(link.inputs[i]);
+      if (!current.has(mark)) continue;
+      link.inputs.push_back(mark);
+      reads_marks_ = true;
+    }
+  }
+
   // Prepares each step on what the earlier ones give, for as long as `ready` says that it can run.
   template <class Ready>
   void walk(FrameView data, Context& context, const Ready& ready) {
@@ -222,13 +278,16 @@ class Chain {
     ChainColumns current(data);
     for (std::size_t i = 0; i < links_.size(); ++i) {
       Link& link = links_[i];
-      link.inputs = link.columns.empty() ? current.frame().view().names() : link.columns;
-      std::erase_if(link.inputs, [&](const auto& name) { return untouched_.contains(name); });
+      choose_inputs(link, current);
       for (std::size_t j = 0; j < link.inputs.size(); ++j) {
         readers_.try_emplace(link.inputs[j], Reader{i, j});
       }
       const Frame input = current.only(link.inputs).frame();
-      if (!std::exchange(link.prepared, true)) link.mechanism.prepare(input, context);
+      if (!std::exchange(link.prepared, true)) {
+        link.mechanism.prepare(
+            link.reads_marks ? side_by_side(input, {}) : with_typical_stand_ins(input, current),
+            context);
+      }
       if (!ready(link, input)) return;
       const bool last = i + 1 == links_.size();
       Frame made = through(link, input.view().head(last ? 1 : input.rows()), context);
@@ -240,7 +299,9 @@ class Chain {
   std::vector<Link> links_;
   std::unordered_set<std::string> untouched_;
   std::unordered_map<std::string, Reader> readers_;
+  bool bare_;
   bool disjoint_ = true;
+  bool reads_marks_ = false;
   Frame probe_;
   mutable std::mutex latest_mutex_;
   mutable std::shared_ptr<const Pass> latest_;
@@ -248,11 +309,17 @@ class Chain {
 
 }  // namespace
 
-Mechanism chain(std::vector<Step> steps, const std::vector<std::string>& untouched) {
-  if (steps.size() == 1 && steps.front().columns.empty() && untouched.empty()) {
-    return steps.front().mechanism;
-  }
+Mechanism chain(std::vector<Step> steps, const Names& untouched, bool has_marks) {
+  if (is_bare(steps, untouched) && !has_marks) return steps.front().mechanism;
   return make_object<Mechanism>(std::make_unique<Chain>(std::move(steps), untouched));
 }
+
+Mechanism passing_others(const Mechanism& ready, FrameView data, Context& context) {
+  auto wider = std::make_unique<Chain>(std::vector<Step>{{ready, data.names()}}, Names());
+  wider->adopt(data, context);
+  return make_object<Mechanism>(std::move(wider));
+}
+
+Names step_columns(const Names& listed, const Names& /*names*/) { return listed; }
 
 }  // namespace leaklab::host

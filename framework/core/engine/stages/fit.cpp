@@ -51,17 +51,24 @@ void require_categories_as_spelled(const Entry& mechanism, const LoadedSource& s
 }  // namespace
 
 Mechanism assemble(const Entry& entry, const LoadedSource& source, FrameView target,
-                   const std::optional<Value>& tuned, Context& context) {
+                   const std::optional<Value>& tuned, Context& context, bool more_marks) {
   require_categories_as_spelled(entry, source);
+  std::vector<std::string> names;
+  if (source.population() != nullptr) {
+    names = columns::without_marks(source.population()->data).view().names();
+  }
   std::vector<Step> steps;
   for (Use use : entry.steps) {
     if (tuned && entry.tuning && std::ranges::count(entry.tuning->steps, steps.size()) > 0) {
       use.settings.set(entry.tuning->parameter.name, *tuned);
     }
-    steps.push_back({make<Mechanism>(use, context), use.columns});
+    const auto mechanism = make<Mechanism>(use, context);
+    steps.push_back({mechanism, step_columns(use.columns, names),
+                     mechanism.gap_treatment(context) == GapTreatment::marked});
   }
   return chain(std::move(steps),
-               source.include_target() ? target.names() : std::vector<std::string>{});
+               source.include_target() ? target.names() : std::vector<std::string>{},
+               more_marks || source.has_marks());
 }
 
 void train(const Mechanism& mechanism, const Sample& sample, Context& context) {

@@ -14,8 +14,8 @@ Check judge(const Tuning& by, const LoadedSource& source, const Mechanism& mecha
 // The value of a method's parameter `confidence`, if it has one and that is a share.
 std::optional<double> confidence_setting(const Plugin& plugin, const Value& written);
 
-// What a mechanism publishes for the output of its `apply`.
-Frame published(const Mechanism& mechanism, FrameView release, Context& context);
+// What a mechanism publishes for `release`, the output of its `apply` on `data`. It may borrow.
+Frame published(const Mechanism& mechanism, FrameView data, FrameView release, Context& context);
 
 struct Fitted {
   Mechanism mechanism;  // not ready if the budget is not met
@@ -28,8 +28,9 @@ struct Fitted {
 };
 
 // The entry's steps as one mechanism, not yet prepared, with `tuned` for its tuned parameter.
+// Its data may have marks that the source's lack.
 Mechanism assemble(const Entry& entry, const LoadedSource& source, FrameView target,
-                   const std::optional<Value>& tuned, Context& context);
+                   const std::optional<Value>& tuned, Context& context, bool more_marks = false);
 
 // Prepares a mechanism, and fits it if it learns.
 void train(const Mechanism& mechanism, const Sample& sample, Context& context);

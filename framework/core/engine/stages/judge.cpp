@@ -1,6 +1,7 @@
 #include "loader/schema.hpp"
 #include "stages/checks.hpp"
 #include "stages/fit.hpp"
+#include "stages/shown_cell.hpp"
 #include "text/nearest.hpp"
 
 namespace leaklab::host {
@@ -41,15 +42,20 @@ Check judge(const Tuning& by, const LoadedSource& source, const Mechanism& mecha
   Subject subject = source.subject(sample.secret);
   const bool leakage = by.budget.on == Budget::On::leakage;
   if (leakage) {
-    figure = checked_estimate(
-        make<Estimator>(by.by, context).estimate(cell, Quantity::leakage, context));
+    const auto estimator = make<Estimator>(by.by, context);
+    const ShownCell shown(cell, source, estimator, ShownCell::Purpose::budget, context);
+    figure = checked_estimate(estimator.estimate(shown.cell(), Quantity::leakage, context));
+    if (!shown.covers_the_file()) figure.evidence.kind = Evidence::Kind::estimate;
+    check.rows = shown.cell().data.rows();
     check.tail = reports.metrics;
   } else {
-    const Frame shown = published(mechanism, release, context);
-    cell.release = shown;
+    const Frame file = published(mechanism, sample.data, release, context);
+    cell.release = file;
     Recorder measured;
     Context measuring = context.part(measured, context.random().fork(), bench.threads);
-    make<Measure>(by.by, measuring).measure(cell, measuring);
+    const auto measure = make<Measure>(by.by, measuring);
+    const ShownCell shown(cell, source, measure, ShownCell::Purpose::measure, context);
+    measure.measure(shown.cell(), measuring);
     figure = distortion_in(measured.metrics, by.metric);
     take_as_bound(figure, subject.table);
     subject = {"", subject.table};
@@ -69,11 +75,12 @@ std::optional<double> confidence_setting(const Plugin& plugin, const Value& writ
   return value->real() > 0 && value->real() < 1 ? std::optional(value->real()) : std::nullopt;
 }
 
-Frame published(const Mechanism& mechanism, FrameView release, Context& context) {
-  if (!mechanism.has(LEAKLAB_ABILITY_DECODE)) return side_by_side(release, {});
+Frame published(const Mechanism& mechanism, FrameView data, FrameView release, Context& context) {
+  if (!mechanism.has(LEAKLAB_ABILITY_DECODE)) return with_settled_gaps(release, data);
   Frame decoded = mechanism.decode(release, context);
   check_frame(decoded, release.rows(), "the mechanism's decoded release");
-  return decoded;
+  if (columns::without_marks(decoded).columns() == decoded.columns()) return decoded;
+  return Frame(with_settled_gaps(decoded, data).view());
 }
 
 }  // namespace leaklab::host

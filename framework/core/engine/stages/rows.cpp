@@ -1,67 +1,26 @@
 #include "stages/rows.hpp"
 
-#include "evidence/words.hpp"
-#include "stages/checks.hpp"
-#include "stages/subject.hpp"
 #include "text/nearest.hpp"
 
 namespace leaklab::host {
 namespace {
 
-constexpr std::size_t default_samples = 10'000;
+Sample with_known_labels(Sample sample, const LoadedSource& source, const Bench& bench) {
+  if (!source.has_gaps()) return sample;
+  columns::UsableRows usable(sample.data.rows());
+  usable.leave_out_gaps(sample.secret, source.gaps());
+  usable.leave_out_gaps(sample.target, source.gaps());
+  const std::vector<std::size_t> rows = usable.rows();
+  need(!rows.empty(), "there is nothing to fit on: {}", usable.loss());
+  if (!usable.all()) {
+    bench.context("").warn("a fit needs the secret and the target, and so " + usable.loss() +
+                           "; ‹missing = \"keep\"› makes a missing category or bin one more");
+  }
+  return {columns::table_of_rows(sample.secret, rows), take_rows(sample.data, rows),
+          columns::table_of_rows(sample.target, rows)};
+}
 
 }  // namespace
-
-LoadedSource::LoadedSource(const Entry& entry, const Bench& bench)
-    : use_(entry.steps.front()), identity_(entry.identity), include_target_(entry.include_target) {
-  Context context = bench.context(identity_);
-  source_ = make<Source>(use_, context);
-  if (!source_.has(LEAKLAB_ABILITY_POPULATION)) return;
-  const Sample& all = population_.emplace(draw(source_.population(context), context));
-  if (source_.has(LEAKLAB_ABILITY_EXACT_SECRET)) {
-    exact_secret_ = source_.exact_secret(context);
-    check_frame(exact_secret_, all.secret.rows(), "the source's exact secret");
-  }
-  subject_ = subject_of_table(all.secret, exact_secret_);
-  const Value* bins = use_.settings.find("secret_bins");
-  if (bins != nullptr && !source_.has(LEAKLAB_ABILITY_EXACT_SECRET)) {
-    subject_.about = binned_text(subject_.about, to_display(*bins));
-    context.warn("leakage is judged about " + subject_.about +
-                 ", and no budget covers the exact values, which this source does not give");
-  }
-  if (const auto name = constant_column(all.secret)) {
-    context.warn("the secret \"" + *name +
-                 "\" does not vary in these rows, so they cannot show what leaks about it");
-  }
-}
-
-Subject LoadedSource::subject(FrameView secret) const {
-  return population_ ? subject_ : subject_of_draw(secret);
-}
-
-Sample LoadedSource::draw(std::size_t rows, Context& context) const {
-  Sample sample = source_.draw(rows, context);
-  check_frame(sample.secret, rows, "the source's secret");
-  check_frame(sample.data, rows, "the source's data");
-  if (sample.target.columns() > 0) check_frame(sample.target, rows, "the source's target");
-  if (!include_target_) return sample;
-  if (sample.target.columns() == 0) throw BadInput(R"("include_target" needs a "target")");
-  for (const ColumnView column : sample.target) {
-    need(!sample.data.view().find(column.name()), "the target \"{}\" is among the data already",
-         column.name());
-  }
-  sample.data.builder().copy(sample.target);
-  return sample;
-}
-
-std::size_t LoadedSource::rows_for(std::size_t samples) const {
-  if (!population_) return samples == 0 ? default_samples : samples;
-  const std::size_t all = population_->data.rows();
-  need(samples <= all,
-       "\"samples\" is {}, but the source has only {} rows; leave it out to use them all", samples,
-       all);
-  return samples == 0 ? all : samples;
-}
 
 Rows::Rows(const LoadedSource& source, std::size_t samples, std::int64_t seed, std::size_t repeat)
     : source_(source),
@@ -81,8 +40,13 @@ std::vector<std::size_t> Rows::order(std::size_t count) const {
 }
 
 Sample Rows::shuffled(std::size_t first, std::size_t count) const {
+  if (source_.arrangement() == key_) {
+    const Sample& all = *source_.population();
+    return {slice_rows(all.secret, first, count), slice_rows(all.data, first, count),
+            slice_rows(all.target, first, count)};
+  }
   const auto places = order(first + count);
-  return sample_at(*source_.population(), std::span(places).subspan(first));
+  return source_.rows_at(std::span(places).subspan(first));
 }
 
 Sample Rows::judged(bool learns, const Bench& bench) const {
@@ -101,7 +65,7 @@ std::vector<Sample> Rows::training(std::size_t parts, const Bench& bench) const 
     const std::size_t all = source_.population()->data.rows();
     const std::size_t each = std::min(count_, all / 2 / parts);
     if (each == 0) throw Skipped("there are too few rows both to fit and to judge a mechanism");
-    samples.push_back(shuffled(all - ((part + 1) * each), each));
+    samples.push_back(with_known_labels(shuffled(all - ((part + 1) * each), each), source_, bench));
   }
   return samples;
 }

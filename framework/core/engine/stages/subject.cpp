@@ -20,9 +20,13 @@ bool has_more_values_than(const ColumnView& column, std::size_t count) {
   return seen.size() > count;
 }
 
+std::size_t known_levels(const ColumnView& column) {
+  return column.level_count() - (columns::gap_code(column) ? 1 : 0);
+}
+
 bool is_coarsened(const ColumnView& judged, FrameView exact) {
   const auto place = exact.find(judged.name());
-  return place && judged.categorical() && has_more_values_than(exact[*place], judged.level_count());
+  return place && judged.categorical() && has_more_values_than(exact[*place], known_levels(judged));
 }
 
 const Use neighbour_estimator{"ksg", {}, {}};
@@ -59,9 +63,9 @@ double largest_estimate(FrameView secret, FrameView release, const std::string& 
 
 Subject subject_of_table(FrameView secret, FrameView exact) {
   std::vector<std::string> parts;
-  for (const ColumnView column : secret) {
+  for (const ColumnView column : columns::without_marks(secret)) {
     parts.push_back(is_coarsened(column, exact)
-                        ? fmt::format("{} in {} bins", column.name(), column.level_count())
+                        ? fmt::format("{} in {} bins", column.name(), known_levels(column))
                         : column.name());
   }
   return {joined(parts), true, !constant_column(secret)};
@@ -82,7 +86,7 @@ std::vector<std::string> coarsened_columns(FrameView secret, FrameView exact) {
 }
 
 std::optional<std::string> constant_column(FrameView secret) {
-  for (const ColumnView column : secret) {
+  for (const ColumnView column : columns::without_marks(secret)) {
     if (!has_more_values_than(column, 1)) return column.name();
   }
   return std::nullopt;
@@ -110,7 +114,9 @@ void warn_of_exact_secret(const Rows& rows, FrameView release, const std::string
   const FrameView used = release.head(std::clamp(most_estimated_cells / release.columns(),
                                                  fewest_estimated_rows, most_estimated_rows));
   const Frame exact = take_rows(source.exact_secret(), rows.order(used.rows()));
-  const double nats = largest_estimate(exact, used, rows.key() + "|exact secret", bench);
+  const auto known = columns::rows_unless(columns::gap_rows(exact, source.gaps()));
+  const double nats = largest_estimate(columns::table_of_rows(exact, known), take_rows(used, known),
+                                       rows.key() + "|exact secret", bench);
   const std::string figure =
       std::isnan(nats) ? "an unknown amount"
                        : fmt::format("an estimated {:.3g} {}, or more", nats * per_nat(unit), unit);

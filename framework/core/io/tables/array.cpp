@@ -121,7 +121,7 @@ class MemoryArray : public Array {
       host::require_readable(column, header.where);
       Block block{.type = column.type, .ticks_a_day = column.ticks_a_day};
       for (std::size_t row = first; row < first + count; ++row) {
-        if (column.has_texts()) block.texts.emplace_back(trimmed(column.texts[row]));
+        if (column.has_texts()) block.texts.push_back(column.texts[row]);
         if (!column.has_texts()) block.numbers.push_back(column.numbers[row]);
         if (column.has_wholes()) block.wholes.push_back(column.wholes[row]);
       }

@@ -4,8 +4,10 @@
 
 #include <map>
 
+#include "data/columns.hpp"
 #include "system/surroundings.hpp"
 #include "tables/messages.hpp"
+#include "tables/unicode.hpp"
 
 namespace leaklab::tables {
 namespace {
@@ -20,25 +22,25 @@ Wanted wanted_type(const std::string& column, const std::string& type) {
                   shown(column), shown(type)));
 }
 
-std::vector<std::size_t> select_columns(const Header& header, const TableOptions& options) {
-  std::vector<std::size_t> selected;
+std::vector<Header::Choice> select_columns(const Header& header, const TableOptions& options) {
+  const std::vector<ColumnList> roles =
+      options.roles.empty() ? std::vector<ColumnList>{options.columns} : options.roles;
+  std::vector<Header::Choice> chosen = header.choose(roles);
   std::vector<bool> named(header.names.size());
-  for (const std::string& name : options.columns) {
-    const std::size_t column = header.find(name);
-    if (named[column] && options.distinct) {
+  for (const Header::Choice& choice : chosen) {
+    if (named[choice.column] && options.distinct) {
       throw BadInput(fmt::format("{}: column {} is named twice; a column has one role",
-                                 header.where, shown(header.names[column])));
+                                 header.where, shown(header.names[choice.column])));
     }
-    named[column] = true;
-    selected.push_back(column);
+    named[choice.column] = true;
   }
-  if (!options.others && !selected.empty()) return selected;
+  if (!options.others && !chosen.empty()) return chosen;
   header.require_distinct_names();
   for (const std::size_t column : header.ordinary) {
-    if (!named[column]) selected.push_back(column);
+    if (!named[column]) chosen.push_back({column, header.names[column], roles.size()});
   }
-  if (selected.empty()) throw BadInput(header.where + ": it has no columns");
-  return selected;
+  if (chosen.empty()) throw BadInput(header.where + ": it has no columns");
+  return chosen;
 }
 
 }  // namespace
@@ -50,18 +52,28 @@ Collector::Collector(const Header& header, const ColumnRules& rules, const Conte
       context_(&context),
       // Whoever uses the table needs a copy of it at least.
       memory_(rules.options.memory_limit ? *rules.options.memory_limit : table_memory()),
-      selected_(select_columns(header, rules.options)) {
+      chosen_(select_columns(header, rules.options)) {
   const TableOptions& options = rules.options;
   std::map<std::size_t, Wanted> types;
   for (const std::size_t column : header.categorical) types[column] = Wanted::categorical;
   for (const auto& [name, type] : options.types) types[header.find(name)] = wanted_type(name, type);
-  readers_.reserve(selected_.size());
-  for (std::size_t i = 0; i < selected_.size(); ++i) {
-    const std::size_t column = selected_[i];
-    const std::string& name =
-        i < options.columns.size() ? options.columns[i] : header.names[column];
-    readers_.emplace_back(name, types[column], rules_);
+  readers_.reserve(chosen_.size());
+  for (const Header::Choice& choice : chosen_) {
+    selected_.push_back(choice.column);
+    readers_.emplace_back(choice.name, types[choice.column], rules_);
   }
+  if (options.keeps_cells) cells_.resize(chosen_.size(), {.type = Data::Type::text});
+}
+
+void Collector::keep(std::size_t index, std::string_view text) {
+  kept_bytes_ += sizeof(std::string) + text.size();
+  cells_[index].texts.push_back(to_utf8(text));
+}
+
+void Collector::keep(std::size_t index, const Data::Column& block) {
+  kept_bytes_ += sizeof(double) * (block.numbers.size() + block.wholes.size());
+  for (const std::string& text : block.texts) kept_bytes_ += sizeof(std::string) + text.size();
+  host::append_rows(cells_[index], block);
 }
 
 void Collector::refuse_size(std::size_t rows, double bytes) const {
@@ -82,7 +94,7 @@ void Collector::expect_rows(std::size_t rows) {
 
 void Collector::check(std::size_t rows) const {
   context_->stop_if_cancelled();
-  std::size_t bytes = 0;
+  std::size_t bytes = kept_bytes_;
   for (const ColumnReader& reader : readers_) bytes += reader.bytes();
   if (bytes > memory_) refuse_size(rows, static_cast<double>(bytes));
 }
@@ -90,12 +102,17 @@ void Collector::check(std::size_t rows) const {
 std::vector<Column> Collector::finish() {
   std::vector<Column> columns;
   columns.reserve(readers_.size());
-  for (ColumnReader& reader : readers_) {
+  for (std::size_t i = 0; i < readers_.size(); ++i) {
     context_->stop_if_cancelled();
-    columns.push_back(ColumnReader(std::move(reader)).finish(*context_));
+    Column& column = columns.emplace_back(ColumnReader(std::move(readers_[i])).finish(*context_));
+    column.role = chosen_[i].role;
+    column.of_text_file = rules_.has_lines;
+    if (!cells_.empty()) column.cells = std::move(cells_[i]);
   }
-  if (rules_.options.missing == Missing::outcome) return columns;
-  drop_incomplete_rows(columns, rules_.label, *context_);
+  const Missing missing = rules_.options.missing;
+  if (missing == Missing::outcome) return columns;
+  need(!columns.front().values.empty(), "{}: it has no rows of data", rules_.label);
+  if (missing != Missing::pass) drop_incomplete_rows(columns, rules_.label, *context_);
   for (const Column& column : columns) warn_of_oddities(column, rules_.label, *context_);
   return columns;
 }

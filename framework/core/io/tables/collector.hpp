@@ -23,6 +23,10 @@ class Collector {
   const std::vector<std::size_t>& selected() const { return selected_; }
   ColumnReader& reader(std::size_t index) { return readers_[index]; }
 
+  // With `keeps_cells`: the next cells of a selected column, as the table has them.
+  void keep(std::size_t index, std::string_view text);
+  void keep(std::size_t index, const Data::Column& block);
+
   // Makes room, or throws BadInput if that many rows cannot fit.
   void expect_rows(std::size_t rows);
 
@@ -37,8 +41,11 @@ class Collector {
   const ColumnRules& rules_;
   const Context* context_;
   std::size_t memory_;
+  std::vector<Header::Choice> chosen_;
   std::vector<std::size_t> selected_;
   std::vector<ColumnReader> readers_;
+  std::vector<Data::Column> cells_;
+  std::size_t kept_bytes_ = 0;
 };
 
 }  // namespace leaklab::tables

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "columns/gaps.hpp"
+#include "data/columns.hpp"
 #include "tables/messages.hpp"
 #include "tables/unicode.hpp"
 
@@ -31,6 +33,9 @@ void keep_rows(Column& column, const std::vector<bool>& dropped) {
     if (!dropped[row]) column.values[kept++] = column.values[row];
   }
   column.values.resize(kept);
+  if (column.cells.rows() > 0) {
+    column.cells = host::rows_of(column.cells, columns::rows_unless(dropped));
+  }
   if (column.type == ColumnType::categorical) drop_unused_levels(column);
 }
 
@@ -48,6 +53,8 @@ bool is_identifier(const Column& column) {
   if (column.type == ColumnType::categorical) return 10 * column.levels.size() >= 9 * rows;
   if (column.type != ColumnType::integer || column.is_time) return false;
   if (is_named_like_identifier(column.name)) return true;
+  if (std::ranges::any_of(column.values, [](double cell) { return std::isnan(cell); }))
+    return false;
   const auto [low, high] = std::minmax_element(column.values.begin(), column.values.end());
   if (*high - *low > 1.5 * static_cast<double>(rows)) return false;
   std::vector<bool> seen(static_cast<std::size_t>(*high - *low) + 1);
@@ -75,10 +82,8 @@ std::optional<std::pair<std::string, std::string>> lookalike_levels(const Column
 void drop_incomplete_rows(std::vector<Column>& columns, const std::string& label,
                           const Context& context) {
   const std::size_t rows = columns.front().values.size();
-  if (rows == 0) throw BadInput(label + ": it has no rows of data");
   std::vector<bool> dropped(rows);
   std::string gaps;
-  bool could_keep = false;
   for (const Column& column : columns) {
     std::size_t count = 0;
     for (std::size_t row = 0; row < rows; ++row) {
@@ -87,14 +92,13 @@ void drop_incomplete_rows(std::vector<Column>& columns, const std::string& label
       ++count;
     }
     if (count == 0) continue;
-    could_keep = could_keep || column.type == ColumnType::categorical;
     if (gaps.size() > 400) continue;
     gaps += fmt::format("{}{} in {}", gaps.empty() ? "" : ", ", count, shown(column.name));
     if (gaps.size() > 400) gaps += ", ...";
   }
   if (gaps.empty()) return;
   const auto count = static_cast<std::size_t>(std::count(dropped.begin(), dropped.end(), true));
-  const char* remedy = could_keep ? "; ‹missing = \"keep\"› makes missing a category" : "";
+  const char* remedy = "; ‹missing = \"keep\"› counts a gap as a value";
   need(count < rows, "{}: every row has a missing value ({}){}", label, gaps, remedy);
   context.warn(fmt::format("{}: dropped {} of {} with a missing value ({}){}", label, count,
                            counted(rows, "row"), gaps, remedy));

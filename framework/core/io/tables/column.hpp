@@ -2,6 +2,7 @@
 #pragma once
 
 #include <leaklab/context.hpp>
+#include <leaklab/data.hpp>
 
 #include <cstdint>
 #include <string>
@@ -20,6 +21,9 @@ struct Column {
   bool is_time = false;
   std::vector<double> values;       // NaN where missing
   std::vector<std::string> levels;  // sorted
+  std::size_t role = 0;             // among `TableOptions::roles`
+  Data::Column cells{};             // with `TableOptions::keeps_cells`
+  bool of_text_file = false;
 };
 
 // Drops the rows with a gap, and the levels that only they had. Throws BadInput if no row is left.

@@ -211,6 +211,25 @@ std::string exact_time(std::int64_t ticks, std::int64_t ticks_a_day) {
   return sortable(day, tick / a_second, std::to_string(a_second + (tick % a_second)).substr(1));
 }
 
+std::string iso_time(std::int64_t ticks, std::int64_t ticks_a_day, bool date_only) {
+  // The calendar repeats after 400 years, which takes it beyond the years that chrono has.
+  constexpr std::int64_t days_a_cycle = 146'097;
+  const auto [day, tick] = divided(ticks, ticks_a_day);
+  const auto [cycles, day_in_cycle] = divided(day, days_a_cycle);
+  const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(day_in_cycle))};
+  std::string text =
+      fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()) + (400 * cycles),
+                  static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
+  if (date_only) return text;
+  const std::int64_t a_second = ticks_a_day / whole_seconds_a_day;
+  const std::int64_t second =
+      a_second == 0 ? tick * (whole_seconds_a_day / ticks_a_day) : tick / a_second;
+  text += fmt::format(" {:02}:{:02}:{:02}", second / 3600, second / 60 % 60, second % 60);
+  if (a_second == 0 || tick % a_second == 0) return text;
+  const std::string fraction = std::to_string(a_second + (tick % a_second)).substr(1);
+  return text + '.' + fraction.substr(0, fraction.find_last_not_of('0') + 1);
+}
+
 bool has_short_year(std::string_view text) {
   if (starts_with_clock(text)) return false;
   std::size_t run = 0;

@@ -25,6 +25,9 @@ std::optional<std::string> exact_time(std::string_view text, std::optional<DateO
 // That spelling for a count of ticks since 1970. A tick is whole seconds or a power of ten of one.
 std::string exact_time(std::int64_t ticks, std::int64_t ticks_a_day);
 
+// As in 2024-01-31, and unless `date_only` 2024-01-31 14:30:00.5, with as many digits as it takes.
+std::string iso_time(std::int64_t ticks, std::int64_t ticks_a_day, bool date_only);
+
 // Whether a text that `parse_time` takes leaves out the century.
 bool has_short_year(std::string_view text);
 

@@ -31,12 +31,19 @@ class RowLoader {
         layout_(&layout),
         collector_(&collector),
         keeps_blanks_(options.missing == Missing::outcome),
+        keeps_cells_(options.keeps_cells),
+        counts_gaps_(options.counts_gaps),
         has_estimate_(options.format.last_line.has_value()),
         totals_are_data_(options.format.last_line.has_value()) {}
 
   void take(const Record& record, std::size_t line) {
     if (record.flaw != Flaw::none) refuse_flaw(record, bytes_->label(), line);
-    if ((record.blank() && !keeps_blanks_) || is_wrapping(record)) return;
+    if (is_wrapping(record)) return;
+    if (record.blank() && !keeps_blanks_) {
+      const bool full = record.cells.size() > 1 && record.cells.size() >= layout_->least_width;
+      if (counts_gaps_ && full && blank_rows_++ == 0) first_blank_ = line;
+      return;
+    }
     if (!held_total_.empty()) release_total();
     if (repeats_header(record)) {
       if (repeated_headers_++ == 0) first_repeat_ = line;
@@ -53,7 +60,7 @@ class RowLoader {
       return;
     }
     totals_are_data_ = totals_are_data_ || (rows_ <= 1 && is_total(record));
-    add(record.cells, line);
+    add(record.cells, line, [&](std::size_t i) { return record.padded(i, layout_->delimiter); });
     bytes_read_ += record.text.size();
     if (bytes_read_ >= next_check_) check();
   }
@@ -68,7 +75,10 @@ class RowLoader {
       context.warn(fmt::format("{}:{}: the header comes again {}, and is left out", bytes_->label(),
                                first_repeat_, counted(repeated_headers_, "time")));
     }
-    if (blank_rows_ > 0) {
+    if (blank_rows_ > 0 && !keeps_blanks_) {
+      context.warn(fmt::format("{}:{}: {} of bare delimiters left out; write NA in a row of gaps",
+                               bytes_->label(), first_blank_, counted(blank_rows_, "row")));
+    } else if (blank_rows_ > 0) {
       context.warn(fmt::format("{}:{}: an empty row counts as a missing outcome; the file has {}",
                                bytes_->label(), first_blank_, blank_rows_));
     }
@@ -76,19 +86,20 @@ class RowLoader {
   }
 
  private:
-  template <class Cells>
-  void add(const Cells& cells, std::size_t line) {
+  template <class Cells, class Padded>
+  void add(const Cells& cells, std::size_t line, const Padded& padded) {
     const auto& selected = collector_->selected();
     for (std::size_t i = 0; i < selected.size(); ++i) {
       const bool present = selected[i] < cells.size();
       collector_->reader(i).add_text(present ? cells[selected[i]] : std::string_view(), line);
+      if (keeps_cells_) collector_->keep(i, present ? padded(selected[i]) : std::string_view());
     }
     ++rows_;
   }
 
   // More rows follow, so "Total" is a value like any other.
   void release_total() {
-    add(held_total_, held_line_);
+    add(held_total_, held_line_, [&](std::size_t i) { return std::string_view(held_total_[i]); });
     held_total_.clear();
     totals_are_data_ = true;
   }
@@ -128,6 +139,8 @@ class RowLoader {
   std::size_t bytes_read_ = 0;
   std::size_t next_check_ = mebibyte;
   bool keeps_blanks_;
+  bool keeps_cells_;
+  bool counts_gaps_;
   bool has_estimate_;
   std::vector<std::string> held_total_;
   std::size_t held_line_ = 0;

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace leaklab::tables {
 
@@ -15,6 +16,9 @@ inline constexpr std::size_t max_columns = 100'000;
 inline constexpr std::size_t max_cell_bytes = mebibyte;
 inline constexpr std::size_t max_row_bytes = 16 * mebibyte;
 inline constexpr std::size_t max_text_bytes = 64 * mebibyte;  // of a file read by `read_text`
+
+// As a delimiter, any run of spaces and tabs.
+inline constexpr char whitespace = '\x1E';
 
 enum class DateOrder : std::uint8_t { day_first, month_first };
 
@@ -29,6 +33,9 @@ struct Format {
   std::optional<std::size_t> last_line{};
   std::optional<DateOrder> dates{};
   std::optional<std::string> dataset{};
+  std::optional<std::string> sheet{};
+  std::optional<char> comment{};  // starts a line that is no part of the table
+  std::vector<std::string> na{};  // more texts that stand for a missing value
 };
 
 // Takes the format keys from a table and ignores the rest. A value may have its own type, or be

@@ -56,6 +56,15 @@ std::size_t Header::find(const std::string& name) const {
                              listed(names), advice));
 }
 
+std::vector<Header::Choice> Header::choose(
+    const std::vector<std::vector<std::string>>& roles) const {
+  std::vector<Choice> chosen;
+  for (std::size_t role = 0; role < roles.size(); ++role) {
+    for (const std::string& name : roles[role]) chosen.push_back({find(name), name, role});
+  }
+  return chosen;
+}
+
 void Header::require_distinct_names() const {
   std::map<std::string_view, std::size_t> seen;
   for (const std::size_t column : ordinary) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -15,13 +16,24 @@ struct Header {
   std::vector<std::string> names;
   std::vector<std::size_t> ordinary;     // all but an index column and unnamed empty ones
   std::vector<std::size_t> categorical;  // those that the table itself says are
-  std::string advice;                    // ends the message about a missing column
+  // A list column is several, in a row. Its own name asks for them all: the first, and how many.
+  std::map<std::string, std::pair<std::size_t, std::size_t>> lists;
+  std::string advice;  // ends the message about a missing column
 
   // Adds an ordinary column. One with no name is named by its position, from 1.
   void add(const std::string& name);
 
   // The exact name, or else the one that differs only in case. Throws BadInput.
   std::size_t find(const std::string& name) const;
+
+  struct Choice {
+    std::size_t column;
+    std::string name;  // as the user spelled it
+    std::size_t role;
+  };
+
+  // The columns that each list asks for, list after list. Throws BadInput.
+  std::vector<Choice> choose(const std::vector<std::vector<std::string>>& roles) const;
 
   // Among the ordinary columns. Throws BadInput.
   void require_distinct_names() const;

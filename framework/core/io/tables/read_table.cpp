@@ -6,6 +6,7 @@
 #include "tables/collector.hpp"
 #include "tables/delimited.hpp"
 #include "tables/messages.hpp"
+#include "tables/unicode.hpp"
 
 namespace leaklab::tables {
 namespace {
@@ -14,7 +15,7 @@ void add_block(ColumnReader& reader, const Block& block, std::size_t first_row) 
   const bool is_date = block.type == Data::Type::time;
   std::size_t row = first_row;
   for (const double number : block.numbers) reader.add_number(number, is_date, ++row);
-  for (const std::string& text : block.texts) reader.add_text(text, ++row);
+  for (const std::string& text : block.texts) reader.add_text(trimmed(text), ++row);
 }
 
 std::vector<Column> load_array(Array& array, const TableOptions& options, const Context& context) {
@@ -24,8 +25,10 @@ std::vector<Column> load_array(Array& array, const TableOptions& options, const 
   for (std::size_t first = 0; first < array.rows; first += array.block_rows()) {
     const std::size_t count = std::min(array.block_rows(), array.rows - first);
     const std::vector<Block> blocks = array.read(collector.selected(), first, count);
-    for (std::size_t i = 0; i < blocks.size(); ++i)
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
       add_block(collector.reader(i), blocks[i], first);
+      if (options.keeps_cells) collector.keep(i, blocks[i]);
+    }
     collector.check(first + count);
   }
   return collector.finish();
@@ -41,18 +44,34 @@ void move_into(Frame& table, Column& column) {
   table.add(column.name, std::move(column.values), column.type, std::move(column.levels));
 }
 
+ColumnList list_of(const Value& names) {
+  if (!names.is(Value::Type::list)) throw BadInput("columns must be a list of names");
+  ColumnList list;
+  for (const Value& name : names.items()) list.push_back(name.text());
+  return list;
+}
+
 leaklab_status read_for_plugin(const leaklab_context* raw, const char* path,
-                               const leaklab_value* options,
-                               const leaklab_builder* table) noexcept {
+                               const leaklab_value* settings, const leaklab_builder* const* tables,
+                               std::size_t count) noexcept {
   return status_of(raw, [&] {
+    need(count > 0, "there is no table to read into");
     Context context(*raw);
-    const Value settings = options == nullptr ? Value() : Value::from_raw(*options);
-    const Data data = raw->host == nullptr ? Data(path) : data_named(path, *raw->host);
+    const leaklab_host* host = raw->host;
+    const auto* kept = static_cast<const KeptCells*>(
+        host == nullptr ? nullptr : host->find(host->self, KeptCells::service));
+    TableOptions options =
+        table_options_from(settings == nullptr ? Value() : Value::from_raw(*settings));
+    options.keeps_cells = kept != nullptr;
+    const Data data = host == nullptr ? Data(path) : data_named(path, *host);
     // One column at a time, so that the table is never held twice.
-    for (Column& column : load(data, table_options_from(settings), context)) {
+    for (Column& column : load(data, options, context)) {
+      if (kept != nullptr) {
+        kept->columns[column.name] = {std::move(column.cells), column.is_time, column.of_text_file};
+      }
       Frame single;
       move_into(single, column);
-      FrameBuilder(*table).copy(single);
+      FrameBuilder(*tables[std::min(column.role, count - 1)]).copy(single);
     }
   });
 }
@@ -62,10 +81,11 @@ leaklab_status read_for_plugin(const leaklab_context* raw, const char* path,
 TableOptions table_options_from(const Value& settings) {
   TableOptions options;
   options.format = format_from(settings);
-  if (const Value* columns = settings.find("columns")) {
-    if (!columns->is(Value::Type::list)) throw BadInput("columns must be a list of names");
-    for (const Value& name : columns->items()) options.columns.push_back(name.text());
+  if (const Value* columns = settings.find("columns")) options.columns = list_of(*columns);
+  if (const Value* roles = settings.find("roles")) {
+    for (const Value& role : roles->items()) options.roles.push_back(list_of(role));
   }
+  if (const Value* counts = settings.find("counts_gaps")) options.counts_gaps = counts->boolean();
   if (const Value* others = settings.find("others")) options.others = others->boolean();
   if (const Value* distinct = settings.find("distinct")) options.distinct = distinct->boolean();
   if (const Value* types = settings.find("types")) {
@@ -75,9 +95,11 @@ TableOptions table_options_from(const Value& settings) {
     }
   }
   if (const Value* missing = settings.find("missing")) {
-    need(missing->text() == "drop" || missing->text() == "keep",
-         "missing cannot be " + shown(missing->text()) + "; it may be drop or keep");
-    options.missing = missing->text() == "keep" ? Missing::keep : Missing::drop;
+    static const std::map<std::string, Missing> ways{
+        {"drop", Missing::drop}, {"keep", Missing::keep}, {"pass", Missing::pass}};
+    need(ways.contains(missing->text()), "missing cannot be {}; it may be pass, keep or drop",
+         shown(missing->text()));
+    options.missing = ways.at(missing->text());
   }
   return options;
 }
@@ -88,13 +110,23 @@ Frame read_table(const Data& data, const TableOptions& options, Context& context
   return table;
 }
 
+std::vector<Frame> read_roles(const Data& data, const TableOptions& options, Context& context) {
+  std::vector<Frame> tables(options.roles.size() + 1);
+  for (Column& column : load(data, options, context)) move_into(tables.at(column.role), column);
+  return tables;
+}
+
 Data data_named(const std::string& path, const leaklab_host& host) {
   const void* lent = host.find(host.self, ("leaklab.table:" + path).c_str());
   return lent == nullptr ? Data(path) : *static_cast<const Data*>(lent);
 }
 
 const leaklab_table_reader* reader_service() {
-  static constexpr leaklab_table_reader service{sizeof(leaklab_table_reader), &read_for_plugin};
+  static constexpr leaklab_table_reader service{
+      sizeof(leaklab_table_reader),
+      [](const leaklab_context* raw, const char* path, const leaklab_value* options,
+         const leaklab_builder* table) { return read_for_plugin(raw, path, options, &table, 1); },
+      &read_for_plugin};
   return &service;
 }
 

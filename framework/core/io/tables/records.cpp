@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <tuple>
 
 #include "tables/format.hpp"
 #include "tables/unicode.hpp"
@@ -50,6 +51,29 @@ std::size_t Record::filled_width() const {
   std::size_t width = cells.size();
   while (width > 0 && cells[width - 1].empty()) --width;
   return width;
+}
+
+std::string_view Record::padded(std::size_t cell, char delimiter) const {
+  const std::string_view bare = cells[cell];
+  const auto holds = [&](std::string_view whole) {
+    return std::less_equal()(whole.data(), bare.data()) &&
+           std::less_equal()(bare.data(), whole.data() + whole.size());
+  };
+  if (const auto copy = std::ranges::find_if(unescaped, holds); copy != unescaped.end())
+    return *copy;
+  const auto widened = [&](std::string_view padding) {
+    auto start = static_cast<std::size_t>(bare.data() - text.data());
+    const std::size_t end =
+        std::min(text.find_first_not_of(padding, start + bare.size()), text.size());
+    while (start > 0 && padding.find(text[start - 1]) != std::string_view::npos) --start;
+    return std::pair(start, end);
+  };
+  auto [start, end] = widened(" \t");
+  if (start == 0 || end == text.size() || text[start - 1] != '"' || text[end] != '"') {
+    if (delimiter == ' ' || delimiter == whitespace) return bare;
+    if (delimiter == '\t') std::tie(start, end) = widened(" ");
+  }
+  return text.substr(start, end - start);
 }
 
 const char* Splitter::skip_padding(const char* next, const char* end) const {

@@ -33,6 +33,9 @@ struct Record {
 
   // The number of cells up to the last that is not empty.
   std::size_t filled_width() const;
+
+  // A cell with its padding, as it stands between its delimiters or its quotes.
+  std::string_view padded(std::size_t cell, char delimiter) const;
 };
 
 class Splitter {

@@ -96,6 +96,7 @@ std::vector<DeclaredColumn> declare_columns(const std::vector<std::string>& name
     DeclaredColumn column{name};
     const std::string& type = types[tables::folded(name)];
     if (type == "integer") column.type = ColumnType::integer;
+    column.is_time = type == "time";
     if (type == "categorical") column.type = ColumnType::categorical;
     if (const auto listed = categories.find(name); listed != categories.end()) {
       column.type = ColumnType::categorical;

@@ -14,6 +14,7 @@ struct DeclaredColumn {
   bool declared = false;                  // the mechanism has "bounds" or "categories" for it
   double fill = 0;                        // stands for a cell that is no number
   std::vector<std::string> categories{};  // any other cell gets one more level
+  bool is_time = false;
 };
 
 // The columns that a mechanism's settings speak of.

@@ -1,5 +1,6 @@
 #include <sstream>
 
+#include "release/cells.hpp"
 #include "release/release.hpp"
 #include "runner/provenance.hpp"
 #include "store/store.hpp"
@@ -102,6 +103,7 @@ Release release(const ReleaseRequest& request, const Bench& bench) {
   if (request.load_fit) plan.load_fit = fs::absolute(*request.load_fit);
   plan.save_fit = request.save_fit.has_value();
   plan.keep_order = request.keep_order;
+  plan.as_text = request.out.has_value();
   plan.of_stored_cell = request.cell.has_value();
 
   bench.begin("reading the table");
@@ -118,8 +120,7 @@ void write_release(const ReleaseRequest& request, const Release& release) {
   std::optional<Replacement> fit;
   std::optional<Replacement> table;
   if (request.save_fit) fit.emplace(*request.save_fit, release.fit, Content::fit);
-  if (request.out)
-    table.emplace(*request.out, release_csv(release.table, release.rounding), Content::other);
+  if (request.out) table.emplace(*request.out, csv_file(release.cells), Content::other);
   if (fit) fit->commit();
   if (table) table->commit();
 }

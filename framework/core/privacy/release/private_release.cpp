@@ -7,8 +7,10 @@
 #include <set>
 
 #include "loader/schema.hpp"
+#include "release/cells.hpp"
 #include "release/declared_columns.hpp"
 #include "release/release.hpp"
+#include "release/rounding.hpp"
 #include "release/saved_fit.hpp"
 #include "stages/chain.hpp"
 #include "stages/checks.hpp"
@@ -192,7 +194,8 @@ class PrivateReleaser {
     Context secure = bench_.host.context(dropped, secure_stream(), bench_.threads);
     try {
       const Frame drawn = checked_release(fitted_.mechanism, data, secure);
-      return Frame(published(fitted_.mechanism, drawn, secure).view());  // which borrows from it
+      return Frame(
+          published(fitted_.mechanism, data, drawn, secure).view());  // which borrows from it
     } catch (const Cancelled&) {
       throw;
     } catch (const std::runtime_error&) {
@@ -211,7 +214,20 @@ class PrivateReleaser {
     if (plan_.keep_order) std::ranges::sort(order);
     // The mechanism has its own grid; any rounding by the spread would look at the rows.
     result_.rounding.resize(release.columns());
-    result_.table = take_rows(release, order);
+    std::vector<ColumnKind> kinds(release.columns());
+    for (const DeclaredColumn& column : columns_) {
+      const auto place = release.view().find(column.name);
+      if (!place || release[*place].categorical()) continue;
+      if (column.is_time) kinds[*place].is = ColumnKind::Is::moment;
+      if (column.type != ColumnType::integer) continue;
+      kinds[*place].is = ColumnKind::Is::whole;
+      if (release[*place].type() == ColumnType::continuous) result_.rounding[*place] = 0;
+    }
+    result_.table = take_rows(rounded(release, result_.rounding), order);
+    for (std::size_t i = 0; i < release.columns(); ++i) {
+      result_.cells.push_back(changed_cells(result_.table[i], std::vector<bool>(order.size()),
+                                            result_.rounding[i], kinds[i], plan_.as_text));
+    }
   }
 
   const ReleasePlan& plan_;

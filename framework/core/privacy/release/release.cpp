@@ -4,8 +4,11 @@
 
 #include "evidence/words.hpp"
 #include "release/saved_fit.hpp"
+#include "release/table_cells.hpp"
 #include "release/verification.hpp"
+#include "stages/chain.hpp"
 #include "stages/checks.hpp"
+#include "stages/shown_cell.hpp"
 #include "stages/subject.hpp"
 #include "text/nearest.hpp"
 #include "text/text.hpp"
@@ -38,7 +41,11 @@ class Releaser {
         entry_(plan.mechanism),
         bench_(bench),
         context_(bench.context("release")),
-        source_(plan.source, bench),
+        loaded_(cells_.load(plan.source, bench)),
+        narrowed_(loaded_->for_mechanism(
+            entry_, bench,
+            plan.load_fit ? std::optional(gaps_known_to(*plan.load_fit, entry_)) : std::nullopt)),
+        source_(narrowed_ ? *narrowed_ : *loaded_),
         rows_(source_, plan.samples, plan.spec.seed, plan.repeat) {}
 
   Release run() {
@@ -46,9 +53,12 @@ class Releaser {
          plan_.source.where + ": a release needs a source with rows of its own, such as \"table\"");
     const Sample& all = *source_.population();
     result_.rows = all.data.rows();
-    result_.secret = all.secret.view().names();
+    result_.secret = columns::without_marks(all.secret).view().names();
     result_.about = source_.subject(all.secret).about;
-    result_.secret_entropy = entropy_of(all.secret);
+    const std::vector<bool> unknown_secret =
+        source_.counts_gaps() ? std::vector<bool>(result_.rows) : columns::gap_rows(all.secret);
+    result_.secret_entropy =
+        entropy_of(take_rows(all.secret, columns::rows_unless(unknown_secret)));
     result_.budgets = budgets_of(plan_, bench_.host.catalog());
     if (const std::string reason = constant_secret_text(all.secret);
         !reason.empty() && result_.budgets.leakage) {
@@ -83,10 +93,14 @@ class Releaser {
     shuffled_ = sample_at(table(), order_);
   }
 
+  Verifier verifier() const {
+    return {plan_, result_.budgets, rows_, fitted_, table(), shuffled_, bench_};
+  }
+
   // Gives the reason to refuse, if there is one.
   std::string verify() {
     bench_.begin("checking the leakage");
-    const Verifier verifier{plan_, result_.budgets, rows_, fitted_, table(), shuffled_, bench_};
+    const Verifier verifier = this->verifier();
     result_.findings =
         plan_.load_fit ? verifier.check_saved_fit(record_) : verifier.check_new_fit();
     for (const Check& check : result_.findings.checks) {
@@ -108,6 +122,11 @@ class Releaser {
     return "";
   }
 
+  bool shows_gaps() const {
+    const std::vector<bool> gaps = columns::gap_rows(source_.population()->data);
+    return source_.has_gaps() && std::find(gaps.begin(), gaps.end(), true) != gaps.end();
+  }
+
   std::string remedy() const {
     const bool few_values = result_.secret_entropy <= std::log(10);
     for (const ColumnView column : source_.population()->secret) {
@@ -124,7 +143,8 @@ class Releaser {
     return std::string("Raise the budget, ") +
            (entry_.tuning ? "" : "add noise or let \"tune\" find it, ") +
            "use more rows, or take columns that pass untouched out of \"data\"" +
-           (source_.include_target() ? "; the included target leaks too" : "");
+           (source_.include_target() ? "; the included target leaks too" : "") +
+           (shows_gaps() ? R"(; gaps leak too, and ‹missing = "drop"› leaves their rows out)" : "");
   }
 
   // Of the mechanism's latest output. Gives the promises that it breaks, if any.
@@ -159,20 +179,65 @@ class Releaser {
       return refused(broken, plan_.load_fit ? "Fit on these rows, without the saved fit"
                                             : "Ask for larger groups, or leave out rare rows");
     }
-    const Frame shown = published(fitted_.mechanism, drawn, secure);
-    const auto exponents = rounding_exponents(shuffled_.data, shown, fitted_.mechanism, secure);
+    const Frame shown = published(fitted_.mechanism, shuffled_.data, drawn, secure);
+    Exponents exponents = rounding_exponents(shuffled_.data, shown, fitted_.mechanism, secure);
+    // Rounding adds to the distortion, which has been verified without it.
+    if (!result_.budgets.distortion) {
+      keep_whole(shuffled_.data, shown, cells_.time_columns(), fitted_.mechanism, secure,
+                 exponents);
+    }
     require_secret_absent(shown, result_.secret);
-    name_columns(shown, exponents);
     const Frame file = rounded(shown, exponents);
+    if (const std::string reason = verify_copies(file); !reason.empty()) {
+      return refused(reason,
+                     "Spell each value of such a column in one way, or take it out of \"data\"");
+    }
+    name_columns(columns::without_marks(shown), exponents);
     warn_of_exact_secret(rows_, file, plan_.spec.unit, bench_);
     measure_utility(drawn, file);
     std::vector<std::size_t> order = secure.random().permutation(result_.rows);
     if (plan_.keep_order) {
       for (std::size_t row = 0; row < order.size(); ++row) order[order_[row]] = row;
     }
-    result_.table = take_rows(file, order);
-    result_.rounding = exponents;
+    result_.table = with_open_gaps(file, order);
+    result_.cells = cells_.write(shuffled_.data, file, exponents, order, plan_.as_text);
+    exponents.resize(result_.table.columns());
+    result_.rounding = std::move(exponents);
     return std::move(result_);
+  }
+
+  std::set<std::string> promised_columns() const {
+    std::set<std::string> promised;
+    if (!fitted_.mechanism.has(LEAKLAB_ABILITY_PROMISES)) return promised;
+    const std::vector<std::string> names = columns::without_marks(shuffled_.data).view().names();
+    for (const Use& step : entry_.steps) {
+      const auto read = step.columns.empty() ? names : step_columns(step.columns, names);
+      promised.insert(read.begin(), read.end());
+    }
+    return promised;
+  }
+
+  // Finds the columns to copy, and gives the reason to refuse if their spellings leak too much.
+  std::string verify_copies(FrameView file) {
+    std::vector<std::size_t> origins(order_.size());
+    std::ranges::transform(order_, origins.begin(),
+                           [&](std::size_t place) { return source_.origin(place); });
+    cells_.compare(shuffled_.data, file, std::move(origins), promised_columns());
+    if (!cells_.copied().empty()) {
+      result_.reading.push_back("copied as they were: " + joined(cells_.copied()));
+    }
+    if (shows_gaps() && !result_.findings.checks.empty()) {
+      result_.reading.emplace_back("the leakage includes what the gaps in the file tell");
+    }
+    const FrameView spellings = cells_.spellings();
+    if (spellings.columns() == 0 || result_.findings.checks.empty()) return "";
+    std::vector<std::string> names = spellings.names();
+    for (std::string& name : names) name.pop_back();
+    const std::string cause = "cells of " + joined(names) + " differ where their values do not";
+    result_.reading.push_back(cause + "; the leakage on all rows includes what that tells");
+    verifier().check_again_with(spellings, result_.findings);
+    const std::string reason = shortfall(plan_, result_.budgets, result_.findings);
+    return reason.empty() ? "" : reason + ", since " + cause;
   }
 
   // Of the file that is released, and not of another draw. `drawn` is the output behind it.
@@ -207,12 +272,14 @@ class Releaser {
     for (const LabelledMeasure& measure :
          measures_of(plan_.spec, cell.target.columns() > 0 && !source_.include_target())) {
       attempt(measure.label, measure.asked_for, [&](Context& context) {
-        make<Measure>(measure.use, context).measure(cell, context);
+        const auto made = make<Measure>(measure.use, context);
+        const ShownCell shown(cell, source_, made, ShownCell::Purpose::measure, context);
+        made.measure(shown.cell(), context);
       });
     }
   }
 
-  void name_columns(FrameView release, const std::vector<std::optional<int>>& exponents) {
+  void name_columns(FrameView release, const Exponents& exponents) {
     for (std::size_t i = 0; i < release.columns(); ++i) {
       const std::string name = release[i].name();
       const std::optional<int> exponent = exponents[i];
@@ -225,7 +292,10 @@ class Releaser {
   const Entry& entry_;
   const Bench& bench_;
   Context context_;
-  LoadedSource source_;
+  TableCells cells_;
+  std::unique_ptr<LoadedSource> loaded_;
+  std::unique_ptr<LoadedSource> narrowed_;
+  const LoadedSource& source_;
   Rows rows_;
   Fitted fitted_;
   std::optional<FitRecord> record_;

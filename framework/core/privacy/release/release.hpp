@@ -21,6 +21,7 @@ struct ReleasePlan {
   bool save_fit = false;
   bool keep_order = false;
   bool of_stored_cell = false;
+  bool as_text = false;  // the cells go into a CSV file
 };
 
 // The fit takes its randomness from the spec's seed; the noise and the order of the rows come from
@@ -38,17 +39,5 @@ void require_secret_absent(FrameView file, const std::vector<std::string>& secre
 // Neither file is replaced until both are written.
 Release release(const ReleaseRequest& request, const Bench& bench);
 void write_release(const ReleaseRequest& request, const Release& release);
-
-// For each released column, the power of ten to round it to, or nothing to keep it exact. The low
-// bits of floating-point noise can give away the number under it (Mironov 2012), so a changed
-// continuous column keeps no digit much below its noise, or below its spread if that is unknown.
-std::vector<std::optional<int>> rounding_exponents(FrameView data, FrameView release,
-                                                   const Mechanism& mechanism, Context& context);
-
-// The numbers that the file will hold; the other columns are borrowed.
-Frame rounded(FrameView release, const std::vector<std::optional<int>>& exponents);
-
-// Of a release that is `rounded` by the same exponents, which here give its decimals.
-std::string release_csv(FrameView release, const std::vector<std::optional<int>>& exponents);
 
 }  // namespace leaklab::host

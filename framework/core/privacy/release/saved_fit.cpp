@@ -108,17 +108,26 @@ void add_recoded(Frame& frame, const ColumnView& column, std::vector<std::string
   for (std::size_t row = 0; row < values.size(); ++row) values[row] = recoded[column.code(row)];
 }
 
+// The marks that the fit saw come first, and then those of the gaps that pass it.
 Frame as_at_the_fit(FrameView data, Decoder& in) {
   const std::vector<std::string> names = read_names(in);
-  require_sound(!names.empty());
+  const auto is_mark = [](const std::string& name) { return name.ends_with(LEAKLAB_GAP_MARK); };
+  require_sound(!names.empty() && !is_mark(names.front()) &&
+                std::ranges::is_partitioned(names, std::not_fn(is_mark)));
+  const std::vector plain(names.begin(), std::ranges::find_if(names, is_mark));
+  const std::vector<std::string> found = columns::without_marks(data).view().names();
   Frame frame;
   for (const std::string& name : names) {
     const bool categorical = in.count() != 0;
     const auto column = data.find(name);
-    if (!column || data.columns() != names.size()) {
-      throw BadInput("the fit is for the columns " + joined(names) + ", but the data are " +
-                     joined(data.names()));
+    if (is_mark(name)) {
+      require_sound(categorical && read_names(in).size() == 2);
+      const std::string marked = name.substr(0, name.rfind(LEAKLAB_GAP_MARK));
+      columns::add_mark(frame, marked, columns::marked_rows(data, marked));
+      continue;
     }
+    need(column && found.size() == plain.size(),
+         "the fit is for the columns {}, but the data are {}", joined(plain), joined(found));
     need(data[*column].categorical() == categorical,
          R"(column "{}" was {} at the fit; set that in the source's "types")", name,
          categorical ? "categorical" : "numeric");
@@ -127,6 +136,9 @@ Frame as_at_the_fit(FrameView data, Decoder& in) {
     } else {
       frame.borrow(data[*column]);
     }
+  }
+  for (const ColumnView mark : data.slice_columns(found.size(), data.columns() - found.size())) {
+    if (std::ranges::count(names, mark.name()) == 0) frame.borrow(mark);
   }
   return frame;
 }
@@ -142,8 +154,11 @@ std::string encode_fit(const Entry& entry, const Fitted& fitted, Context& contex
   Encoder out;
   out.text(entry.identity);
   out.real(fitted.tuned ? fitted.tuned->real() : unknown);
-  out.texts(fitted.judged.data.view().names());
-  for (const ColumnView column : fitted.judged.data) {
+  const bool saw_marks = mechanism.gap_treatment(context) == GapTreatment::marked;
+  const Frame seen =
+      saw_marks ? side_by_side(fitted.judged.data, {}) : columns::without_marks(fitted.judged.data);
+  out.texts(seen.view().names());
+  for (const ColumnView column : seen) {
     out.count(column.categorical() ? 1 : 0);
     if (column.categorical()) out.texts(column.levels());
   }
@@ -157,6 +172,19 @@ void require_fit_of(const std::filesystem::path& file, const Entry& entry) {
   read_fit(file, entry, [](Decoder&, bool) {});
 }
 
+std::set<std::string> gaps_known_to(const std::filesystem::path& file, const Entry& entry) {
+  std::set<std::string> known;
+  read_fit(file, entry, [&](Decoder& in, bool) {
+    in.real();
+    for (const std::string& name : read_names(in)) {
+      if (in.count() == 0 || std::ranges::count(read_names(in), LEAKLAB_GAP) == 0) continue;
+      known.insert(name.ends_with(LEAKLAB_GAP_MARK) ? name.substr(0, name.rfind(LEAKLAB_GAP_MARK))
+                                                    : name);
+    }
+  });
+  return known;
+}
+
 LoadedFit load_fit(const std::filesystem::path& file, const Entry& entry,
                    const LoadedSource& source, Context& context) {
   LoadedFit loaded;
@@ -168,7 +196,8 @@ LoadedFit load_fit(const std::filesystem::path& file, const Entry& entry,
     if (entry.tuning) fitted.tuned = tuned;
     fitted.judged = {side_by_side(all.secret, {}), as_at_the_fit(all.data, in),
                      side_by_side(all.target, {})};
-    fitted.mechanism = assemble(entry, source, all.target, fitted.tuned, context);
+    const bool has_marks = fitted.judged.data[fitted.judged.data.columns() - 1].marks_gaps();
+    fitted.mechanism = assemble(entry, source, all.target, fitted.tuned, context, has_marks);
     fitted.learns = entry.tuning || fitted.mechanism.has(LEAKLAB_ABILITY_FIT);
     fitted.mechanism.prepare(fitted.judged.data, context);
     const std::string state = in.text();

@@ -22,6 +22,9 @@ std::string encode_fit(const Entry& entry, const Fitted& fitted, Context& contex
 // Throws BadInput unless the file is a sound fit of this mechanism.
 void require_fit_of(const std::filesystem::path& file, const Entry& entry);
 
+// The columns that had gaps at the fit, if the mechanism saw those. Throws BadInput.
+std::set<std::string> gaps_known_to(const std::filesystem::path& file, const Entry& entry);
+
 struct LoadedFit {
   // Its `judged` rows are all of the source's, with the columns in the fit's order and the
   // categories under the fit's codes.

@@ -4,6 +4,8 @@
 
 #include "evidence/words.hpp"
 #include "loader/schema.hpp"
+#include "release/table_cells.hpp"
+#include "stages/chain.hpp"
 #include "stages/chain_columns.hpp"
 #include "stages/checks.hpp"
 #include "stages/subject.hpp"
@@ -47,13 +49,20 @@ TableSketch sketch_of(const Verifier& at) {
   const FrameView exact = at.rows.source().exact_secret();
   const std::vector<std::string> binned = coarsened_columns(judged, exact);
   Frame rows;
-  for (std::size_t i = 0; i < judged.columns(); ++i) {
+  const auto every_row = columns::rows_unless(std::vector<bool>(judged.rows()));
+  for (std::size_t i = 0; i < judged.columns() && !judged[i].marks_gaps(); ++i) {
     const bool in_bins = std::ranges::count(binned, judged[i].name()) > 0;
-    const ColumnView column = in_bins ? exact[exact.find(judged[i].name()).value_or(i)] : judged[i];
-    rows.add(fmt::format("\n{} {}", i, in_bins ? judged[i].level_count() : 0),
-             {column.values().begin(), column.values().end()}, column.type(), column.levels());
+    const FrameView frame = in_bins ? exact : judged;
+    const Frame column = with_open_gaps(
+        columns::with_its_mark(frame, frame.find(judged[i].name()).value_or(i)), every_row);
+    const std::size_t bins = judged[i].level_count() - (columns::gap_code(judged[i]) ? 1 : 0);
+    rows.add(fmt::format("\n{} {}", i, in_bins ? bins : 0),
+             {column[0].values().begin(), column[0].values().end()}, column[0].type(),
+             column[0].levels());
   }
-  rows.borrow(at.table.data.view());
+  // With stand-ins and marks, one more gap would make every row another.
+  const Frame data = with_open_gaps(at.table.data, every_row);
+  rows.borrow(data.view());
   return TableSketch(rows);
 }
 
@@ -160,6 +169,21 @@ Findings Verifier::check_saved_fit(const std::optional<FitRecord>& record) const
     found.unseen_at_the_fit = true;
   }
   return found;
+}
+
+void Verifier::check_again_with(FrameView more, Findings& findings) const {
+  Recorder ignored{.parent = bench.recorder.parent};
+  Context context = bench.context("spellings", ignored);
+  const Fitted wider{passing_others(fitted.mechanism, shuffled.data, context), {}};
+  Sample rows_with_more{side_by_side(shuffled.secret, {}), side_by_side(more, shuffled.data),
+                        side_by_side(shuffled.target, {})};
+  Findings found = leakage_on({plan, budgets, rows, wider, table, rows_with_more, bench}, nullptr);
+  if (found.checks.empty()) {
+    findings.checks.clear();
+    findings.unchecked = found.unchecked;
+  } else {
+    findings.checks.back() = found.checks.back();
+  }
 }
 
 FitRecord Verifier::record(const Findings& findings) const {

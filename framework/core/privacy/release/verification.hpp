@@ -24,6 +24,9 @@ struct Verifier {
   // of those rows, its check on unseen rows still counts.
   Findings check_saved_fit(const std::optional<FitRecord>& record) const;
 
+  // Bounds the leakage on all rows anew, with more columns that the file shows as they are.
+  void check_again_with(FrameView more, Findings& findings) const;
+
   FitRecord record(const Findings& findings) const;
 };
 

@@ -16,7 +16,7 @@ LEAKLAB_WIRE(PluginInfo, kind, name, summary, parameters, file)
 LEAKLAB_WIRE(CheckRequest, library, settings, overrides)
 LEAKLAB_WIRE(EstimateRequest, data, a, b, given, each, estimator, settings, overrides, permutations,
              seed, unit, reading)
-LEAKLAB_WIRE(Estimates::Finding, a, estimate, p_value, warnings, notes, refusal)
+LEAKLAB_WIRE(Estimates::Finding, a, estimate, p_value, warnings, notes, refusal, rows)
 LEAKLAB_WIRE(Estimates, request, rows, findings, table_warnings, warnings)
 LEAKLAB_WIRE(AuditRequest, mechanism, settings, overrides, samples, claim, delta, neighbours,
              sensitivity, inputs, draws, confidence, bits, seed, reading)
@@ -29,6 +29,6 @@ LEAKLAB_WIRE(Findings, checks, unchecked, distortion, unseen_at_the_fit)
 LEAKLAB_WIRE(Budgets, leakage, distortion)
 LEAKLAB_WIRE(Release, refusal, table, rounding, fit, file, unit, mechanism, shuffled, rows, secret,
              about, columns, tuned, tuned_parameter, fitted_here, budgets, secret_entropy, findings,
-             reached, utility, unmeasured, claim, reading, unclaimed, warnings)
+             reached, utility, unmeasured, claim, reading, unclaimed, warnings, cells)
 
 }  // namespace cereal

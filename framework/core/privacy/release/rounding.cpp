@@ -1,10 +1,10 @@
-#include <fmt/format.h>
+#include "release/rounding.hpp"
 
 #include <cmath>
+#include <numeric>
 #include <unordered_map>
 
-#include "release/release.hpp"
-#include "text/text.hpp"
+#include "columns/gaps.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -29,18 +29,27 @@ double on_grid(double value, int exponent) {
   return (std::round(value / step) * step) + 0.0;
 }
 
-std::string number_text(double value, std::optional<int> exponent) {
-  if (!exponent) return value == 0 ? "0" : exact_text(value);
-  return fmt::format("{:.{}f}", value, std::max(0, -*exponent));
+std::unordered_map<std::string, std::size_t> positions_in(FrameView data) {
+  std::unordered_map<std::string, std::size_t> positions;
+  for (std::size_t i = 0; i < data.columns(); ++i) positions.emplace(data[i].name(), i);
+  return positions;
+}
+
+// The root of the mean square, over the known cells.
+double usual_change(const ColumnView& before, const ColumnView& after,
+                    const std::vector<bool>& gaps) {
+  const std::vector<std::size_t> known = columns::rows_unless(gaps);
+  double squares = 0;
+  for (const std::size_t row : known) squares += std::pow(after[row] - before[row], 2);
+  return std::sqrt(squares / static_cast<double>(known.size()));
 }
 
 }  // namespace
 
-std::vector<std::optional<int>> rounding_exponents(FrameView data, FrameView release,
-                                                   const Mechanism& mechanism, Context& context) {
-  std::unordered_map<std::string, std::size_t> positions;
-  for (std::size_t i = 0; i < data.columns(); ++i) positions.emplace(data[i].name(), i);
-  std::vector<std::optional<int>> exponents;
+Exponents rounding_exponents(FrameView data, FrameView release, const Mechanism& mechanism,
+                             Context& context) {
+  const auto positions = positions_in(data);
+  Exponents exponents;
   for (const ColumnView column : release) {
     auto& exponent = exponents.emplace_back();
     const auto original = positions.find(column.name());
@@ -59,7 +68,7 @@ std::vector<std::optional<int>> rounding_exponents(FrameView data, FrameView rel
   return exponents;
 }
 
-Frame rounded(FrameView release, const std::vector<std::optional<int>>& exponents) {
+Frame rounded(FrameView release, const Exponents& exponents) {
   Frame file;
   for (std::size_t i = 0; i < release.columns(); ++i) {
     const std::optional<int> exponent = exponents[i];
@@ -74,24 +83,22 @@ Frame rounded(FrameView release, const std::vector<std::optional<int>>& exponent
   return file;
 }
 
-std::string release_csv(FrameView release, const std::vector<std::optional<int>>& exponents) {
-  std::string text;
-  std::vector<std::vector<std::string>> levels;
-  for (const ColumnView column : release) {
-    text += csv_text(column.name()) + ',';
-    for (std::string& level : levels.emplace_back(column.levels())) level = csv_text(level);
+void keep_whole(FrameView data, FrameView release, const std::set<std::string>& dates,
+                const Mechanism& mechanism, Context& context, Exponents& exponents) {
+  const auto positions = positions_in(data);
+  for (std::size_t i = 0; i < release.columns(); ++i) {
+    const ColumnView column = release[i];
+    const auto place = positions.find(column.name());
+    if (!exponents[i] || place == positions.end()) continue;
+    const ColumnView original = data[place->second];
+    if (original.type() != ColumnType::integer) continue;
+    const double scale =
+        mechanism.has(LEAKLAB_ABILITY_ADDITIVE)
+            ? mechanism.noise(place->second, context).scale
+            : usual_change(original, column, columns::marked_rows(data, column.name()));
+    if (scale >= 1 || dates.contains(column.name()))
+      exponents[i] = std::max(exponents[i].value_or(0), 0);
   }
-  text.back() = '\n';
-  for (std::size_t row = 0; row < release.rows(); ++row) {
-    for (std::size_t i = 0; i < release.columns(); ++i) {
-      const ColumnView column = release[i];
-      text += column.categorical() ? levels[i][column.code(row)]
-                                   : number_text(column[row], exponents[i]);
-      text += ',';
-    }
-    text.back() = '\n';
-  }
-  return text;
 }
 
 }  // namespace leaklab::host

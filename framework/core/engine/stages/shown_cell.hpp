@@ -1,0 +1,34 @@
+// What a method is shown of a cell whose table has gaps.
+#pragma once
+
+#include "stages/source.hpp"
+
+namespace leaklab::host {
+
+// A method that takes no gaps gets the rows that have none. One that does gets them all if the
+// source counts gaps, and otherwise the rows that have the columns of its own quantity.
+class ShownCell {
+ public:
+  // A `budget` is on the leakage of the file, which shows the gaps of the data in any case.
+  enum class Purpose : std::uint8_t { leakage, utility, budget, measure };
+
+  // Says which rows are left out, and throws Skipped if all are.
+  ShownCell(const Cell& whole, const LoadedSource& source, const Object& method, Purpose purpose,
+            Context& context);
+
+  const Cell& cell() const { return cell_; }
+
+  // Whether no row was left out for a gap that the file would show.
+  bool covers_the_file() const { return covers_the_file_; }
+
+ private:
+  Cell cell_;
+  std::vector<Frame> frames_;
+  bool covers_the_file_ = true;
+};
+
+// Published rows as the file will have them: marks come last and say only where a cell is empty,
+// and such a cell holds nothing but its column's stand-in.
+Frame with_settled_gaps(FrameView published, FrameView data);
+
+}  // namespace leaklab::host
