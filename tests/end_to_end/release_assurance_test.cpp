@@ -234,7 +234,7 @@ TEST_F(Assurance, NeverMeasuresCategoriesThatAPrivateReleaseWouldReadOtherwise) 
            categories + " }\n";
   };
   const std::vector<std::string> hint{"which the table spells"};
-  EXPECT_TRUE(ended(release(spec("['0', '1']")), 0, {"epsilon = 2", "what such gaps tell"}));
+  EXPECT_TRUE(ended(release(spec("['0', '1']")), 0, {"epsilon = 2", "fills its gaps"}));
   EXPECT_TRUE(ended(release(spec("['0', '1']"), {"--max-leakage", "0.01"}), 2, hint));
   EXPECT_TRUE(ended(run_spec(folder_, spec("['true', 'false']")), 2, hint));
   ASSERT_TRUE(ended(run_spec(folder_, spec("['True', 'False']")), 0));

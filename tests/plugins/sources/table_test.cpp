@@ -88,7 +88,11 @@ TEST_F(TableSource, ReadsTheCensusTable) {
   if (!census) GTEST_SKIP() << "the census table is absent";
   const Source source = lab.source("table", {{"path", census->string()}, secret_sex});
   EXPECT_EQ(source.population(lab.context()), 32561U - 2399U);
-  EXPECT_EQ(lab.recorder().warnings.size(), 1U);
+  Sample all;
+  Frame exact;
+  EXPECT_FALSE(source.hand_over(all, exact, lab.context()));
+  EXPECT_EQ(all.data.rows(), 32561U);
+  EXPECT_TRUE(lab.recorder().warnings.empty());
 }
 
 }  // namespace
