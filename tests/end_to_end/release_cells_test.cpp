@@ -96,7 +96,7 @@ TEST_F(ReleasedCells, AReleaseThatTouchesNothingGivesBackEveryCell) {
               "use = 'geometric'\nepsilon = 200\ncolumns = ['same']\n[measure]\nuse = 'anonymity'",
               {}, missing),
           0));
-      for (const auto& [name, cells] : table_) EXPECT_EQ(released(name), cells) << name;
+      for (const auto& [name, cells] : table_) ASSERT_EQ(released(name), cells) << name;
     }
   }
 }

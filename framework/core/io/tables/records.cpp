@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <tuple>
 
 #include "tables/format.hpp"
 #include "tables/unicode.hpp"
@@ -54,25 +53,15 @@ std::size_t Record::filled_width() const {
 }
 
 std::string_view Record::padded(std::size_t cell, char delimiter) const {
+  const auto quoted = std::ranges::lower_bound(insides, cell, {}, &Inside::first);
+  if (quoted != insides.end() && quoted->first == cell) return quoted->second;
   const std::string_view bare = cells[cell];
-  const auto holds = [&](std::string_view whole) {
-    return std::less_equal()(whole.data(), bare.data()) &&
-           std::less_equal()(bare.data(), whole.data() + whole.size());
-  };
-  if (const auto copy = std::ranges::find_if(unescaped, holds); copy != unescaped.end())
-    return *copy;
-  const auto widened = [&](std::string_view padding) {
-    auto start = static_cast<std::size_t>(bare.data() - text.data());
-    const std::size_t end =
-        std::min(text.find_first_not_of(padding, start + bare.size()), text.size());
-    while (start > 0 && padding.find(text[start - 1]) != std::string_view::npos) --start;
-    return std::pair(start, end);
-  };
-  auto [start, end] = widened(" \t");
-  if (start == 0 || end == text.size() || text[start - 1] != '"' || text[end] != '"') {
-    if (delimiter == ' ' || delimiter == whitespace) return bare;
-    if (delimiter == '\t') std::tie(start, end) = widened(" ");
-  }
+  if (delimiter == ' ' || delimiter == whitespace) return bare;
+  const std::string_view padding = delimiter == '\t' ? " " : " \t";
+  auto start = static_cast<std::size_t>(bare.data() - text.data());
+  const std::size_t end =
+      std::min(text.find_first_not_of(padding, start + bare.size()), text.size());
+  while (start > 0 && padding.find(text[start - 1]) != std::string_view::npos) --start;
   return text.substr(start, end - start);
 }
 
@@ -131,12 +120,14 @@ const char* Splitter::take_quoted(const char* open, const char* end, bool last,
   }
   record.starts_quoted = record.starts_quoted || record.cells.empty();
   record.breaks += breaks;
+  record.insides.emplace_back(record.cells.size(), inside);
   record.cells.push_back(trimmed(inside));
   return next;
 }
 
 std::size_t Splitter::split(std::string_view text, bool last, Record& record) const {
   record.cells.clear();
+  record.insides.clear();
   if (!record.unescaped.empty()) record.unescaped.clear();
   record.breaks = 0;
   record.starts_quoted = false;

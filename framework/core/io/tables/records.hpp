@@ -28,6 +28,8 @@ struct Record {
   bool starts_quoted = false;
   Flaw flaw = Flaw::none;
   std::deque<std::string> unescaped;
+  using Inside = std::pair<std::size_t, std::string_view>;
+  std::vector<Inside> insides;  // of the quoted cells, by position
 
   bool blank() const;
 
