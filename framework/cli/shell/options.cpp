@@ -79,6 +79,12 @@ void assign(const Options& options, const std::vector<po::option>& parsed) {
   }
 }
 
+// Of a setting that several flags add to.
+Value& entry(Settings& settings, const std::string& key) {
+  const auto found = std::ranges::find(settings, key, &Settings::value_type::first);
+  return found == settings.end() ? settings.emplace_back(key, Value()).second : found->second;
+}
+
 }  // namespace
 
 void read_into(const std::string& text, std::filesystem::path& target) { target = text; }
@@ -151,9 +157,7 @@ void Options::table_flags(Settings& reading, bool typed) {
   const auto add_type = [&reading](const std::string& text) {
     const std::size_t equals = text.rfind('=');
     if (equals == std::string::npos) throw BadInput("must be COL=TYPE, not \"" + text + "\"");
-    auto types = std::ranges::find(reading, "types", &Settings::value_type::first);
-    if (types == reading.end()) types = reading.emplace(types, "types", Value());
-    types->second.set(text.substr(0, equals), text.substr(equals + 1));
+    entry(reading, "types").set(text.substr(0, equals), text.substr(equals + 1));
   };
   if (typed) {
     parsed("type", "COL=TYPE", "Read a column as continuous, integer, categorical or time",
@@ -162,7 +166,7 @@ void Options::table_flags(Settings& reading, bool typed) {
     setting("missing", "drop|keep",
             "Leave a gap's row out of the estimates that use it (the default), or count the gap");
   }
-  setting("delimiter", "NAME", "Between cells: comma, semicolon, tab, pipe or space");
+  setting("delimiter", "NAME", "Between cells: comma, semicolon, tab, pipe, space or whitespace");
   setting("decimal", "NAME", "The decimal mark: point or comma");
   setting("header", "BOOL", "Whether a row names the columns; if not, they are named 1, 2, ...");
   setting("encoding", "NAME", "The text encoding, such as utf-8 or windows-1251");
@@ -171,6 +175,16 @@ void Options::table_flags(Settings& reading, bool typed) {
   setting("last-line", "N", "Ignore all below this line, such as footnotes");
   setting("dates", "ORDER", "The order in a date like 01/02/2024: dmy or mdy");
   setting("dataset", "NAME", "The dataset or group to read in an HDF5 file");
+  setting("sheet", "NAME", "The sheet to read in a workbook");
+  setting("comment", "CHAR", "Ignore the lines that start with this character");
+  parsed("na", "TEXT", "A text or number that stands for a missing value; may be repeated",
+         [&reading](const std::string& text) {
+           Value& marks = entry(reading, "na");
+           std::vector<Value> all = marks.items();
+           all.emplace_back(text);
+           marks = Value::list(all);
+         })
+      .takes = Option::Takes::repeated;
 }
 
 }  // namespace leaklab::cli

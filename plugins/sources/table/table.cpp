@@ -157,7 +157,7 @@ class Table {
 
   void declare_format(Parameters& parameters) {
     parameters.add("delimiter", words_["delimiter"],
-                   "Between cells: comma, semicolon, tab, pipe or space");
+                   "Between cells: comma, semicolon, tab, pipe, space or whitespace");
     parameters.add("decimal", words_["decimal"], "The decimal mark: point or comma");
     parameters.add("header", header_,
                    "Whether a row names the columns; if not, they are named 1, 2, ...");
@@ -170,6 +170,9 @@ class Table {
                    "Ignore all below this line, such as footnotes");
     parameters.add("dates", words_["dates"], "The order in a date like 01/02/2024: dmy or mdy");
     parameters.add("dataset", words_["dataset"], "The dataset or group to read in an HDF5 file");
+    parameters.add("sheet", words_["sheet"], "The sheet to read in a workbook");
+    parameters.add("comment", words_["comment"], "Ignore the lines that start with this character");
+    parameters.add("na", na_, "Texts or numbers that stand for a missing value");
   }
 
   // The reader catches one column under two spellings.
@@ -197,6 +200,7 @@ class Table {
                         {"missing", missing_ == "drop" ? "drop" : "pass"},
                         {"counts_gaps", missing_ == "keep"}};
     if (header_) options.emplace_back("header", *header_);
+    if (na_) options.emplace_back("na", *na_);
     for (const auto& [key, word] : words_) {
       if (word) options.emplace_back(key, *word);
     }
@@ -227,6 +231,7 @@ class Table {
   std::string missing_ = "pass";
   std::optional<std::size_t> secret_bins_;
   std::optional<bool> header_;
+  std::optional<Names> na_;
   std::map<std::string, std::optional<std::string>> words_;
   std::map<std::string, std::optional<std::size_t>> lines_;
 

@@ -44,6 +44,27 @@ std::optional<std::size_t> count_of(const Value& settings, const char* key) {
   return count;
 }
 
+std::optional<char> comment_of(const Value& settings) {
+  const auto text = text_of(settings, "comment");
+  if (!text) return std::nullopt;
+  need(text->size() == 1 && text->front() > ' ' && text->front() <= '~' && *text != "\"",
+       "comment must be one ASCII character, such as # or %, and no space or quote; it is {}",
+       shown(*text));
+  return text->front();
+}
+
+Na na_of(const Value& setting) {
+  std::vector<std::string> marks;
+  for (const Value& mark : setting.is(Value::Type::list) ? setting.items() : std::vector{setting}) {
+    need(mark.is(Value::Type::text) || mark.is_number(),
+         "na takes a text or a number, or a list of them");
+    if (mark.is(Value::Type::text)) marks.push_back(mark.text());
+    if (mark.is(Value::Type::integer)) marks.push_back(std::to_string(mark.integer()));
+    if (mark.is(Value::Type::real)) marks.push_back(fmt::format("{}", mark.real()));
+  }
+  return Na(marks);
+}
+
 // None of these has shift states, so a damaged row cannot change how the next is decoded.
 Choices<std::string> encodings() {
   Choices<std::string> choices = {
@@ -67,6 +88,7 @@ Format format_from(const Value& settings) {
                                       {"tab", '\t'},
                                       {"pipe", '|'},
                                       {"space", ' '},
+                                      {"whitespace", whitespace},
                                       {",", ','},
                                       {";", ';'},
                                       {"\t", '\t'},
@@ -84,7 +106,20 @@ Format format_from(const Value& settings) {
   format.dates = choice_of<DateOrder>(
       settings, "dates", {{"dmy", DateOrder::day_first}, {"mdy", DateOrder::month_first}});
   format.dataset = text_of(settings, "dataset");
+  format.sheet = text_of(settings, "sheet");
+  format.comment = comment_of(settings);
+  need(!format.comment || format.comment != format.delimiter, "comment cannot be the delimiter");
+  if (const Value* na = settings.find("na")) format.na = na_of(*na);
   return format;
+}
+
+bool is_na(std::string_view cell, const Format& format) {
+  const char usual = format.delimiter == ';' ? ',' : '.';
+  return format.na.has(cell, format.decimal.value_or(usual), format.decimal.has_value());
+}
+
+bool is_na(const Data::Column& block, std::size_t row, const Format& format) {
+  return block.has_texts() ? is_na(block.texts[row], format) : format.na.has(block, row);
 }
 
 }  // namespace leaklab::tables

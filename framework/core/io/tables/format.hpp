@@ -7,7 +7,9 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
+#include <string_view>
+
+#include "tables/na.hpp"
 
 namespace leaklab::tables {
 
@@ -19,6 +21,8 @@ inline constexpr std::size_t max_text_bytes = 64 * mebibyte;  // of a file read 
 
 // As a delimiter, any run of spaces and tabs.
 inline constexpr char whitespace = '\x1E';
+
+inline bool is_spacing(char delimiter) { return delimiter == ' ' || delimiter == whitespace; }
 
 enum class DateOrder : std::uint8_t { day_first, month_first };
 
@@ -35,8 +39,13 @@ struct Format {
   std::optional<std::string> dataset{};
   std::optional<std::string> sheet{};
   std::optional<char> comment{};  // starts a line that is no part of the table
-  std::vector<std::string> na{};  // more texts that stand for a missing value
+  Na na{};
 };
+
+// Whether a cell is one of the user's `na`, judged by itself. With no `decimal`, 1.234 has a
+// decimal point unless the delimiter is a semicolon.
+bool is_na(std::string_view cell, const Format& format);
+bool is_na(const Data::Column& block, std::size_t row, const Format& format);
 
 // Takes the format keys from a table and ignores the rest. A value may have its own type, or be
 // text as it comes from a command line. Throws BadInput.

@@ -56,7 +56,7 @@ std::string_view Record::padded(std::size_t cell, char delimiter) const {
   const auto quoted = std::ranges::lower_bound(insides, cell, {}, &Inside::first);
   if (quoted != insides.end() && quoted->first == cell) return quoted->second;
   const std::string_view bare = cells[cell];
-  if (delimiter == ' ' || delimiter == whitespace) return bare;
+  if (is_spacing(delimiter)) return bare;
   const std::string_view padding = delimiter == '\t' ? " " : " \t";
   auto start = static_cast<std::size_t>(bare.data() - text.data());
   const std::size_t end =
@@ -90,7 +90,8 @@ const char* Splitter::closing_quote(const char* next, const char* end) const {
     const auto matches = [&](unsigned char letter) {  // sets the top bit of the first equal byte
       return ((word ^ (ones * letter)) - ones) & ~(word ^ (ones * letter)) & (ones << 7);
     };
-    if (const std::uint64_t found = matches(delimiter_) | matches('\n') | matches('\r')) {
+    if (const std::uint64_t found =
+            matches(delimiter_) | matches(also_) | matches('\n') | matches('\r')) {
       end = next += std::countr_zero(found) / 8;
       break;
     }
@@ -135,7 +136,10 @@ std::size_t Splitter::split(std::string_view text, bool last, Record& record) co
   const char* next = text.data();
   const char* end = next + text.size();
   if (text.starts_with("\uFEFF")) next += 3;  // files that were joined keep their marks
-  while (true) {
+  next = skip_padding(next, end);
+  record.is_comment = next != end && *next == comment_;
+  if (record.is_comment) next = std::find_if(next, end, ends_line);
+  while (!record.is_comment) {
     next = skip_padding(next, end);
     if (delimiter_ == ' ' && (next == end || ends_line(*next))) break;
     const bool quoted = next != end && *next == '"';
@@ -144,7 +148,7 @@ std::size_t Splitter::split(std::string_view text, bool last, Record& record) co
       record.cells.pop_back();
       record.flaw = Flaw::too_wide;
     }
-    if (next == end || *next != delimiter_) break;
+    if (next == end || ends_line(*next)) break;
     ++next;
   }
   const auto length = static_cast<std::size_t>(next - text.data());

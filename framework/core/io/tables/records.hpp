@@ -4,10 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "tables/format.hpp"
 #include "tables/text_input.hpp"
 
 namespace leaklab::tables {
@@ -26,6 +28,7 @@ struct Record {
   std::string_view text;   // without the line end
   std::size_t breaks = 0;  // line ends inside quotes
   bool starts_quoted = false;
+  bool is_comment = false;  // then it has no cells
   Flaw flaw = Flaw::none;
   std::deque<std::string> unescaped;
   using Inside = std::pair<std::size_t, std::string_view>;
@@ -42,8 +45,13 @@ struct Record {
 
 class Splitter {
  public:
-  // With `multiline`, a quoted cell may hold line ends.
-  Splitter(char delimiter, bool multiline) : delimiter_(delimiter), multiline_(multiline) {}
+  // With `multiline`, a quoted cell may hold line ends. A line whose first character, padding
+  // aside, is the `comment` is not split.
+  Splitter(char delimiter, bool multiline, std::optional<char> comment = std::nullopt)
+      : delimiter_(delimiter == whitespace ? ' ' : delimiter),
+        also_(delimiter == whitespace ? '\t' : delimiter),
+        comment_(comment),
+        multiline_(multiline) {}
 
   // Splits the first record of `text`, and returns its bytes, the line end included. Returns 0 if
   // that cannot be told without the text that follows; there is none if this is the `last`.
@@ -55,10 +63,12 @@ class Splitter {
   const char* take_quoted(const char* open, const char* end, bool last, Record& record) const;
   const char* take_plain(const char* start, const char* end, Record& record) const;
   bool ends_cell(char letter) const {
-    return letter == delimiter_ || letter == '\n' || letter == '\r';
+    return letter == delimiter_ || letter == also_ || letter == '\n' || letter == '\r';
   }
 
   char delimiter_;
+  char also_;  // a second delimiter, or the same
+  std::optional<char> comment_;
   bool multiline_;
 };
 

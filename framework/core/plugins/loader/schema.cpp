@@ -19,6 +19,10 @@ bool in_range(double number, const Parameter& parameter) {
 }
 
 std::optional<Value> as_scalar(const Value& value, const Parameter& parameter) {
+  // The mark of a missing value is a text, but nobody puts quotes round -200.
+  if (parameter.name == "na" && parameter.type == Type::text && value.is_number()) {
+    return Value(to_toml(value));
+  }
   if (parameter.type == Type::boolean || parameter.type == Type::text) {
     const auto& choices = parameter.choices;
     const bool chosen = choices.empty() || std::ranges::count(choices, value.text()) > 0;
