@@ -60,13 +60,70 @@ TEST_F(QueryCommand, SelectsGroupsAndCapsRows) {
                {2, 1});
 }
 
+TEST_F(QueryCommand, SeveralKeysAnswerEachCombinationHoweverTheyAreTyped) {
+  for (Words flags : {Words{"--by", "team", "--groups", "a,b", "--by", "who", "--groups", "p,q,z"},
+                      Words{"--by", "team,who", "--groups", "a", "b", "--groups", "p,q", "z"},
+                      Words{"--by", "team", "--by", "who", "--groups", "a,b", "--groups", "p,q,z"},
+                      Words{"--by", "team", "--groups", "a", "--groups", "b", "--by", "who",
+                            "--groups", "p,q,z"}}) {
+    flags.emplace_back("--count");
+    expect_exact(flags, {2, 0, 0, 1, 1, 0});
+    EXPECT_TRUE(contains(query(flags).out,
+                         R"("group": [["a", "p"], ["a", "q"], ["a", "z"], ["b", "p"], )"));
+  }
+  EXPECT_TRUE(contains(query({"--count", "--by", "team,who", "--groups", "a,p"}).err, "for each"));
+  const Words one{"--count", "--by", "team", "--groups", "a", "--groups", "b"};
+  expect_exact(one, {2, 2});
+  EXPECT_TRUE(query(one).out.ends_with("\"group\": [\"a\", \"b\"]}\n"));
+}
+
+TEST_F(QueryCommand, AListIsAskedForByInAndAnEqualityStaysOneCell) {
+  folder.write("t.csv", "race,pay\n1,<50\n2.0,>50\n3,\n\"1,2\",>50\n1,x\n");
+  const std::map<std::string, double> counts{{"race=1,2", 1},          {"race!=1,2", 4},
+                                             {"race in 1,2", 3},       {"race IN (1, 2)", 3},
+                                             {"race not in [1,2]", 2}, {"race in \"1,2\",3", 2},
+                                             {"pay in <50,?", 2},      {"\"pay\" in <50,>50", 3}};
+  for (const auto& [test, count] : counts) expect_exact({"--count", "--where", test}, {count});
+  const auto said = [&](const std::string& test) {
+    return folder.leaklab({"query", file, "--count", "--where", test, "--epsilon", "1"}).out;
+  };
+  EXPECT_TRUE(contains(said("race=1,2"), "write \"race in 1,2\""));
+  EXPECT_TRUE(contains(said("race!=7,8"), "write \"race not in 7,8\""));
+  EXPECT_FALSE(contains(said("race in 1,2"), "write"));
+}
+
+TEST_F(QueryCommand, ANameMayHoldSignsCommasAndTheWordIn) {
+  folder.write("t.csv", "x<y,\"a,b\",p=q,time in bed\n1,\"u,v\",5,7\n0,w,6,8\n1,w,6,9\n");
+  for (const char* test : {"x<y=1", "x<y>0", "x<y!=0", "x<y in 1,5", "\"x<y\" >= 1", "a,b=w",
+                           "\"p=q\"=6", "time in bed>7", "time in bed in (7,8)"}) {
+    expect_exact({"--count", "--where", test}, {2});
+  }
+  expect_exact({"--count", "--by", "a,b", "--groups", "w,\"u,v\""}, {2, 1});
+  expect_exact({"--count", "--by", "a,b", "--groups", "w", "--by", "x<y", "--groups", "0,1"},
+               {1, 1});
+  expect_exact({"--sum", "x<y", "--bounds", "0:1", "--user", "a,b", "--max-rows", "1"}, {1});
+}
+
+TEST_F(QueryCommand, TakesTheSettingsForMarksCommentsAndBlanks) {
+  folder.write("t.csv", "% by hand\nage  team\n10\ta\n% 5 a\n -9 a\n30   N\n");
+  const Words reading{"--comment", "%", "--delimiter", "whitespace", "--na", "-9", "--na", "N"};
+  for (auto [flags, expected] : std::vector<std::pair<Words, Numbers>>{
+           {{"--count"}, {3}},
+           {{"--mean", "age", "--bounds", "-50:50", "--unreadable", "skip"}, {20}},
+           {{"--count", "--where", "age>-10"}, {2}},
+           {{"--count", "--by", "team", "--groups", "a,?"}, {2, 1}}}) {
+    flags.insert(flags.end(), reading.begin(), reading.end());
+    expect_exact(flags, expected);
+  }
+}
+
 TEST_F(QueryCommand, TheNoiseScalesWithTheRowsOfAPerson) {
   const std::string json = query({"--count", "--user", "who", "--max-rows", "10"}).out;
   EXPECT_EQ(member(json, "high").at(0) - member(json, "value").at(0), 30);
 }
 
 TEST_F(QueryCommand, UnreadableCellsTakeAFixedValue) {
-  folder.write("t.csv", "age,team\nnan,a\ninf,a\n1e308,a\n?,a\n7,a\n\"8,a\n9\n");
+  folder.write("t.csv", "age,team\nnan,a\ninf,a\n1e308,a\n?,a\n7,a\n\"8,a\n");
   expect_exact({"--sum", "age", "--bounds", "0:10"}, {17});
   expect_exact({"--sum", "age", "--bounds", "0:10", "--unreadable", "2"}, {23});
   expect_exact({"--mean", "age", "--bounds", "0:10", "--unreadable", "skip"}, {8.5});
@@ -148,6 +205,12 @@ TEST_F(QueryCommand, BadUsageCostsNothing) {
                                         {"--quantile", "age", "--bounds", "0:1", "--q", "50"},
                                         {"--count", "--by", "team"},
                                         {"--count", "--by", "team", "--groups", "a,a"},
+                                        {"--count", "--groups", "a"},
+                                        {"--count", "--by", "team,who", "--groups", "a"},
+                                        {"--count", "--by", "team", "--groups", "a", "--by", "who"},
+                                        {"--count", "--where", "team in a,,b"},
+                                        {"--count", "--where", "team in ('a')"},
+                                        {"--count", "--where", "team in ()"},
                                         {"--count", "--user", "who"},
                                         {"--count", "--where", "age"},
                                         {"--count", "--where", "age<old"}}) {

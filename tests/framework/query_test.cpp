@@ -2,8 +2,9 @@
 #include <gtest/gtest.h>
 
 #include <functional>
+#include <numeric>
 
-#include "query/tally.hpp"
+#include "query/plan.hpp"
 #include "support/lab.hpp"
 #include "support/statistics.hpp"
 #include "support/workspace.hpp"
@@ -28,12 +29,12 @@ struct QueryStatistic : testing::TestWithParam<std::string> {
 
   std::vector<std::vector<Answer>> ask(const std::string& rows, Privacy privacy,
                                        std::size_t times) {
-    const auto statistic = statistic_named(GetParam(), privacy);
-    Tally tally(folder.write("t.csv", "x,team,who\n" + rows), selection, *statistic);
+    survey.questions.front().statistic = statistic_named(GetParam(), privacy);
+    Tally tally(folder.write("t.csv", "x,team,who\n" + rows), survey);
     tally.read_rows();
     std::vector<std::vector<Answer>> answers(times);
     for (auto& all : answers) {
-      for (const auto& group : tally.answer(lab.random())) {
+      for (const auto& group : tally.answer(0, lab.random())) {
         all.insert(all.end(), group.begin(), group.end());
       }
     }
@@ -68,7 +69,7 @@ struct QueryStatistic : testing::TestWithParam<std::string> {
 
   Lab lab;
   Workspace folder;
-  Selection selection{.column = "x"};
+  Survey survey{.questions = {{.column = "x"}}};
 };
 
 const std::string three = "-90,a,p\n-90,a,q\n-90,b,r\n";
@@ -83,7 +84,7 @@ TEST_P(QueryStatistic, IsCaughtWhenItsNoiseIsQuartered) {
 }
 
 TEST_P(QueryStatistic, ProtectsAPersonWithRowsInSeveralGroups) {
-  selection = {.column = "x", .by = "team", .groups = {"a", "b"}, .user = "who", .max_rows = 2};
+  survey = {{{.column = "x", .by = {{"team", {"a", "b"}}}}}, "who", 2};
   std::string busy;
   for (int i = 0; i < 6; ++i) busy += "-100,a,s\n-100,b,s\n";
   EXPECT_FALSE(accused({{three, busy + three}}, {1, 2}));
@@ -140,6 +141,97 @@ INSTANTIATE_TEST_SUITE_P(Each, QueryStatistic,
                          testing::Values("count", "histogram", "sum", "mean", "variance",
                                          "quantile"),
                          [](const auto& test) { return test.param; });
+
+// The errors that a dry run states, against those of the noise that is drawn.
+struct StatedError : testing::TestWithParam<std::string> {
+  static constexpr std::size_t draws = 4000;
+
+  void draw_errors(const std::vector<double>& values, double truth) {
+    const auto rows = static_cast<double>(values.size());
+    std::vector<std::int64_t> totals(statistic->total_count());
+    for (const double value : values) statistic->add(value, totals);
+    for (std::size_t draw = 0; draw < draws; ++draw) {
+      const double answer = statistic->answer(totals, random).front().value;
+      double error = std::abs(answer - truth);
+      if (stated.scale == NoiseError::Scale::value_by_n) error *= rows;
+      if (stated.scale == NoiseError::Scale::ranks) {
+        const auto [first, last] = std::ranges::equal_range(values, answer);
+        error = std::max({0.0, static_cast<double>(first - values.begin()) - (rows / 2),
+                          (rows / 2) - static_cast<double>(last - values.begin())});
+      }
+      errors.push_back(error);
+    }
+  }
+
+  double share_within() const {
+    const auto held = std::ranges::count_if(errors, [&](double e) { return e <= stated.within; });
+    return static_cast<double>(held) / draws;
+  }
+
+  double truth_of(const std::vector<double>& values) const {
+    const auto rows = static_cast<double>(values.size());
+    const std::map<std::string, double> truths{
+        {"count", rows},
+        {"histogram", std::ranges::count_if(values, [](double x) { return x < -50; })},
+        {"sum", std::reduce(values.begin(), values.end())},
+        {"mean", mean(values)},
+        {"variance", variance(values) * (rows - 1) / rows},
+        {"quantile", 0}};
+    return truths.at(GetParam());
+  }
+
+  Privacy privacy{0.06, 3};
+  std::unique_ptr<Statistic> statistic = GetParam() == "quantile"
+                                             ? make_quantiles({0.5}, bounds, 0.125, privacy)
+                                             : statistic_named(GetParam(), privacy);
+  NoiseError stated = statistic->errors().front();
+  std::vector<double> errors;
+  Random random{5};
+};
+
+TEST_P(StatedError, IsTheMeanErrorOfEvenlySpreadValues) {
+  constexpr int rows = 3520;  // four to a point of the quantile's grid
+  std::vector<double> values;
+  for (int i = 0; i < rows; ++i) values.push_back(bounds.low + (bounds.width() * (i + 0.5) / rows));
+  draw_errors(values, truth_of(values));
+  EXPECT_NEAR(mean(errors), stated.expected, tolerance_of_mean(errors));
+  const double slack = tolerance_of_share(0.95, draws);
+  EXPECT_GE(share_within(), 0.95 - slack);
+  if (stated.scale == NoiseError::Scale::value) {
+    EXPECT_LE(share_within(), 0.95 + slack);
+  }
+}
+
+TEST_P(StatedError, HoldsValuesThatCrowdAtABound) {
+  std::vector<double> values(20000, bounds.low);
+  std::fill(values.end() - 1000, values.end(), bounds.high);
+  draw_errors(values, truth_of(values));
+  EXPECT_GE(share_within(), 0.95 - tolerance_of_share(0.95, draws));
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, StatedError,
+                         testing::Values("count", "histogram", "sum", "mean", "variance",
+                                         "quantile"),
+                         [](const auto& test) { return test.param; });
+
+TEST(QueryShares, AddUpToTheEpsilonExactlyAndFollowTheWeights) {
+  Random random(2);
+  for (const char* text : {"1", "0.3", "1e-200", "7e200", "0.99999999999999999999999"}) {
+    const Amount epsilon = Amount::parse(text);
+    for (int trial = 0; trial < 40; ++trial) {
+      std::vector<double> weights(1 + random.below(30));
+      for (double& weight : weights) weight = std::pow(10, (12 * random.uniform()) - 6);
+      const double total = std::reduce(weights.begin(), weights.end());
+      const std::vector<Amount> shares = shares_of(epsilon, weights);
+      EXPECT_EQ(std::accumulate(shares.begin(), shares.end(), Amount()), epsilon);
+      for (std::size_t i = 0; i < shares.size(); ++i) {
+        EXPECT_NEAR(shares[i].rounded_down() / epsilon.rounded_down() * total / weights[i], 1,
+                    1e-9);
+      }
+    }
+  }
+  EXPECT_EQ(shares_of(0.6, {1, 2, 3}), (std::vector<Amount>{0.1, 0.2, 0.3}));
+}
 
 TEST(QuerySum, TakesItsSensitivityFromTheLargerBound) {
   Random random(1);

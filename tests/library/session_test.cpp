@@ -181,6 +181,22 @@ TEST(Library, AQueryIsChargedAfterItsChecksAndBeforeItsRows) {
   EXPECT_THROW(Session().query(request), BadInput);
 }
 
+TEST(Library, APlanInMemoryIsPreviewedForFreeAndChargedOnce) {
+  const Workspace folder;
+  QueryPlan plan{people(1000), {{}, {QueryRequest::Statistic::mean, "height"}}, 2e14};
+  plan.ledger = folder.path("ledger");
+  plan.budget = 3e14;
+  EXPECT_THROW(Session().query_plan(plan), BadInput);
+  plan.statistics[1].bounds = {-3, 4};
+  EXPECT_TRUE(Session().preview_plan(plan).fits());
+  EXPECT_FALSE(std::filesystem::exists(*plan.ledger));
+  const QueryPlanResult result = Session().query_plan(plan);
+  EXPECT_EQ(result.statistics[0].answers[0][0].value, 1000);
+  EXPECT_EQ(result.statistics[1].epsilon, Amount(1e14));
+  EXPECT_EQ(Session().ledger(*plan.ledger).entries.size(), 1U);
+  EXPECT_FALSE(Session().preview_plan(plan).fits());
+}
+
 TEST(Library, AQueryThatMeansNothingIsNotCharged) {
   using Statistic = QueryRequest::Statistic;
   const Workspace folder;

@@ -73,6 +73,8 @@ class Reader(Workspace):
             return
         if language == "sh":
             self.shell(where, text, status)
+        elif language == "toml" and "[[statistic]]" in text:
+            self.shell(where, f"leaklab query {file} --dry-run", status)
         elif language == "toml":
             # A spec for `release` has no method, so even a whole file may need completing.
             copy = f"{file}.whole.toml"

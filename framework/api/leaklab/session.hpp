@@ -59,6 +59,14 @@ class LEAKLAB_EXPORT Session {
   // Checks the request and the table's header, then charges the ledger, and only then reads rows.
   // So no refusal depends on them. Throws OverBudget.
   QueryResult query(const QueryRequest& request) const;
+  QueryPlanResult query_plan(const QueryPlan& plan) const;
+
+  // The same checks, but no row is read, and no ledger is made or changed.
+  QueryPreview preview(const QueryRequest& request) const;
+  QueryPreview preview_plan(const QueryPlan& plan) const;
+
+  // From TOML. The file may leave the data and the epsilon to the caller.
+  QueryPlan load_plan(const std::filesystem::path& file) const;
 
   Audit audit(const AuditRequest& request) const;
 

@@ -66,6 +66,7 @@ void assign(const Options& options, const std::vector<po::option>& parsed) {
       throw BadInput(shown(option) + " is given twice");
     }
     try {
+      if (option.on_flag) option.on_flag();
       if (option.takes == Takes::nothing) option.assign("");
       for (const std::string& value : given.value) option.assign(value);
     } catch (const BadInput& error) {

@@ -19,6 +19,7 @@ struct Option {
   bool positional = false;
   bool needed = false;
   std::function<void(const std::string&)> assign;  // once for each value
+  std::function<void()> on_flag{};                 // before the values of each use of the flag
 
   Option& required() {
     needed = true;

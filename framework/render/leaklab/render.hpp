@@ -14,6 +14,8 @@ void print_text(const RunPlan& plan, std::ostream& out);
 void print_text(const Progress& progress, std::ostream& out);  // with no line end
 void print_text(const Release& release, std::ostream& out);    // its statement, or its refusal
 void print_text(const QueryResult& result, std::ostream& out);
+void print_text(const QueryPlanResult& result, std::ostream& out);
+void print_text(const QueryPreview& preview, std::ostream& out);
 void print_text(const Ledger& ledger, std::ostream& out);
 void print_text(const Audit& audit, std::ostream& out);
 void print_text(const PluginInfo& plugin, std::ostream& out);
@@ -23,6 +25,8 @@ void print_text(const PluginCheck& check, std::ostream& out);
 // What is unknown is null; infinity, which JSON lacks, is the text "inf" or "-inf".
 void print_json(const Estimates& estimates, std::ostream& out);
 void print_json(const QueryResult& result, std::ostream& out);
+void print_json(const QueryPlanResult& result, std::ostream& out);
+void print_json(const QueryPreview& preview, std::ostream& out);
 void print_json(const Ledger& ledger, std::ostream& out);
 void print_json(const Audit& audit, std::ostream& out);
 

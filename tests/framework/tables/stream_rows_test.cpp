@@ -142,8 +142,8 @@ TEST_F(Stream, AnOpenQuoteDoesNotSwallowALongFile) {
 }
 
 TEST_F(Stream, AReleaseKeepsEveryRow) {
-  EXPECT_EQ(every_row("a,b\nx,1\n,\n\nshort\nlong,4,5\n\"open,2\ny,3\nclose\",6\n"),
-            (Rows{"x=1", "=", "=", "=", "=", "y=3", "close\"=6"}));
+  EXPECT_EQ(every_row("a,b\nx,1\n,\n\nz\nlong,4,5\n\"open,2\ny,3\nclose\",6\n"),
+            (Rows{"x=1", "=", "z=", "=", "=", "y=3", "close\"=6"}));
   EXPECT_EQ(every_row("a,b\n\"x\ny\",1\nz,2\n"), (Rows{"x\ny=1", "z=2"}));
   EXPECT_EQ(every_row("a,b\nx,\"1\n\"\nz,2\n").size(), 2U);
   EXPECT_EQ(every_row("a,b\n\"open,1\nclose\",2\n"), (Rows{"=", "close\"=2"}));

@@ -103,6 +103,7 @@ std::unique_ptr<Array> open_array(ByteInput& bytes, const Format& format) {
 class MemoryArray : public Array {
  public:
   explicit MemoryArray(Data data) : data_(std::move(data)) {
+    kind = "memory";
     header.where = data_.name();
     need(!data_.columns().empty(), "{}: it has no columns", header.where);
     for (const Data::Column& column : data_.columns()) {

@@ -32,6 +32,7 @@ class Array {
     return std::clamp<std::size_t>(8 * mebibyte / std::max<std::size_t>(row_bytes, 1), 1, 1 << 16);
   }
 
+  std::string kind = "array";  // as a user knows the format
   Header header;
   std::size_t rows = 0;
   std::size_t row_bytes = 0;

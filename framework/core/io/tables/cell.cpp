@@ -150,7 +150,13 @@ std::string Cell::tidied() const {
   return numbers_ != nullptr ? spelling(*numbers_, row_) : tidy(text_);
 }
 
+bool Cell::marked_missing() const {
+  if (format_->na.empty()) return false;
+  return numbers_ != nullptr ? is_na(*numbers_, row_, *format_) : is_na(text_, *format_);
+}
+
 std::optional<double> Cell::number() const {
+  if (marked_missing()) return std::nullopt;
   if (numbers_ != nullptr) {
     // A float32 0.1 is the 0.1 that its writer meant, and that a text file would hold.
     if (numbers_->type == Data::Type::float32 || numbers_->type == Data::Type::float16) {
@@ -165,6 +171,7 @@ std::optional<double> Cell::number() const {
 }
 
 Key Cell::key() const {
+  if (marked_missing()) return {};
   if (numbers_ == nullptr) return Key::of(tidied(), *format_);
   if (numbers_->type != Data::Type::time) return Key::of(tidied(), Format());
   Key key;
@@ -191,7 +198,9 @@ std::partial_ordering Cell::compare(const Key& other) const {
 
 Keys::Keys(const std::vector<std::string>& typed, const Format& format) {
   for (std::size_t i = 0; i < typed.size(); ++i) {
-    const Key key = Key::typed(typed[i], format);
+    const bool plain = parse_plain_number(tidy(typed[i]), '.').has_value();
+    const bool na = plain ? format.na.has(tidy(typed[i]), '.', true) : is_na(typed[i], format);
+    const Key key = na ? Key() : Key::typed(typed[i], format);
     only_texts_ = only_texts_ && key.form_.starts_with(text_form);
     // With a decimal comma, a cell 1.234 is another number than the typed one, but 1.5 is none.
     const Key as_cell = Key::of(tidy(typed[i]), format);

@@ -63,6 +63,7 @@ class Cell {
   friend class Keys;
 
   std::string tidied() const;
+  bool marked_missing() const;  // by the format's `na`
 
   std::string_view text_;
   const Data::Column* numbers_ = nullptr;  // if it is stored as a number
@@ -70,7 +71,7 @@ class Cell {
   const Format* format_;
 };
 
-// Texts that the user has declared, to be found in cells.
+// Texts that the user has declared, to be found in cells. One of `na` finds every missing cell.
 class Keys {
  public:
   Keys(const std::vector<std::string>& typed, const Format& format);

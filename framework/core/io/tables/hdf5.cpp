@@ -24,6 +24,7 @@ class Hdf5Array : public Array {
  public:
   Hdf5Array(const ByteInput& bytes, const Format& format) : bytes_(&bytes) {
     const Turn turn;
+    kind = "HDF5";
     header.where = bytes.label();
     const std::optional<Node> file = open_to_read(bytes, turn);
     if (!file) refuse("it does not open as HDF5, which must be a whole file, not packed or piped");

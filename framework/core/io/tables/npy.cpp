@@ -211,6 +211,7 @@ Block block_of(const char* first, std::size_t stride, std::size_t count, const N
 class NpyArray : public Array {
  public:
   explicit NpyArray(ByteInput& bytes) : bytes_(&bytes), layout_(read_npy_header(bytes)) {
+    kind = "npy";
     const auto& shape = layout_.shape;
     need(!shape.empty() && shape.size() <= (layout_.structured ? 1 : 2),
          "{}: the array has {} dimensions; a table has rows and columns", bytes.label(),

@@ -4,11 +4,11 @@
 #include <leaklab/error.hpp>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <set>
 #include <span>
 #include <tuple>
-#include <unordered_map>
 
 #include "tables/messages.hpp"
 #include "tables/numbers.hpp"
@@ -22,38 +22,6 @@ namespace {
 using NameList = std::vector<std::string>;
 
 constexpr std::size_t most_title_lines = 200;
-
-// By the exact name, or else in any letter case, or else an unnamed column by its position. Nothing
-// unless each name has exactly one column.
-std::optional<Selected> select_named(const NameList& names, const StreamOptions& options) {
-  std::unordered_multimap<std::string, std::size_t> exact;
-  std::unordered_multimap<std::string, std::size_t> loose;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    exact.emplace(names[i].empty() ? std::to_string(i + 1) : names[i], i);
-    if (!names[i].empty()) loose.emplace(folded(names[i]), i);
-  }
-  Selected selected;
-  std::vector<bool> taken(names.size());
-  for (const std::string& name : options.columns) {
-    auto found = exact.equal_range(tidy(name));
-    if (found.first == found.second) found = loose.equal_range(folded(name));
-    if (std::distance(found.first, found.second) != 1) return std::nullopt;
-    selected.positions.push_back(found.first->second);
-    taken[found.first->second] = true;
-  }
-  for (std::size_t i = 0; options.others && i < names.size(); ++i) {
-    if (taken[i] || names[i].empty() || (i == 0 && names[i] == "Unnamed: 0")) continue;
-    selected.positions.push_back(i);
-    selected.others.push_back(names[i]);
-  }
-  return selected;
-}
-
-std::string lacks_columns(const std::string& label, const StreamOptions& options) {
-  const NameList names = host::without_repeats(options.columns);
-  return fmt::format("{}: the header lacks or repeats {} {}", label,
-                     names.size() == 1 ? "the column" : "one of the columns", listed(names));
-}
 
 // From 0, for a name like 1, 2, ...
 std::optional<std::size_t> position_named(const std::string& name) {
@@ -72,15 +40,14 @@ bool is_spaced(std::string_view line, char delimiter) {
 
 class HeaderSearch {
  public:
-  HeaderSearch(TextInput& input, const StreamOptions& options)
-      : input_(input), options_(options), format_(options.format) {}
+  HeaderSearch(TextInput& input, const StreamOptions& options, Look look)
+      : input_(input), options_(options), format_(options.format), free_(look == Look::free) {}
 
   StreamHeader run() {
     for (std::size_t line = 0; line < format_.skip.value_or(0) && !at_end(input_); ++line) {
       pass_title();
     }
     if (format_.header == false) return numbered();
-    if (format_.header == true) table_shapes_.clear();
     if (options_.every_row && !format_.header &&
         std::ranges::all_of(options_.columns,
                             [](const auto& name) { return position_named(name).has_value(); })) {
@@ -88,29 +55,36 @@ class HeaderSearch {
     }
     format_.skip.reset();
     lines_ += pass_preamble(input_, format_);
-    pass_blank_lines();
+    pass_blank_lines_and_comments();
+    if (format_.header == true && !free_) table_shapes_.clear();
     if (options_.columns.empty()) {
       const auto vouched = format_.header == true ? named() : std::nullopt;
       return vouched ? *vouched : unread();
     }
     const std::size_t titles = options_.every_row ? most_title_lines : 0;
     for (std::size_t line = 0; line <= titles && !at_end(input_); ++line) {
-      if (auto header = continues_table() ? std::nullopt : named()) return *header;
+      if (auto header = at_comment() || continues_table() ? std::nullopt : named()) return *header;
       pass_title();
     }
-    throw BadInput(fmt::format(
-        "{}. The file's own text is not shown, since it may be a person's row. Check the spelling, "
-        "{} and {}; set {} for a title above the header, or {} to name the columns 1, 2 and so "
-        "on{}",
-        lacks_columns(input_.label(), options_), setting("delimiter", "NAME"),
-        setting("encoding", "NAME"), setting("skip", "N"), setting("header", "false"),
-        options_.format.skip.value_or(0) > 0
-            ? ". A line below a full one of its own width is taken for a row, unless you set " +
-                  setting("header", "true")
-            : ""));
+    throw BadInput(refusal());
   }
 
  private:
+  std::string refusal() const {
+    std::string text = fmt::format(
+        "{}. The file's own text is not shown, since it may be a person's row. Check the spelling "
+        "and {}; set {} if spaces divide the names, {} or {} for lines above the header, or {} to "
+        "name the columns 1, 2 and so on",
+        lacks_columns(input_.label(), options_), setting("encoding", "NAME"),
+        setting("delimiter", "whitespace"), setting("skip", "N"), setting("comment", "#"),
+        setting("header", "false"));
+    if (options_.format.skip.value_or(0) == 0 && !format_.comment && !options_.every_row)
+      return text;
+    text += ". A line below a full one that is at least as wide is taken for a row";
+    return text + (free_ ? " in a dry run, as is a single name below any other line"
+                         : ", unless you set " + setting("header", "true"));
+  }
+
   // The space comes last, and counts only between quoted names, as R writes them: in a title it
   // would make any word a column.
   std::string delimiters() const {
@@ -122,41 +96,68 @@ class HeaderSearch {
     return std::string(usual_delimiters) + format_.delimiter.value_or(no_delimiter);
   }
 
-  void pass_blank_lines() {
+  bool at_comment() {
+    peek_record(input_, Splitter(format_.delimiter.value_or('\t'), false, format_.comment),
+                record_);
+    return record_.is_comment;
+  }
+
+  void pass_blank_lines_and_comments() {
     while (!at_end(input_)) {
-      peek_record(input_, Splitter(no_delimiter, false), record_);
+      if (at_comment()) {
+        pass_title();
+        continue;
+      }
       if (record_.flaw == Flaw::too_long || has_content(record_.text)) return;
       skip_lines(input_, 1);
       ++lines_;
     }
   }
 
-  // A full line starts a table, so no line of its width below it is taken for the header. Otherwise
-  // `skip` could point at any row, and the exit status tell whether it holds a given text.
+  // As in "# a remark". A letter as the `comment` could start a header.
+  bool is_remark(std::string_view line) const {
+    const char mark = format_.comment.value_or('#');
+    const bool marked =
+        line.starts_with('#') || (line.starts_with(mark) && std::ispunct(mark) != 0);
+    return marked && line.substr(1, 1) == " ";
+  }
+
+  // A full line starts a table, so no line below it that could be its row is taken for the header.
+  // Otherwise `skip` or `comment` could point at any row, and the exit status tell whether it holds
+  // a given text.
   void pass_title() {
     for (const char delimiter : options_.columns.empty() ? "" : table_delimiters()) {
       peek_record(input_, Splitter(delimiter, false), record_);
+      const bool remark = is_remark(record_.text);
+      below_text_ = below_text_ || (!remark && has_content(record_.text));
       const std::size_t width = record_.filled_width();
-      if (width < 2 || record_.text.starts_with("# ")) continue;
+      if (width < 2 || (remark && (!free_ || is_spacing(delimiter)))) continue;
       const auto cells = std::span(record_.cells).subspan(1, width - 1);
-      if (std::ranges::count(cells, "") > 0) continue;
+      if (!free_ && std::ranges::count(cells, "") > 0) continue;
       table_shapes_.emplace(delimiter, width, is_spaced(record_.text, delimiter));
     }
     skip_lines(input_, 1);
     ++lines_;
   }
 
-  // A title such as "Patients, 2024" does not make a row of the header "name,age".
+  // A row may omit its last cells: between blanks, fewer than half of them. A title such as
+  // "Patients, 2024" does not make a row of the header "name,age".
   bool continues_table() {
-    return std::ranges::any_of(table_delimiters(), [&](char delimiter) {
+    bool one_cell = true;
+    for (const char delimiter : table_delimiters()) {
       peek_record(input_, Splitter(delimiter, false), record_);
+      if (record_.cells.size() < 2) continue;
+      one_cell = false;
       const bool spaced = is_spaced(record_.text, delimiter);
-      const auto known = [&](std::size_t width) {
-        return table_shapes_.contains({delimiter, width, false}) ||
-               table_shapes_.contains({delimiter, width, spaced});
-      };
-      return known(record_.cells.size()) || known(record_.filled_width());
-    });
+      const std::size_t width = record_.filled_width();
+      for (const auto& [known_delimiter, known_width, known_spaced] : table_shapes_) {
+        const bool fits =
+            width <= known_width && (!is_spacing(delimiter) || 2 * width > known_width);
+        if (known_delimiter == delimiter && fits && (spaced || !known_spaced)) return true;
+      }
+    }
+    const auto tight = [](const auto& shape) { return !std::get<bool>(shape); };
+    return one_cell && ((free_ && below_text_) || std::ranges::any_of(table_shapes_, tight));
   }
 
   std::optional<Selected> select_in_record() const {
@@ -183,12 +184,25 @@ class HeaderSearch {
         continue;
       }
       if (auto selected = select_in_record()) {
-        best = {std::move(*selected),   delimiter,
-                record_.filled_width(), width,
-                record_.starts_quoted,  lines_ + 1 + record_.breaks};
+        best = StreamHeader{.selected = std::move(*selected),
+                            .delimiter = delimiter,
+                            .least_width = record_.filled_width(),
+                            .most_width = width,
+                            .starts_quoted = record_.starts_quoted,
+                            .lines_read = lines_ + 1 + record_.breaks,
+                            .line = lines_ + 1,
+                            .spaced = has_spaced_cell(record_, delimiter)};
       }
     }
-    if (best) input_.consume(peek_record(input_, Splitter(best->delimiter, true), record_));
+    if (!best) return best;
+    if (!format_.delimiter && best->delimiter == '\t') {
+      peek_record(input_, Splitter(whitespace, true), record_);
+      const auto selected = record_.flaw == Flaw::none ? select_in_record() : std::nullopt;
+      if (selected && selected->others == best->selected.others) {
+        best->by_blanks = {selected->positions, record_.cells.size()};
+      }
+    }
+    input_.consume(peek_record(input_, Splitter(best->delimiter, true), record_));
     return best;
   }
 
@@ -224,27 +238,32 @@ class HeaderSearch {
       header.selected.positions.push_back(*position);
       header.least_width = std::max(header.least_width, *position + 1);
     }
+    header.spaced = is_spacing(header.delimiter);
+    if (!format_.delimiter) header.by_blanks = {header.selected.positions, std::nullopt};
     return header;
   }
 
   TextInput& input_;
   const StreamOptions& options_;
   Format format_;
+  bool free_;
   Record record_;
   std::size_t lines_ = 0;
+  bool below_text_ = false;                                     // that is no remark
   std::set<std::tuple<char, std::size_t, bool>> table_shapes_;  // delimiter, width, `is_spaced`
 };
 
 }  // namespace
 
-StreamHeader read_stream_header(TextInput& input, const StreamOptions& options) {
-  return HeaderSearch(input, options).run();
+bool has_spaced_cell(const Record& record, char delimiter) {
+  for (std::size_t i = 1; i < record.cells.size(); ++i) {
+    if (record.padded(i, delimiter).starts_with(' ')) return true;
+  }
+  return is_spacing(delimiter);
 }
 
-Selected select_in_array(const Header& header, const StreamOptions& options) {
-  if (auto selected = select_named(header.names, options)) return std::move(*selected);
-  throw BadInput(lacks_columns(header.where, options) +
-                 ". The file's own names are not shown; those of a matrix are 1, 2, ...");
+StreamHeader read_stream_header(TextInput& input, const StreamOptions& options, Look look) {
+  return HeaderSearch(input, options, look).run();
 }
 
 }  // namespace leaklab::tables

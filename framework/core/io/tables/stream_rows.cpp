@@ -4,6 +4,7 @@
 
 #include "tables/array.hpp"
 #include "tables/messages.hpp"
+#include "tables/numbers.hpp"
 #include "tables/records.hpp"
 #include "tables/stream_header.hpp"
 
@@ -16,7 +17,8 @@ class TextRows {
       : input_(bytes, options.format.encoding),
         options_(options),
         header_(read_stream_header(input_, options)),
-        splitter_(header_.delimiter, options.multiline),
+        splitter_(header_.delimiter, options.multiline,
+                  options.every_row ? std::nullopt : options.format.comment),
         lines_(header_.lines_read) {}
 
   const StreamHeader& header() const { return header_; }
@@ -25,22 +27,82 @@ class TextRows {
     while (!at_end(input_) && lines_ < options_.format.last_line.value_or(SIZE_MAX)) {
       std::size_t used = peek_record(input_, splitter_, record_);
       if (options_.every_row && record_.flaw == Flaw::open_quote) used = peek_joined_lines();
+      reading_ = reading_of_record();
       const bool wanted = lines_ + 1 >= options_.format.first_line.value_or(0) && is_row();
       ++lines_;  // or the line breaks in one row would move others across `last_line`
-      readable_ = fits(record_);
       pass_record(input_, record_, used);
       if (wanted) return true;
     }
     return false;
   }
 
-  std::string_view cell(std::size_t position) const {
-    if (!readable_) return {};
-    position += has_row_name(record_) ? 1 : 0;
-    return position < record_.cells.size() ? record_.cells[position] : std::string_view();
+  std::string_view cell(std::size_t column) const {
+    if (reading_ == Reading::none) return {};
+    const bool blanks = reading_ == Reading::by_blanks;
+    const auto& cells = blanks ? line_.cells : record_.cells;
+    const std::size_t position =
+        blanks ? header_.by_blanks->positions[column]
+               : header_.selected.positions[column] + (has_row_name(record_) ? 1 : 0);
+    return position < cells.size() ? cells[position] : std::string_view();
   }
 
  private:
+  enum class Reading : std::uint8_t { none, by_delimiter, by_blanks };
+
+  Reading reading_of_record() {
+    if (record_.flaw != Flaw::none || is_comment()) return Reading::none;
+    if (splits_at_blanks()) return Reading::by_blanks;
+    const bool readable = is_short(record_) ? omits_last_cells() : fits(record_);
+    return readable ? Reading::by_delimiter : Reading::none;
+  }
+
+  // A release has split the line all the same: a row that starts with the mark may span lines.
+  bool is_comment() {
+    if (!options_.every_row || !options_.format.comment) return record_.is_comment;
+    Splitter(header_.delimiter, false, options_.format.comment).split(record_.text, true, line_);
+    return line_.is_comment;
+  }
+
+  // A header with tabs and spaces cannot tell which divide it, and a file with none tells nothing.
+  // A line can, for itself: its delimiter leaves several numbers in a cell. Leaves it in `line_`.
+  bool splits_at_blanks() {
+    if (!header_.by_blanks || header_.least_width == 0) return false;
+    const auto& width = header_.by_blanks->width;
+    if (width ? !is_short(record_) : record_.cells.size() != 1) return false;
+    if (record_.starts_quoted && !width) return false;
+    const Splitter blanks(whitespace, true);
+    const auto is_number = [&](std::string_view part) {
+      return parse_plain_number(part, options_.format.decimal.value_or('.')) || is_missing(part) ||
+             is_na(part, options_.format);
+    };
+    const auto holds_numbers = [&](std::string_view cell) {
+      if (cell.find_first_of(" \t") == std::string_view::npos) return false;
+      blanks.split(cell, true, line_);
+      return line_.cells.size() > 1 && std::ranges::all_of(line_.cells, is_number) &&
+             (header_.least_width > 1 || !Cell(cell, options_.format).number());  // as 1 234
+    };
+    if (std::ranges::none_of(record_.cells, holds_numbers)) return false;
+    blanks.split(record_.text, true, line_);
+    return line_.flaw == Flaw::none && line_.cells.size() == width.value_or(line_.cells.size());
+  }
+
+  bool is_short(const Record& record) const {
+    return record.flaw == Flaw::none && record.cells.size() < header_.least_width;
+  }
+
+  // Whether a short line is a row. Where it may be a line of someone's quoted cell, it must not
+  // look like one: each that counts adds to that person's influence. A release counts it in any
+  // case.
+  bool omits_last_cells() const {
+    if (options_.every_row) return true;
+    if (options_.multiline) return has_content(record_.text);
+    const std::size_t width = record_.filled_width();
+    if (width == 0 || std::ranges::count(record_.text, '"') % 2 == 1) return false;
+    if (width == 1) return Cell(record_.cells.front(), options_.format).number().has_value();
+    return !has_spaced_cell(record_, header_.delimiter) ||
+           (header_.spaced && 2 * width > header_.least_width);
+  }
+
   // R's write.table quotes the names, and starts each row with one that has no header cell.
   bool has_row_name(const Record& record) const {
     return header_.starts_quoted && record.starts_quoted &&
@@ -54,10 +116,11 @@ class TextRows {
 
   bool is_row() {
     if (options_.every_row) return record_.flaw != Flaw::none || !is_empty_line();
+    if (record_.is_comment) return false;
     const bool quoted_gap = record_.starts_quoted && record_.cells.size() == 1;  // as pandas writes
-    if (header_.least_width > 0) return fits(record_) && (quoted_gap || !record_.blank());
     const bool quoted_cell = quoted_gap || (record_.starts_quoted && !record_.blank());
-    return (quoted_cell || has_content(record_.text)) && is_whole_line();
+    if (!quoted_cell && !has_content(record_.text)) return false;
+    return header_.least_width > 0 ? reading_ != Reading::none : is_whole_line();
   }
 
   // It holds nothing that cells could leave behind: only padding, or marks for a file's ends.
@@ -66,7 +129,14 @@ class TextRows {
     std::string_view text = record_.text;
     if (text.starts_with("\uFEFF")) text.remove_prefix(3);
     return text.find_first_not_of(" \t\x1A\0"sv) == std::string_view::npos &&
-           text.find(header_.delimiter) == std::string_view::npos;
+           delimiters_in(text) == 0;
+  }
+
+  std::size_t delimiters_in(std::string_view text) const {
+    const bool blanks = header_.delimiter == whitespace;
+    return std::ranges::count_if(text, [&](char letter) {
+      return blanks ? letter == ' ' || letter == '\t' : letter == header_.delimiter;
+    });
   }
 
   // A bare count takes no delimiter from the header. Under a wrong one, a cell such as "a;" seems
@@ -87,13 +157,13 @@ class TextRows {
     return !open || (closed && quotes % 2 == 0);
   }
 
-  // A stray quote must not swallow a row. So a line that is one by itself is joined only if it
-  // holds the quote that closes a cell, and the first line lacks cells without it.
+  // A stray quote must not swallow a row. So a line that is a full one by itself is joined only if
+  // it holds the quote that closes a cell, and gives the first line all the cells that it lacks.
   std::size_t peek_joined_lines() {
-    const auto marks = std::ranges::count(record_.text, header_.delimiter);
-    const bool short_start = static_cast<std::size_t>(marks) + 1 < header_.least_width;
+    bool short_start = delimiters_in(record_.text) + 1 < header_.least_width;
     const std::size_t used = peek_record(input_, Splitter(header_.delimiter, true), record_);
-    bool joined = fits(record_);
+    short_start = short_start && fits(record_);
+    bool joined = fits(record_) || is_short(record_);
     for (std::string_view rest = record_.text; joined && !rest.empty();) {
       rest.remove_prefix(splitter_.split(rest, true, line_));
       joined = !fits(line_) || (short_start && std::ranges::count(line_.text, '"') % 2 == 1);
@@ -108,7 +178,7 @@ class TextRows {
   std::size_t lines_;
   Record record_;
   Record line_;
-  bool readable_ = false;
+  Reading reading_ = Reading::none;
 };
 
 }  // namespace
@@ -116,7 +186,7 @@ class TextRows {
 struct RowStream::State {
   State(const Data& data, const StreamOptions& options)
       : format(options.format),
-        table(data, format, format.header == false ? Clue::name : Clue::content, Privacy::guarded),
+        table(data, format, clue_for(options), Privacy::guarded),
         array(table.array.get()) {
     if (array) {
       selected = select_in_array(array->header, options);
@@ -149,10 +219,18 @@ struct RowStream::State {
   std::size_t row = 0;
 };
 
-RowStream::RowStream(const Data& data, const StreamOptions& options) {
+void require_usable(const StreamOptions& options) {
   need(options.every_row || (!options.format.first_line && !options.format.last_line),
        "‹first_line› and ‹last_line› cannot be used here: one more row would move others across "
        "them");
+}
+
+Clue clue_for(const StreamOptions& options) {
+  return options.format.header == false ? Clue::name : Clue::content;
+}
+
+RowStream::RowStream(const Data& data, const StreamOptions& options) {
+  require_usable(options);
   state_ = std::make_unique<State>(data, options);
 }
 
@@ -172,7 +250,7 @@ bool RowStream::next() { return state_->text ? state_->text->next() : state_->ne
 
 Cell RowStream::operator[](std::size_t column) const {
   const State& state = *state_;
-  if (state.text) return {state.text->cell(state.selected.positions[column]), state.format};
+  if (state.text) return {state.text->cell(column), state.format};
   return {state.blocks[column], state.row, state.format};
 }
 

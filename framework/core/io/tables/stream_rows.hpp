@@ -5,8 +5,9 @@
 // - The header alone gives the delimiter and the encoding. With no header, the settings and the
 //   file's name do.
 // - One line is one row, so a quote that is left open ends with its line.
-// - A line is malformed if it has an open quote, has fewer cells than the header or more filled
-//   ones, or is longer than a row may be.
+// - A line is malformed if it has an open quote, has more filled cells than the header, or is
+// longer
+//   than a row may be. So is one with fewer cells that looks like a line of a quoted text.
 #pragma once
 
 #include <cstddef>
@@ -14,6 +15,7 @@
 #include <string>
 #include <vector>
 
+#include "tables/byte_input.hpp"
 #include "tables/cell.hpp"
 #include "tables/format.hpp"
 
@@ -28,14 +30,20 @@ struct StreamOptions {
   bool multiline = false;
 
   // For a release, where the number of rows is public and so must not depend on what they hold.
-  // Each line that is not empty is a row; a malformed one has only missing cells, but is joined
-  // with the malformed lines below it if a quoted cell spans them. Titles are passed over, and
-  // first_line and last_line are allowed; to them a joined row is one line. Otherwise blank and
-  // malformed lines are left out.
+  // Each line that is not empty is a row; a comment or a malformed one has only missing cells, but
+  // is joined with the lines below it if a quoted cell spans them, and none is a full row. Titles
+  // are passed over, and first_line and last_line are allowed; to them a joined row is one line.
+  // Otherwise comments, and blank and malformed lines are left out.
   bool every_row = false;
 
   bool others = false;  // also select every other column that has a name
 };
+
+// Throws BadInput if a setting would let one row change how another is read.
+void require_usable(const StreamOptions& options);
+
+// With no header, a file's first bytes are a person's.
+Clue clue_for(const StreamOptions& options);
 
 class RowStream {
  public:

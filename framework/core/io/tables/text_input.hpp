@@ -25,6 +25,7 @@ class TextInput {
   // Throws BadInput if bytes so far did not fit an encoding that is named or marked.
   void require_valid_encoding() const;
 
+  const std::string& encoding() const { return encoding_; }  // ICU's name; empty for UTF-8 as it is
   const std::string& label() const { return bytes_->label(); }
 
  private:

@@ -116,6 +116,13 @@ Ledger read_for_charging(const fs::path& file, const std::optional<Amount>& budg
   return ledger;
 }
 
+// A link that leads nowhere is a ledger that is out of reach, not a new one.
+bool present(const fs::path& file) { return fs::exists(fs::symlink_status(file)); }
+
+std::string no_ledger(const fs::path& file) {
+  return "there is no ledger " + file.string() + "; ‹budget› E creates it";
+}
+
 }  // namespace
 
 Ledger read_ledger(const fs::path& file) {
@@ -130,15 +137,21 @@ Ledger read_ledger(const fs::path& file) {
                  "restore it from a copy");
 }
 
+Amount available(const fs::path& file, const std::optional<Amount>& budget) {
+  if (present(file)) return read_for_charging(file, budget).remaining();
+  if (!budget) throw BadInput(no_ledger(file));
+  if (access(fs::absolute(file).parent_path().c_str(), W_OK) != 0) {
+    throw BadInput(host::cannot("create", file));
+  }
+  return *budget;
+}
+
 Amount charge(const fs::path& file, const std::optional<Amount>& budget, const Amount& epsilon,
               const std::string& query, const std::function<void()>& stop) {
-  // A link that leads nowhere is a ledger that is out of reach, not a new one.
-  const auto present = [&] { return fs::exists(fs::symlink_status(file)); };
-  const std::string missing = "there is no ledger " + file.string() + "; ‹budget› E creates it";
-  if (!budget && !present()) throw BadInput(missing);
+  if (!budget && !present(file)) throw BadInput(no_ledger(file));
   const ChargeLock lock(file, stop);
-  if (!present()) {
-    if (!budget) throw BadInput(missing);
+  if (!present(file)) {
+    if (!budget) throw BadInput(no_ledger(file));
     host::replace_file(file, text_of({*budget, {}}));
   }
   Ledger ledger = read_for_charging(file, budget);

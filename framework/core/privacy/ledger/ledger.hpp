@@ -15,6 +15,9 @@ namespace leaklab::ledger {
 // Throws BadInput if the file is missing, damaged or of a later version.
 Ledger read_ledger(const std::filesystem::path& file);
 
+// What `charge` would find left, with its errors. It takes no lock, and writes nothing.
+Amount available(const std::filesystem::path& file, const std::optional<Amount>& budget);
+
 // Records the spending on disk, and gives what remains. `budget` creates the ledger, or must equal
 // its budget. Throws OverBudget or BadInput, or `stop` throws while it waits for the lock, and then
 // nothing is charged.

@@ -11,7 +11,7 @@ template <class Add>
 class NoisyTotals : public Statistic {
  public:
   NoisyTotals(std::vector<std::string> labels, double rate, exact::Grid grid, Add add)
-      : labels_(std::move(labels)), noise_(rate), grid_(grid), add_(std::move(add)) {}
+      : labels_(std::move(labels)), rate_(rate), noise_(rate), grid_(grid), add_(std::move(add)) {}
 
   std::size_t total_count() const override { return labels_.size(); }
 
@@ -28,8 +28,20 @@ class NoisyTotals : public Statistic {
     return answers;
   }
 
+  // The mean of |k| is 2 p / (1 - p²), with p = exp(-rate).
+  std::vector<NoiseError> errors() const override {
+    std::vector<NoiseError> errors;
+    errors.reserve(labels_.size());
+    for (const std::string& label : labels_) {
+      errors.push_back({label, NoiseError::Scale::value, grid_.value_of(1 / std::sinh(rate_)),
+                        grid_.value_of(noise_.half_width(coverage))});
+    }
+    return errors;
+  }
+
  private:
   std::vector<std::string> labels_;
+  double rate_;
   exact::Geometric noise_;
   exact::Grid grid_;
   Add add_;

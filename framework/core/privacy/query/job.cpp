@@ -1,133 +1,63 @@
 // All checks and the charge come before the first row is read, so that no message, status or
 // refusal depends on the rows.
+#include "query/job.hpp"
+
 #include <fmt/format.h>
 
 #include "digest/digest.hpp"
-#include "evidence/words.hpp"
 #include "ledger/ledger.hpp"
-#include "query/tally.hpp"
+#include "query/plan.hpp"
+#include "tables/stream_preview.hpp"
 #include "text/nearest.hpp"
-#include "text/text.hpp"
 
 namespace leaklab::query {
 namespace {
 
-using host::exact_text;
-using host::need;
-using Which = QueryRequest::Statistic;
-
-std::string name_of(Which statistic) {
-  constexpr std::array names{"count", "histogram", "sum", "mean", "variance", "quantile"};
-  return names.at(static_cast<std::size_t>(statistic));
-}
-
-std::optional<exact::Bounds> bounds_of(const QueryRequest& asked) {
-  if (!asked.bounds) return std::nullopt;
-  return exact::Bounds{asked.bounds->first, asked.bounds->second};
-}
-
-void check(const QueryRequest& asked) {
-  const bool count = asked.statistic == Which::count;
-  const bool histogram = asked.statistic == Which::histogram;
-  const auto bounds = bounds_of(asked);
-  need(asked.statistic <= Which::quantile, "‹statistic› is none of those that there are");
-  need(asked.epsilon > Amount(), "‹epsilon› must be above 0");
-  need(count != asked.column.has_value(),
-       "a count takes no ‹column›, and any other statistic needs one");
-  need(bounds || count || histogram,
-       "‹" + name_of(asked.statistic) +
-           "› needs ‹bounds› LO:HI, chosen without looking at the data");
-  need(!bounds || bounds->usable(),
-       "‹bounds› must be LO:HI, with LO below HI and both within ±1e100");
-  need(!count || !(bounds || asked.unreadable), "‹count› takes no ‹bounds› or ‹unreadable›");
-  need(!std::isinf(asked.unreadable.value_or(0)), "‹unreadable› must be finite");
-  need(asked.edges.empty() != histogram, "‹histogram› and ‹edges› go together");
-  need(asked.statistic == Which::quantile || (asked.q.empty() && !asked.grid),
-       "‹q› and ‹grid› go with ‹quantile›");
-  need(asked.by.has_value() != asked.groups.empty(),
-       "‹by› and ‹groups› go together: groups found in the data would give rows away");
-  need(asked.user.has_value() == asked.max_rows.has_value(), "‹user› and ‹max_rows› go together");
-  need(asked.max_rows.value_or(1) >= 1 && asked.max_rows.value_or(1) <= 1'000'000,
-       "‹max_rows› must be from 1 to 1000000");
-  need(asked.ledger || !asked.budget, "‹budget› needs ‹ledger› FILE");
-  need(asked.budget != Amount(), "‹budget› must be above 0");
-  need(!asked.ledger || !asked.ledger->empty(), "‹ledger› needs a file name");
-}
-
-Selection selection_of(const QueryRequest& asked) {
-  Selection selection{asked.column, asked.unreadable.value_or(0), {}, asked.by,       asked.groups,
-                      asked.user,   asked.max_rows.value_or(1),   {}, asked.multiline};
-  for (const std::string& condition : asked.where) selection.conditions.emplace_back(condition);
-  selection.format = tables::format_from(Value::table(asked.reading));
-  if (std::isnan(asked.unreadable.value_or(0))) selection.unreadable.reset();
-  return selection;
-}
-
-std::unique_ptr<Statistic> statistic_of(const QueryRequest& asked) {
-  const Privacy privacy{asked.epsilon.rounded_down(),
-                        static_cast<double>(asked.max_rows.value_or(1))};
-  if (asked.statistic == Which::count) return make_count(privacy);
-  if (asked.statistic == Which::histogram)
-    return make_histogram(asked.edges, bounds_of(asked), privacy);
-  const exact::Bounds bounds = bounds_of(asked).value_or(exact::Bounds{});
-  if (asked.statistic == Which::sum) return make_sum(bounds, privacy);
-  if (asked.statistic == Which::mean) return make_mean(bounds, privacy);
-  if (asked.statistic == Which::variance) return make_variance(bounds, privacy);
-  return make_quantiles(asked.q.empty() ? std::vector{0.5} : asked.q, bounds, asked.grid, privacy);
-}
-
-std::string question_of(const QueryRequest& asked) {
-  std::string text = name_of(asked.statistic) + " of " + asked.column.value_or("rows");
-  if (const auto& bounds = asked.bounds) {
-    text += " within " + exact_text(bounds->first) + ":" + exact_text(bounds->second);
+// Runs `open` on the survey. If the header fails a plan, the error is that of the first statistic
+// which fails alone: no more than asking each in turn would tell. A pipe cannot be tried again.
+template <class Open>
+auto opened(const CheckedPlan& checked, const Open& open) {
+  try {
+    return open(checked.survey);
+  } catch (const BadInput&) {
+    const Data& data = checked.plan.data;
+    std::error_code absent;
+    const bool file = data.name() != "-" && std::filesystem::is_regular_file(data.name(), absent);
+    if (checked.survey.questions.front().origin.empty() || !(file || data.in_memory())) throw;
+    Survey alone = checked.survey;
+    for (const Question& question : checked.survey.questions) {
+      alone.questions = {question};
+      try {
+        open(alone);
+      } catch (const BadInput& error) {
+        const std::string message = error.what();
+        throw BadInput(message.starts_with(question.origin) ? message : question.origin + message);
+      }
+    }
+    throw;
   }
-  text += " in " + asked.data.name();
-  if (!asked.where.empty()) text += " where " + host::joined(asked.where, " and ");
-  if (asked.by) text += " by " + *asked.by;
-  if (asked.user)
-    text += fmt::format(", up to {} rows per {}", asked.max_rows.value_or(1), *asked.user);
-  return text;
 }
 
-std::vector<std::string> notes_on(const Selection& selection, std::optional<exact::Bounds> bounds) {
-  std::vector<std::string> lines;
-  if (selection.column && selection.unreadable) {
-    const double value = bounds ? bounds->clamp(*selection.unreadable) : *selection.unreadable;
-    lines.push_back("Any cell that is no number or date counts as " + exact_text(value) +
-                    "; see ‹unreadable›.");
-  } else if (selection.column) {
-    lines.emplace_back("Any cell that is no number or date is left out.");
+std::string ledger_entry(const std::vector<QueryResult>& results) {
+  if (results.size() == 1) return results.front().question;
+  std::vector<std::string> parts;
+  parts.reserve(results.size());
+  for (const QueryResult& result : results) {
+    parts.push_back(fmt::format("{} ({})", result.question, result.epsilon.text()));
   }
-  if (!selection.format.dates &&
-      std::ranges::any_of(selection.conditions, &Condition::names_date)) {
-    lines.emplace_back("A cell like 01/02/2024 is no date without ‹dates› dmy or mdy.");
-  }
-  return lines;
+  return fmt::format("{} statistics: {}", parts.size(), host::first_few(parts, 3, "; "));
 }
 
-}  // namespace
-
-QueryResult ask(const QueryRequest& request, host::Monitor& monitor) {
-  check(request);
-  const Selection selection = selection_of(request);
-  const std::unique_ptr<Statistic> statistic = statistic_of(request);
-  Tally tally(request.data, selection, *statistic);
-  const auto unit = request.user ? Evidence::Unit::person : Evidence::Unit::row;
-  QueryResult result{question_of(request),
-                     request.groups,
-                     {},
-                     request.by || request.statistic == Which::histogram || request.q.size() > 1,
-                     request.epsilon,
-                     host::proof_for(unit, request.data.name()),
-                     {},
-                     notes_on(selection, bounds_of(request))};
-
+QueryPlanResult answered(CheckedPlan checked, host::Monitor& monitor) {
+  const QueryPlan& plan = checked.plan;
+  Tally tally = opened(checked, [&](const Survey& survey) { return Tally(plan.data, survey); });
   const auto stop = [&] { monitor.stop_if_cancelled(); };
-  if (request.ledger) {
-    result.remaining =
-        ledger::charge(*request.ledger, request.budget, request.epsilon, result.question, stop);
+  std::optional<Amount> remaining;
+  if (plan.ledger) {
+    remaining = ledger::charge(*plan.ledger, plan.budget, plan.epsilon,
+                               ledger_entry(checked.results), stop);
   }
-  if (request.multiline) {
+  if (plan.multiline) {
     monitor.warn("with ‹multiline›, the guarantee holds only if every quote in the file is closed");
   }
 
@@ -135,8 +65,45 @@ QueryResult ask(const QueryRequest& request, host::Monitor& monitor) {
   tally.read_rows(stop);
   stop();  // what stopped the job may have cut its input short
   Random random = host::secure_stream();
-  result.answers = tally.answer(random);
-  return result;
+  for (std::size_t i = 0; i < checked.results.size(); ++i) {
+    checked.results[i].answers = tally.answer(i, random);
+    checked.results[i].remaining = remaining;
+  }
+  const Evidence evidence = checked.results.front().evidence;
+  return {std::move(checked.results), plan.epsilon, evidence, remaining};
 }
+
+QueryPreview previewed(const CheckedPlan& checked) {
+  const QueryPlan& plan = checked.plan;
+  const auto reading = [&](const Survey& survey) {
+    tables::StreamPreview seen = tables::preview_stream(plan.data, survey.stream_options());
+    for (const Question& question : survey.questions) groups_of(question, seen.format);
+    return seen.reading;
+  };
+  QueryPreview preview{opened(checked, reading), {}, plan.epsilon};
+  for (std::size_t i = 0; i < checked.results.size(); ++i) {
+    const QueryResult& result = checked.results[i];
+    const Question& question = checked.survey.questions[i];
+    const std::vector<NoiseError> errors = question.statistic->errors();
+    preview.statistics.push_back({result.name, result.question, result.epsilon,
+                                  question.group_count() * errors.size(), errors, result.notes});
+  }
+  if (plan.ledger) preview.available = ledger::available(*plan.ledger, plan.budget);
+  return preview;
+}
+
+}  // namespace
+
+QueryResult ask(const QueryRequest& request, host::Monitor& monitor) {
+  return std::move(answered(CheckedPlan(request), monitor).statistics.front());
+}
+
+QueryPlanResult ask(const QueryPlan& plan, host::Monitor& monitor) {
+  return answered(CheckedPlan(plan), monitor);
+}
+
+QueryPreview preview(const QueryRequest& request) { return previewed(CheckedPlan(request)); }
+
+QueryPreview preview(const QueryPlan& plan) { return previewed(CheckedPlan(plan)); }
 
 }  // namespace leaklab::query

@@ -23,7 +23,10 @@ double square(double x) { return x * x; }
 class Moment : public Statistic {
  public:
   Moment(exact::Bounds bounds, Privacy privacy)
-      : bounds_(bounds), noise_(privacy.rate(unit)), reach_(noise_.half_width(coverage) + 1) {}
+      : bounds_(bounds),
+        rate_(privacy.rate(unit)),
+        noise_(rate_),
+        reach_(noise_.half_width(coverage) + 1) {}
 
  protected:
   const exact::Bounds& bounds() const { return bounds_; }
@@ -39,8 +42,16 @@ class Moment : public Statistic {
   // At `coverage`, a weighted sum of the noises stays within this times its weights' L2 norm.
   double reach() const { return reach_; }
 
+  // To first order the error is `range` / n times a weighted sum of the noises, whose weights have
+  // a norm of at most 1. Evenly spread values make its mean size `usual` times that of one noise.
+  NoiseError error_of(const char* label, double range, double usual) const {
+    return {label, NoiseError::Scale::value_by_n, range * usual * resolution / std::sinh(rate_),
+            range * reach_ * resolution};
+  }
+
  private:
   exact::Bounds bounds_;
+  double rate_;
   exact::Geometric noise_;
   double reach_;
 };
@@ -68,6 +79,11 @@ class Mean : public Moment {
     };
     return {{"mean", scaled(mean), scaled(std::min(range.low - resolution, mean)),
              scaled(std::max(range.high + resolution, mean))}};
+  }
+
+  // The weights are (-1/2, 1/2), and the noises all but Laplace's.
+  std::vector<NoiseError> errors() const override {
+    return {error_of("mean", bounds().width(), 3.0 / 4)};
   }
 
  private:
@@ -116,6 +132,11 @@ class Variance : public Moment {
       return std::clamp(v, 0.0, largest) * square(bounds().width());
     };
     return {{"variance", scaled(variance), scaled(variance - half), scaled(variance + half)}};
+  }
+
+  // The weights are (1/6, -1/3, 1/6), and the noises all but Laplace's.
+  std::vector<NoiseError> errors() const override {
+    return {error_of("variance", square(bounds().width()), 47.0 / 108)};
   }
 
  private:

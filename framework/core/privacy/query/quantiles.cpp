@@ -38,12 +38,32 @@ class Quantiles : public Statistic {
     return answers;
   }
 
+  // Among evenly spread values the loss is exponential. At worst, every point but one lies just
+  // beyond the margin.
+  std::vector<NoiseError> errors() const override {
+    std::vector<NoiseError> errors;
+    errors.reserve(levels_.size());
+    for (const double level : levels_) {
+      const double scale = 1 / (share_.rate(2 * swing_of(level)) * row_unit);
+      errors.push_back({label_of(level), NoiseError::Scale::ranks, scale,
+                        scale * std::log(static_cast<double>(total_count()) / (1 - coverage))});
+    }
+    return errors;
+  }
+
  private:
+  static std::string label_of(double level) { return fmt::format("quantile {}", level); }
+
+  // One row moves a loss by at most the larger of q and 1 - q, up or down.
+  static double swing_of(double level) {
+    const std::int64_t weight = std::llround(level * row_unit);
+    return 2 * static_cast<double>(std::max(weight, row_unit - weight));
+  }
+
   Answer quantile(double level, Totals totals, Random& random) const {
     const std::int64_t weight = std::llround(level * row_unit);
     const std::int64_t rank = weight * std::reduce(totals.begin(), totals.end());
-    // One row moves a loss by at most the larger of q and 1 - q, up or down.
-    const auto swing = 2 * static_cast<double>(std::max(weight, row_unit - weight));
+    const double swing = swing_of(level);
     const double value = pick(rank, totals, share_.rate(2 * swing), random);
     // Some point has no loss, so all those beyond the margin together are picked that rarely.
     const double rate = share_.rate(4 * swing);
@@ -54,7 +74,7 @@ class Quantiles : public Statistic {
     const double high = informative ? pick(rank + shift, totals, rate, random) : HUGE_VAL;
     // The half steps allow for the rows' rounding to the grid.
     const auto shown = [&](double step) { return bounds_.clamp(grid_.value_of(step)); };
-    return {fmt::format("quantile {}", level), shown(value), shown(std::min(low, value) - 0.5),
+    return {label_of(level), shown(value), shown(std::min(low, value) - 0.5),
             shown(std::max(high, value) + 0.5)};
   }
 

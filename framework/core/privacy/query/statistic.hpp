@@ -26,6 +26,7 @@ struct Privacy {
 };
 
 using Answer = QueryResult::Answer;
+using NoiseError = QueryPreview::Error;
 using Totals = std::span<const std::int64_t>;
 
 class Statistic {
@@ -38,6 +39,9 @@ class Statistic {
   virtual void add(double value, std::span<std::int64_t> totals) const = 0;
 
   virtual std::vector<Answer> answer(Totals totals, Random& random) const = 0;
+
+  // One for each answer, from the law of the noise alone.
+  virtual std::vector<NoiseError> errors() const = 0;
 };
 
 // Each throws BadInput on settings that it cannot use.

@@ -1,81 +1,77 @@
-// Reads a table once and folds its rows into a statistic's totals, group by group.
+// Reads a table once, and folds its rows into the totals of each statistic, group by group.
 #pragma once
 
+#include <functional>
 #include <unordered_map>
 
+#include "query/condition.hpp"
 #include "query/statistic.hpp"
-#include "system/monitor.hpp"
-#include "tables/cell.hpp"
 #include "tables/stream_rows.hpp"
 
 namespace leaklab::query {
 
-// A test on one cell of a row, such as "age>=40".
-class Condition {
- public:
-  // Takes COL=TEXT, COL!=TEXT, or <, <=, > or >= with a number or date. Throws BadInput.
-  explicit Condition(const std::string& text);
-
-  const std::string& column() const { return column_; }
-  bool names_date() const;
-
-  // Reads the typed value as the cells of such a file are read. Call it before `holds`.
-  void adopt(const tables::Format& format);
-
-  // A cell that is no number or date fails every test of order.
-  bool holds(const tables::Cell& cell) const;
-
- private:
-  std::string column_;
-  std::string typed_;
-  tables::Key threshold_;
-  tables::Keys wanted_{{}, {}};
-  bool if_less_ = false;
-  bool if_equal_ = false;
-  bool if_greater_ = false;
-};
-
-struct Selection {
+// A statistic, and the rows that it is of.
+struct Question {
+  std::shared_ptr<const Statistic> statistic{};
   std::optional<std::string> column{};   // none, to count rows
   std::optional<double> unreadable = 0;  // stands in for a cell that is no number; none skips it
   std::vector<Condition> conditions{};
-  std::optional<std::string> by{};
-  std::vector<std::string> groups{};
+  std::vector<Grouping> by{};
+  std::string origin{};  // starts a message about it
+
+  std::size_t group_count() const;
+};
+
+// What the questions on one table share.
+struct Survey {
+  std::vector<Question> questions{};
   std::optional<std::string> user{};
-  std::size_t max_rows = 1;  // of one user, across all groups
+  std::size_t max_rows = 1;  // of one user in one question, across all its groups
   tables::Format format{};
   bool multiline = false;
+
+  // With each column that is named, once.
+  tables::StreamOptions stream_options() const;
 };
+
+// Those of each key. Throws BadInput if two are one value in such a file.
+std::vector<tables::Keys> groups_of(const Question& question, const tables::Format& format);
 
 class Tally {
  public:
-  // Reads the header alone. Throws BadInput. The statistic must outlive the tally.
-  Tally(const Data& data, Selection selection, const Statistic& statistic);
+  // Reads the header alone. Throws BadInput.
+  Tally(const Data& data, const Survey& survey);
 
   // No row can make it fail. `now_and_then` may throw to stop it.
   void read_rows(const std::function<void()>& now_and_then = {});
 
-  // Group after group. A row counts in one group at most, so each gets the whole epsilon.
-  std::vector<std::vector<Answer>> answer(Random& random) const;
+  // Group after group. A row counts in one group at most, so each gets the question's epsilon.
+  std::vector<std::vector<Answer>> answer(std::size_t question, Random& random) const;
 
  private:
-  bool meets_conditions() const;
-  std::optional<std::size_t> group_of_row() const;
-  std::optional<double> value_of_row() const;
-  bool admits_user();
+  // Its places count among the stream's columns.
+  struct Counter {
+    Question question;
+    std::vector<tables::Keys> groups;
+    std::vector<std::size_t> condition_places{};
+    std::vector<std::size_t> key_places{};
+    std::size_t value_place = 0;
+    std::vector<std::int64_t> totals{};         // group after group
+    std::vector<std::uint32_t> rows_by_user{};  // by the user's number
+  };
 
-  Selection selection_;
-  std::size_t by_position_ = selection_.conditions.size();  // among the stream's columns
-  std::size_t user_position_ = by_position_ + (selection_.by ? 1 : 0);
-  std::size_t value_position_ = user_position_ + (selection_.user ? 1 : 0);
-  const Statistic& statistic_;
+  Tally(const Data& data, const Survey& survey, const tables::StreamOptions& options);
+
+  std::optional<std::size_t> group_of_row(const Counter& counter) const;
+  std::optional<double> value_of_row(const Counter& counter) const;
+  bool admits_user(Counter& counter);
+
   tables::RowStream rows_;
-  tables::Keys groups_;
-  std::unordered_map<tables::Key, std::size_t, tables::Key::Hash> rows_by_user_;
-  std::vector<std::vector<std::int64_t>> totals_;
+  std::vector<Counter> counters_;
+  std::optional<std::size_t> user_place_;
+  std::size_t max_rows_;
+  std::unordered_map<tables::Key, std::size_t, tables::Key::Hash> user_numbers_;
+  std::optional<std::size_t> user_of_row_;  // once it is looked up
 };
-
-// The job of Session::query.
-QueryResult ask(const QueryRequest& request, host::Monitor& monitor);
 
 }  // namespace leaklab::query

@@ -179,7 +179,11 @@ class PrivateReleaser {
                     format.dates ? R"(follows "dates")" : R"(is no number without "dates")"));
     result_.reading.emplace_back(
         "no row is dropped: a total, a footnote or a line of bare delimiters is a row (see "
-        R"("last_line"), and in a line with too few or too many cells all are missing)");
+        R"("last_line"), and in a line with too many cells all are missing)");
+    if (format.comment) {
+      result_.reading.emplace_back(
+          R"(only comments above a header are passed over; any other is a row of missing cells (see "skip"))");
+    }
     if (format.first_line || format.last_line) {
       result_.reading.emplace_back(
           R"(to "first_line" and "last_line", a row with line breaks in its cells is one line)");

@@ -2,7 +2,7 @@
 
 #include "ledger/ledger.hpp"
 #include "loader/library.hpp"
-#include "query/tally.hpp"
+#include "query/job.hpp"
 #include "release/release.hpp"
 #include "session/job.hpp"
 #include "store/side_by_side.hpp"
@@ -89,6 +89,19 @@ QueryResult Session::query(const QueryRequest& request) const {
   result.warnings = monitor.warnings();
   return result;
 }
+
+QueryPlanResult Session::query_plan(const QueryPlan& plan) const {
+  host::Monitor monitor = state_->monitor();
+  QueryPlanResult result = query::ask(plan, monitor);
+  result.warnings = monitor.warnings();
+  return result;
+}
+
+QueryPreview Session::preview(const QueryRequest& request) const { return query::preview(request); }
+
+QueryPreview Session::preview_plan(const QueryPlan& plan) const { return query::preview(plan); }
+
+QueryPlan Session::load_plan(const fs::path& file) const { return query::load_plan(file); }
 
 Audit Session::audit(const AuditRequest& request) const {
   AuditRequest named = request;

@@ -1,0 +1,72 @@
+#include "tables/stream_preview.hpp"
+
+#include <map>
+
+#include "tables/array.hpp"
+#include "tables/stream_header.hpp"
+
+namespace leaklab::tables {
+namespace {
+
+// A `sep=` line may name any other, which is the file's own text.
+std::string delimiter_word(char delimiter) {
+  static const std::map<char, std::string> words{
+      {',', "comma"}, {';', "semicolon"},         {'\t', "tab"},         {'|', "pipe"},
+      {' ', "space"}, {whitespace, "whitespace"}, {no_delimiter, "none"}};
+  const auto word = words.find(delimiter);
+  return word == words.end() ? "other" : word->second;
+}
+
+// Gives the positions of the columns.
+std::vector<std::size_t> preview_text(ByteInput& bytes, const StreamOptions& options,
+                                      StreamPreview& preview) {
+  TextInput input(bytes, options.format.encoding);
+  QueryPreview::Reading& reading = preview.reading;
+  reading.format = "text";
+  reading.encoding = input.encoding().empty() ? "UTF-8" : input.encoding();
+  if (input.encoding().empty()) {
+    reading.notes.emplace_back("Any cell that is not UTF-8 is read as Windows-1252.");
+  }
+  if (options.columns.empty()) {
+    if (options.format.delimiter) reading.delimiter = delimiter_word(*options.format.delimiter);
+    reading.notes.emplace_back(
+        options.format.header == false
+            ? "There is no header, and each line that is not blank counts."
+            : "No column is named, so the first line that is not blank or passed over is taken for "
+              "the header, unseen.");
+    return {};
+  }
+  const StreamHeader header = read_stream_header(input, options, Look::free);
+  preview.format.delimiter = header.delimiter;
+  reading.delimiter = delimiter_word(header.delimiter);
+  if (header.line > 0) reading.header_line = header.line;
+  if (header.line == 0) reading.notes.emplace_back("There is no header: columns go by position.");
+  if (header.by_blanks) {
+    reading.notes.emplace_back(
+        "A line whose numbers are set apart by spaces is split at all whitespace instead, and its "
+        "columns are counted so.");
+  }
+  return header.selected.positions;
+}
+
+}  // namespace
+
+StreamPreview preview_stream(const Data& data, const StreamOptions& options) {
+  require_usable(options);
+  StreamPreview preview{{data.name(), ""}, options.format};
+  const OpenTable table(data, options.format, clue_for(options), Privacy::guarded);
+  std::vector<std::size_t> positions;
+  if (table.array) {
+    preview.reading.format = table.array->kind;
+    positions = select_in_array(table.array->header, options).positions;
+    table.array->read(positions, 0, 0);
+  } else {
+    positions = preview_text(*table.bytes, options, preview);
+  }
+  for (std::size_t i = 0; i < options.columns.size(); ++i) {
+    preview.reading.columns.push_back({options.columns[i], positions[i] + 1});
+  }
+  return preview;
+}
+
+}  // namespace leaklab::tables
