@@ -33,6 +33,47 @@ TEST(CommandLine, HelpsAndNamesTheNearest) {
   EXPECT_TRUE(ended(folder.leaklab({"export", "absent.h5"}), 2, {"cannot read absent.h5"}));
 }
 
+TEST(CommandLine, TakesMarksPatternsAndNamesWithCommas) {
+  const Workspace folder;
+  std::string file = "% a poll\n\"a,b\",PC1,PC2,y\n";
+  for (int i = 0; i < 200; ++i) {
+    const std::string first = i < 10 ? "N" : std::to_string(i % 3);
+    file += first + (i < 30 ? ",-200," : ",7,") + std::to_string(i % 5) + (i % 2 ? ",u\n" : ",v\n");
+  }
+  const std::string path = folder.write("t.csv", file + "% the end\n");
+  const auto mi = [&](const std::string& columns) {
+    return folder.leaklab({"mi", path, "--a", columns, "--b", "y", "--na", "N", "--na", "-200",
+                           "--comment", "%", "--type", "PC*=integer", "--json"});
+  };
+  EXPECT_TRUE(ended(mi("a,b"), 0, {R"("a,b")", R"("rows": 190)"}));
+  EXPECT_TRUE(ended(mi(R"("a,b",PC2)"), 0, {R"("a,b")", R"("rows": 190)"}));
+  EXPECT_TRUE(ended(mi(R"(!"a,b")"), 0, {R"("PC1")", R"("rows": 170)"}));
+  EXPECT_TRUE(ended(folder.leaklab({"mi", path, "--a", "a,b", "--b", "y", "--comment", "%"}), 2,
+                    {"(--na N)", R"(--type "a,b"=categorical)"}));
+}
+
+TEST(CommandLine, ExpandsAStepsPatternsAmongGeneratedColumns) {
+  const Workspace folder;
+  const auto run = [&](const std::string& columns) {
+    const std::string spec = folder.write("s.toml", R"(name = "s"
+samples = 300
+[[source]]
+use = "gaussian"
+dim = 2
+[[estimator]]
+use = "gaussian"
+[[mechanism]]
+use = "laplace"
+scale = 1
+columns = )" + columns + "\n");
+    return folder.leaklab(
+        {"run", spec, "--out", folder.path(std::to_string(columns.size()) + ".h5")});
+  };
+  EXPECT_TRUE(ended(run(R"(["*1"])"), 0, {}));
+  const Outcome none = run(R"(["none*"])");
+  EXPECT_TRUE(contains(none.err + none.out, "no column matches")) << none.err;
+}
+
 TEST(CommandLine, ListsAndShowsPlugins) {
   const Workspace folder;
   EXPECT_TRUE(ended(folder.leaklab({"plugins", "list"}), 0,

@@ -21,10 +21,11 @@ void need(bool holds, fmt::format_string<Parts...> otherwise, Parts&&... parts) 
   if (!holds) throw BadInput(fmt::format(otherwise, std::forward<Parts>(parts)...));
 }
 
-// The name at the least edit distance, case aside; nothing if there are no names.
+// The name at the least edit distance, case aside, of those that are near: at most a third of the
+// letters differ, or one starts a word of the other.
 std::optional<std::string> nearest(const std::string& typed, const std::vector<std::string>& names);
 
-// `the nearest is "x", of x, y, z`, to end an error message. Long lists are cut.
+// `the nearest is "x", of x, y, z`, or only the list, to end an error message. Long lists are cut.
 std::string nearest_of(const std::string& typed, const std::vector<std::string>& names);
 
 std::string joined(const std::vector<std::string>& parts, const std::string& separator = ", ");

@@ -80,6 +80,19 @@ void assign(const Options& options, const std::vector<po::option>& parsed) {
   }
 }
 
+// The text in the quotes that `open`, and where its item ends; nothing if they enclose no item.
+std::optional<std::pair<std::string, std::size_t>> quoted_item(const std::string& list,
+                                                               std::size_t open) {
+  std::string text;
+  for (std::size_t at = open + 1; at < list.size(); text += list[at++]) {
+    if (list[at] != '"' || list[++at] == '"') continue;
+    const std::size_t end = std::min(list.find_first_not_of(' ', at), list.size());
+    if (text.empty() || (end < list.size() && list[end] != ',')) break;
+    return std::pair(text, end);
+  }
+  return std::nullopt;
+}
+
 // Of a setting that several flags add to.
 Value& entry(Settings& settings, const std::string& key) {
   const auto found = std::ranges::find(settings, key, &Settings::value_type::first);
@@ -138,10 +151,16 @@ void Options::print_help(const std::string& command, const std::string& summary)
 std::vector<std::string> split_list(const std::string& list) {
   std::vector<std::string> names;
   for (std::size_t start = 0; start <= list.size();) {
-    const std::size_t end = std::min(list.find(',', start), list.size());
+    std::size_t end = std::min(list.find(',', start), list.size());
     std::string name = list.substr(start, end - start);
     name.erase(0, name.find_first_not_of(' '));
     name.erase(name.find_last_not_of(' ') + 1);
+    if (name.starts_with('"') || name.starts_with("!\"")) {
+      if (const auto quoted = quoted_item(list, list.find('"', start))) {
+        name = (name.starts_with('!') ? "!" : "") + quoted->first;
+        end = quoted->second;
+      }
+    }
     if (!name.empty()) names.push_back(name);
     start = end + 1;
   }
@@ -158,11 +177,13 @@ void Options::table_flags(Settings& reading, bool typed) {
   const auto add_type = [&reading](const std::string& text) {
     const std::size_t equals = text.rfind('=');
     if (equals == std::string::npos) throw BadInput("must be COL=TYPE, not \"" + text + "\"");
-    entry(reading, "types").set(text.substr(0, equals), text.substr(equals + 1));
+    const std::string column = text.substr(0, equals);
+    const auto quoted = column.starts_with('"') ? quoted_item(column, 0) : std::nullopt;
+    const bool is_quoted = quoted && quoted->second == column.size();
+    entry(reading, "types").set(is_quoted ? quoted->first : column, text.substr(equals + 1));
   };
   if (typed) {
-    parsed("type", "COL=TYPE", "Read a column as continuous, integer, categorical or time",
-           add_type)
+    parsed("type", "COL=TYPE", "Read columns as continuous, integer, categorical or time", add_type)
         .takes = Option::Takes::repeated;
     setting("missing", "drop|keep",
             "Leave a gap's row out of the estimates that use it (the default), or count the gap");

@@ -50,7 +50,8 @@ void read_into(const std::string& text, std::optional<T>& target) {
   read_into(text, target.emplace());
 }
 
-// The items of a comma-separated list, without the spaces around them.
+// The items of a comma-separated list, without the spaces around them. As in CSV, an item in
+// quotes may hold commas.
 Words split_list(const std::string& list);
 
 class Options {

@@ -19,11 +19,18 @@ std::string flag_for(std::string key) {
   return key == "overrides" ? "set" : key == "types" ? "type" : key;
 }
 
-// { "age" = "integer" } as "age=integer", and "comma" as comma.
+// { age = "integer" } as age=integer, and "comma" as comma; what a shell would change keeps its
+// quotes.
 std::string as_typed(std::string value) {
-  const std::size_t equals = value.rfind("\" = \"");
-  if (equals != value.npos) return value.replace(equals, 5, "=").substr(2, value.size() - 4);
-  std::erase(value, '"');
+  const std::size_t equals = value.rfind(" = \"");
+  if (value.starts_with("{ ") && equals != value.npos) {
+    value.erase(value.size() - 3);
+    return value.replace(equals, 4, "=").substr(2);
+  }
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '"';
+  };
+  if (std::ranges::all_of(value, is_plain)) std::erase(value, '"');
   return value;
 }
 

@@ -184,7 +184,7 @@ class Table {
     for (const auto& [role, columns] : roles) {
       for (const std::string& column : columns) {
         const auto [first, is_new] = role_of.emplace(column, role);
-        if (is_new) continue;
+        if (is_new || column.starts_with('!')) continue;
         throw BadInput("column \"" + column + "\" is named both in " + first->second + " and in " +
                        role + "; a column has one role");
       }

@@ -69,20 +69,20 @@ def race(mode: str, path: Path, columns: list[str]) -> tuple[Reading, Reading]:
     return mine, theirs
 
 
-def speed(bench: Bench, mine: Reading, theirs: Reading, has_target: bool = True) -> list[str]:
+def speed(bench: Bench, mine: Reading, theirs: Reading) -> list[str]:
     ratio = theirs.seconds / mine.seconds
-    cell = bench.target(f"{ratio:.1f}×", ratio > 1 or not has_target)
+    cell = bench.target(f"{ratio:.1f}×", ratio > 1)
     return [f"{mine.seconds:.2f}", f"{theirs.seconds:.2f}", cell]
 
 
-def load(bench: Bench, work: str, path: Path, columns: list[str], has_target: bool) -> list[str]:
+def load(bench: Bench, work: str, path: Path, columns: list[str], lean: bool) -> list[str]:
     mine, theirs = race("load", path, columns)
     share = mine.megabytes / (8e-6 * mine.totals[0] * (len(mine.totals) - 1))
     memory = f"{mine.megabytes:.0f} MB, {share:.2f}× the columns"
     return [
         f"{work} ({path.stat().st_size / 1e6:.0f} MB)",
-        *speed(bench, mine, theirs, has_target),
-        bench.target(memory, share <= 2 or not has_target),
+        *speed(bench, mine, theirs),
+        bench.target(memory, share <= 2 or not lean),
     ]
 
 

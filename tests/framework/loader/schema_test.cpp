@@ -63,6 +63,9 @@ TEST(Schema, SaysWhatIsAllowed) {
 TEST(Nearest, PrefersALikeNameToAShortOne) {
   EXPECT_EQ(host::nearest("Sigam", {"k", "mean", "sigma"}), "sigma");
   EXPECT_EQ(host::nearest("hours", {"age", "sex", "hours-per-week"}), "hours-per-week");
+  EXPECT_EQ(host::nearest("roh", {"k", "rho"}), "rho");
+  EXPECT_EQ(host::nearest("salary", {"age", "sex", "hours-per-week"}), std::nullopt);
+  EXPECT_EQ(host::nearest_of("--c", {"--a", "--b"}), "the choices are --a, --b");
 }
 
 TEST(Random, DrawsFollowTheirLaws) {

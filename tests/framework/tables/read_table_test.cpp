@@ -121,12 +121,10 @@ TEST_F(SavedFile, AnOpenQuoteOrARaggedRowNamesItsLine) {
   EXPECT_TRUE(is_error(read(clean + "\"Bern,3,4\nOslo,1,2\n"), {"t.csv:5:", "never closed"}));
   EXPECT_TRUE(is_error(read(clean + "\"Bern,3,4\n\"Oslo\",1,2\n"), {"t.csv:5:", "never closed"}));
   EXPECT_TRUE(is_error(read("\"a,b\n1,2\n3,4\n"), {"t.csv:1:", "never closed"}));
-  EXPECT_TRUE(
-      is_error(read(clean + "\"a\nb\",1,2\nOslo,1\n"), {"t.csv:7:", "2 cells", "3 columns"}));
+  EXPECT_TRUE(is_error(read(clean + "\"a\nb\",1,2\nOslo,1"), {"t.csv:7:", "2 cells", "3 columns"}));
   EXPECT_TRUE(is_error(read(clean + "Oslo,1,2,3\n"), {"t.csv:5:", "4 cells"}));
   EXPECT_TRUE(is_error(read("a,b\n1,2,3\n4,5,6\n"), {"t.csv:2:", "3 cells"}));
   EXPECT_TRUE(is_error(read("a,b\n1,5,2,5\n3,5,4,5\n"), {"t.csv:2:", "4 cells"}));
-  EXPECT_TRUE(is_error(read("a,b,c\n1,2\n3,4\n"), {"t.csv:2:", "2 cells"}));
 }
 
 TEST_F(SavedFile, UnitsFootnotesAndTotalsAreNeverData) {

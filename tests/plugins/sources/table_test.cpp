@@ -47,6 +47,16 @@ TEST_F(TableSource, PassesOnTypesMissingAndFormat) {
   EXPECT_EQ(describe(sample.data), "2(c) 7 ? | 3 1.25 2.5");
 }
 
+TEST_F(TableSource, TakesPatternsInEachRoleAndNumbersForNa) {
+  const Sample sample = draw({{"secret", names({"s*", "!sum"})},
+                              {"target", names({"s2"})},
+                              {"data", names({"!id"})},
+                              {"na", Value::list({-200, "N"})}},
+                             "id,s1,s2,sum,x\n1,5,6,7,8\n2,5,6,7,-200\n3,N,6,7,8\n");
+  EXPECT_EQ(describe(sample.secret), "s1(i) 5");
+  EXPECT_EQ(describe(sample.data), "sum(i) 7 | x(i) 8");
+}
+
 TEST_F(TableSource, AColumnHasOneRole) {
   EXPECT_TRUE(contains(error({secret_sex, {"data", names({"age", "sex"})}}), "both in data and"));
   EXPECT_TRUE(contains(error({secret_sex, {"target", names({"sex"})}}), "one role"));

@@ -63,12 +63,8 @@ class Chain {
  public:
   Chain(std::vector<Step> steps, const Names& untouched)
       : untouched_(untouched.begin(), untouched.end()), bare_(is_bare(steps, untouched)) {
-    std::unordered_set<std::string> taken;
-    for (Step& step : steps) {
-      if (step.columns.empty() && steps.size() > 1) disjoint_ = false;
-      for (const auto& name : step.columns) disjoint_ = taken.insert(name).second && disjoint_;
-      links_.push_back({std::move(step), {}, {}});
-    }
+    for (Step& step : steps) links_.push_back({std::move(step), {}, {}});
+    disjoint_ = are_disjoint();
   }
 
   bool offers(std::string_view ability) const {
@@ -145,6 +141,7 @@ class Chain {
 
   void log_density(FrameView data, FrameView release, std::span<double> out,
                    Context& context) const {
+    if (!disjoint_) throw Skipped("a step that reads another's output has no density");
     const ChainColumns given(data);
     const ChainColumns released(release);
     if (links_.empty()) std::ranges::fill(out, 0.0);
@@ -165,6 +162,7 @@ class Chain {
   }
 
   Noise noise(std::size_t column, Context& context) const {
+    if (!disjoint_) throw Skipped("a step reads another's output");
     const auto reader = readers_.find(probe_[column].name());
     if (reader == readers_.end()) return {};
     return links_[reader->second.link].mechanism.noise(reader->second.input, context);
@@ -231,6 +229,23 @@ class Chain {
     std::uint64_t rows = 0;  // their fingerprint
   };
 
+  bool are_disjoint() const {
+    std::unordered_set<std::string> taken;
+    const auto is_new = [&](const std::string& name) { return taken.insert(name).second; };
+    return links_.size() == 1 || std::ranges::all_of(links_, [&](const Link& link) {
+             return !link.columns.empty() && std::ranges::all_of(link.columns, is_new);
+           });
+  }
+
+  // A pattern that is left is for the outputs of earlier steps.
+  void expand_patterns(FrameView data) {
+    const Names names = columns::without_marks(data).view().names();
+    for (Link& link : links_) link.columns = step_columns(link.columns, names);
+    disjoint_ = are_disjoint() && std::ranges::none_of(links_, [&](const Link& link) {
+                  return has_patterns(link.columns, names);
+                });
+  }
+
   static bool learns(const Link& link) { return link.mechanism.has(LEAKLAB_ABILITY_FIT); }
 
   std::shared_ptr<const Pass> pass(FrameView data, Context& context) const {
@@ -259,8 +274,13 @@ class Chain {
   }
 
   void choose_inputs(Link& link, const ChainColumns& current) {
-    link.inputs = link.columns.empty() ? columns::without_marks(current.frame()).view().names()
-                                       : link.columns;
+    const bool by_name =
+        std::ranges::all_of(link.columns, [&](const auto& name) { return current.has(name); });
+    link.inputs = link.columns;
+    if (link.columns.empty() || !by_name) {
+      const Names names = columns::without_marks(current.frame()).view().names();
+      link.inputs = link.columns.empty() ? names : expanded(link.columns, names);
+    }
     std::erase_if(link.inputs, [&](const auto& name) { return untouched_.contains(name); });
     for (std::size_t i = 0, count = link.inputs.size(); link.reads_marks && i < count; ++i) {
       const std::string mark = columns::mark_name(link.inputs[i]);
@@ -275,6 +295,7 @@ class Chain {
   void walk(FrameView data, Context& context, const Ready& ready) {
     latest_.reset();
     readers_.clear();
+    expand_patterns(data);
     ChainColumns current(data);
     for (std::size_t i = 0; i < links_.size(); ++i) {
       Link& link = links_[i];
@@ -319,7 +340,5 @@ Mechanism passing_others(const Mechanism& ready, FrameView data, Context& contex
   wider->adopt(data, context);
   return make_object<Mechanism>(std::move(wider));
 }
-
-Names step_columns(const Names& listed, const Names& /*names*/) { return listed; }
 
 }  // namespace leaklab::host

@@ -3,6 +3,8 @@
 
 #include <leaklab/handles.hpp>
 
+#include "stages/step_columns.hpp"
+
 namespace leaklab::host {
 
 struct Step {
@@ -18,9 +20,5 @@ Mechanism chain(std::vector<Step> steps, const std::vector<std::string>& untouch
 
 // A mechanism that is ready for `data`, as one that lets any further columns pass.
 Mechanism passing_others(const Mechanism& ready, FrameView data, Context& context);
-
-// A step's "columns", with each pattern in it replaced by what it matches among the data's `names`.
-std::vector<std::string> step_columns(const std::vector<std::string>& listed,
-                                      const std::vector<std::string>& names);
 
 }  // namespace leaklab::host

@@ -56,7 +56,10 @@ Collector::Collector(const Header& header, const ColumnRules& rules, const Conte
   const TableOptions& options = rules.options;
   std::map<std::size_t, Wanted> types;
   for (const std::size_t column : header.categorical) types[column] = Wanted::categorical;
-  for (const auto& [name, type] : options.types) types[header.find(name)] = wanted_type(name, type);
+  for (const auto& [name, type] : options.types) wanted_type(name, type);
+  for (const auto& [column, type] : header.assign(options.types)) {
+    types[column] = wanted_type(header.names[column], type);
+  }
   readers_.reserve(chosen_.size());
   for (const Header::Choice& choice : chosen_) {
     selected_.push_back(choice.column);
@@ -112,6 +115,7 @@ std::vector<Column> Collector::finish() {
   const Missing missing = rules_.options.missing;
   if (missing == Missing::outcome) return columns;
   need(!columns.front().values.empty(), "{}: it has no rows of data", rules_.label);
+  warn_of_sentinels(columns, rules_.label, *context_);
   if (missing != Missing::pass) drop_incomplete_rows(columns, rules_.label, *context_);
   for (const Column& column : columns) warn_of_oddities(column, rules_.label, *context_);
   return columns;

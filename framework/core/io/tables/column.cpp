@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <unordered_map>
 
 #include "columns/gaps.hpp"
@@ -77,7 +78,42 @@ std::optional<std::pair<std::string, std::string>> lookalike_levels(const Column
   return std::nullopt;
 }
 
+// From a sample of the rows, so that it costs a large table nothing.
+std::optional<double> sentinel_of(const Column& column) {
+  constexpr std::size_t sampled = 512;
+  constexpr std::ptrdiff_t least_repeats = 5;
+  if (column.type == ColumnType::categorical || column.is_time) return std::nullopt;
+  std::vector<double> values;
+  for (std::size_t row = 0; row < column.values.size();
+       row += 1 + (column.values.size() / sampled)) {
+    if (!std::isnan(column.values[row])) values.push_back(column.values[row]);
+  }
+  if (values.empty()) return std::nullopt;
+  const double least = std::ranges::min(values);
+  if (least > -9 || std::ranges::count(values, least) < least_repeats) return std::nullopt;
+  std::erase(values, least);
+  if (values.empty()) return std::nullopt;
+  const auto [low, high] = std::ranges::minmax(values);
+  const bool apart = low > 0 || low - least > high - low;
+  return low < high && apart ? std::optional(least) : std::nullopt;
+}
+
 }  // namespace
+
+void warn_of_sentinels(const std::vector<Column>& columns, const std::string& label,
+                       const Context& context) {
+  constexpr std::size_t most_named = 3;
+  std::map<double, std::vector<std::string>> names;
+  for (const Column& column : columns) {
+    if (const auto value = sentinel_of(column)) names[*value].push_back(shown(column.name));
+  }
+  for (const auto& [value, quoted] : names) {
+    context.warn(fmt::format(
+        "{0}: {1} recurs far below the other numbers of {2}; if it marks a missing value, set "
+        "‹na = {1}›",
+        label, value, host::first_few(quoted, most_named)));
+  }
+}
 
 void drop_incomplete_rows(std::vector<Column>& columns, const std::string& label,
                           const Context& context) {

@@ -30,6 +30,10 @@ struct Column {
 void drop_incomplete_rows(std::vector<Column>& columns, const std::string& label,
                           const Context& context);
 
+// A number such as -999 that recurs far below all others, and may stand for a missing value.
+void warn_of_sentinels(const std::vector<Column>& columns, const std::string& label,
+                       const Context& context);
+
 // Identifiers, and categories that are spelled in two ways.
 void warn_of_oddities(const Column& column, const std::string& label, const Context& context);
 

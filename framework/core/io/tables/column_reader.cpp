@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <deque>
 
 #include "tables/dates.hpp"
+#include "tables/levels.hpp"
 #include "tables/messages.hpp"
 #include "tables/numbers.hpp"
 #include "tables/unicode.hpp"
@@ -25,16 +27,15 @@ bool is_whole(double value) {
          static_cast<double>(static_cast<std::int64_t>(value)) == value;
 }
 
-// Numbers come first, by value, so that 9 precedes 10.
-struct LevelKey {
-  double number;
-  std::string_view name;
-  std::size_t code;
-
-  bool operator<(const LevelKey& other) const {
-    return number != other.number ? number < other.number : name < other.name;
+// Too few of the cells can be quantities even for a warning. It spares parsing each in four ways.
+bool is_mostly_words(const Dictionary& texts) {
+  std::size_t words = 0;
+  std::size_t others = 0;
+  for (std::size_t code = 0; code < texts.size(); ++code) {
+    (is_plain_word(texts.text(code)) ? words : others) += texts.count(code);
   }
-};
+  return 4 * others < words;
+}
 
 }  // namespace
 
@@ -43,6 +44,14 @@ ColumnReader::ColumnReader(std::string name, Wanted wanted, const ColumnRules& r
       wanted_(wanted),
       rules_(&rules),
       notations_(allowed_notations(wanted, rules.options.format)) {}
+
+void ColumnReader::reserve(std::size_t rows) {
+  const double growth = static_cast<double>(rows) / static_cast<double>(cells_.size() + 1);
+  // Texts that have been mostly new will go on so. The bound keeps a wrong guess cheap.
+  const bool fits = growth * static_cast<double>(texts_.bytes()) < 1024.0 * mebibyte;
+  if (fits && 2 * texts_.size() > cells_.size()) texts_.expect(growth);
+  cells_.reserve(rows);
+}
 
 // The finite value that all remaining notations give to the text, or NaN.
 double ColumnReader::undisputed_value(std::string_view text, std::size_t line) {
@@ -69,7 +78,15 @@ void ColumnReader::store_value(double value, std::size_t line) {
   ++values_stored_;
 }
 
+// A text whose value is in dispute, such as 9,999, waits until the notation is settled.
+bool ColumnReader::is_surely_na(std::string_view text) const {
+  const Format& format = rules_->options.format;
+  if (format.decimal) return format.na.has(text, *format.decimal, true);
+  return format.na.has(text, '.', false) && format.na.has(text, ',', false);
+}
+
 void ColumnReader::add_text(std::string_view text, std::size_t line) {
+  if (!rules_->options.format.na.empty() && is_surely_na(text)) text = "";
   if (stores_values_) {
     if (const double value = undisputed_value(text, line); !std::isnan(value)) {
       store_value(value, line);
@@ -85,7 +102,8 @@ void ColumnReader::add_text(std::string_view text, std::size_t line) {
 }
 
 void ColumnReader::add_number(double value, bool is_date, std::size_t line) {
-  if (std::isnan(value)) {
+  const Na& na = rules_->options.format.na;
+  if (std::isnan(value) || (na.has_values() && na.has_value(value, is_date))) {
     add_text("", line);
   } else if (wanted_ == Wanted::categorical) {
     add_text(fmt::format("{}", value + 0.0), line);
@@ -100,7 +118,7 @@ void ColumnReader::add_number(double value, bool is_date, std::size_t line) {
 void ColumnReader::review_notations() {
   constexpr std::size_t last_review = std::size_t{1} << 18;
   next_review_ = next_review_ < last_review ? 4 * next_review_ : SIZE_MAX;
-  if (notations_.empty()) return;
+  if (notations_.empty() || is_mostly_words(texts_)) return;
   const Fit fit = fit_of(texts_, notations_);
   // A stray text among so many quantities will be an error, so the texts need not be kept.
   if (fit.read == 0 || fit.read < 1000 * fit.unread) return;
@@ -122,7 +140,10 @@ void ColumnReader::check_currency(std::string_view text, std::size_t line) {
 }
 
 Column ColumnReader::finish(const Context& context) {
-  if (wanted_ == Wanted::categorical) return as_categories(context);
+  if (wanted_ == Wanted::categorical ||
+      (wanted_ == Wanted::detect && values_stored_ == 0 && is_mostly_words(texts_))) {
+    return as_categories(context);
+  }
   Fit fit = fit_of(texts_, notations_);
   fit.read += values_stored_;
   if (is_categorical(fit, context)) return as_categories(context);
@@ -136,8 +157,9 @@ bool ColumnReader::is_categorical(const Fit& fit, const Context& context) const 
   if (!fit.first_unread || fit.read >= 4 * fit.unread) return false;
   if (4 * fit.read >= fit.unread) {
     context.warn(fmt::format(
-        "{} is text, so the column is categorical though {} of its cells are {}",
-        where_is(*fit.first_unread), fit.read, is_time(fit.best.front()) ? "dates" : "numbers"));
+        "{} is text, so the column is categorical though {} of its cells are {}; {}",
+        where_is(*fit.first_unread), fit.read, is_time(fit.best.front()) ? "dates" : "numbers",
+        na_hint(texts_.text(*fit.first_unread))));
   }
   return true;
 }
@@ -174,26 +196,34 @@ void ColumnReader::replace_codes(const std::vector<double>& values) {
 }
 
 Column ColumnReader::as_categories(const Context& context) {
-  std::vector<std::string> names(texts_.size());
-  std::vector<LevelKey> order;
+  const Format& format = rules_->options.format;
+  std::vector<std::string_view> names(texts_.size());
+  std::deque<std::string> tidied;
   bool warned = false;
   for (std::size_t code = 0; code < texts_.size(); ++code) {
-    if (!warned && !is_utf8(texts_.text(code))) {
-      context.warn(fmt::format("{}: {}", where(texts_.first_line(code)), not_utf8()));
-      warned = true;
+    std::string_view name = texts_.text(code);
+    if (!is_tidy_ascii(name)) {
+      if (!warned && !is_utf8(name)) {
+        context.warn(fmt::format("{}: {}", where(texts_.first_line(code)), not_utf8()));
+        warned = true;
+      }
+      name = tidied.emplace_back(tidy(name));
     }
-    names[code] = tidy(texts_.text(code));
-    const bool missing = is_missing(names[code]);
-    if (missing) names[code] = missing_level;
-    if (missing && rules_->options.missing == Missing::drop) continue;
-    order.push_back({parse_plain_number(names[code], '.').value_or(HUGE_VAL), names[code], code});
+    const bool missing = is_missing(name) || (format.na.has_values() && is_na(name, format));
+    names[code] = missing ? missing_level : name;
   }
-  std::sort(order.begin(), order.end());
+  const std::vector<std::uint32_t> order = level_order(names);
   std::vector<std::string> levels;
-  std::vector<double> codes(texts_.size(), unknown);
-  for (const LevelKey& key : order) {
-    if (levels.empty() || levels.back() != key.name) levels.push_back(std::move(names[key.code]));
-    codes[key.code] = static_cast<double>(levels.size() - 1);
+  levels.reserve(names.size());
+  std::vector<double> codes(names.size(), unknown);
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    // The names lie all over memory, so each is fetched ahead: first its view, then its letters.
+    if (i + 16 < order.size()) __builtin_prefetch(&names[order[i + 16]]);
+    if (i + 8 < order.size()) __builtin_prefetch(names[order[i + 8]].data());
+    const std::string_view name = names[order[i]];
+    if (name == missing_level && rules_->options.missing == Missing::drop) continue;
+    if (levels.empty() || levels.back() != name) levels.emplace_back(name);
+    codes[order[i]] = static_cast<double>(levels.size() - 1);
   }
   replace_codes(codes);
   return {name_, ColumnType::categorical, false, std::move(cells_), std::move(levels)};
@@ -215,6 +245,10 @@ Column ColumnReader::as_quantities(Notation notation, const Context& context) {
   }
   warn_of_lost_digits(notation, context);
   replace_codes(values);
+  if (const Na& na = rules_->options.format.na; na.has_values()) {
+    const auto marks = [&](double cell) { return na.has_value(cell, is_time(notation)); };
+    std::ranges::replace_if(cells_, marks, unknown);
+  }
   const auto fits_integer = [](double cell) { return std::isnan(cell) || is_whole(cell); };
   const bool whole = wanted_ != Wanted::continuous && std::ranges::all_of(cells_, fits_integer);
   const ColumnType type = whole ? ColumnType::integer : ColumnType::continuous;
@@ -267,9 +301,8 @@ void ColumnReader::refuse_unread(std::size_t code, Notation notation) const {
                          notation == Notation::day_first ? "day" : "month");
   }
   if (wanted_ == Wanted::detect) reason += ", unlike most of the column";
-  std::string remedy =
-      "correct it, leave it empty if it is missing, or " + how_to_set_type("categorical");
-  if (rules_->has_lines && code == 0 && cells_.size() > 1) {
+  std::string remedy = na_hint(text) + "; or else correct it, or " + how_to_set_type("categorical");
+  if (rules_->has_lines && code == 0 && texts_.count(code) == 1 && cells_.size() > 1) {
     remedy +=
         "; to pass over a row of units, set " + setting("first_line", std::to_string(line + 1));
   }

@@ -34,7 +34,7 @@ class ColumnReader {
   void add_text(std::string_view text, std::size_t line);
   void add_number(double value, bool is_date, std::size_t line);  // NaN is missing
 
-  void reserve(std::size_t rows) { cells_.reserve(rows); }
+  void reserve(std::size_t rows);
   std::size_t bytes() const { return (sizeof(double) * cells_.size()) + texts_.bytes(); }
 
   // Throws BadInput if the cells do not fit one type.
@@ -42,6 +42,7 @@ class ColumnReader {
 
  private:
   double undisputed_value(std::string_view text, std::size_t line);
+  bool is_surely_na(std::string_view text) const;
   void store_value(double value, std::size_t line);
   void review_notations();
   void check_currency(std::string_view text, std::size_t line);

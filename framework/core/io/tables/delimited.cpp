@@ -8,6 +8,7 @@
 #include "tables/messages.hpp"
 #include "tables/records.hpp"
 #include "tables/sample.hpp"
+#include "tables/short_rows.hpp"
 #include "tables/unicode.hpp"
 
 namespace leaklab::tables {
@@ -30,6 +31,7 @@ class RowLoader {
       : bytes_(&bytes),
         layout_(&layout),
         collector_(&collector),
+        short_rows_(bytes.label(), layout, options.format),
         keeps_blanks_(options.missing == Missing::outcome),
         keeps_cells_(options.keeps_cells),
         counts_gaps_(options.counts_gaps),
@@ -38,7 +40,7 @@ class RowLoader {
 
   void take(const Record& record, std::size_t line) {
     if (record.flaw != Flaw::none) refuse_flaw(record, bytes_->label(), line);
-    if (is_wrapping(record)) return;
+    if (record.is_comment || is_wrapping(record)) return;
     if (record.blank() && !keeps_blanks_) {
       const bool full = record.cells.size() > 1 && record.cells.size() >= layout_->least_width;
       if (counts_gaps_ && full && blank_rows_++ == 0) first_blank_ = line;
@@ -59,6 +61,7 @@ class RowLoader {
       held_line_ = line;
       return;
     }
+    if (!record.blank()) short_rows_.take(record, line, rows_);
     totals_are_data_ = totals_are_data_ || (rows_ <= 1 && is_total(record));
     add(record.cells, line, [&](std::size_t i) { return record.padded(i, layout_->delimiter); });
     bytes_read_ += record.text.size();
@@ -66,6 +69,7 @@ class RowLoader {
   }
 
   void finish(const Context& context) const {
+    short_rows_.finish(rows_, context);
     if (!held_total_.empty()) {
       context.warn(fmt::format("{}:{}: the last row holds totals, and is left out; {} keeps it",
                                bytes_->label(), held_line_,
@@ -112,14 +116,12 @@ class RowLoader {
 
   void check_width(const Record& record, std::size_t line) const {
     const std::size_t width = layout_->header.names.size();
-    const bool too_few = record.cells.size() < layout_->least_width;
-    if (!too_few && (record.cells.size() <= width || record.filled_width() <= width)) return;
-    const std::string remedy = too_few ? "if the table ends above it, set " +
-                                             setting("last_line", std::to_string(line - 1))
-                                       : "put quotes round a cell that holds the delimiter";
-    throw BadInput(fmt::format("{}:{}: the row has {}, but the table has {}; {}", bytes_->label(),
-                               line, counted(record.cells.size(), "cell"),
-                               counted(too_few ? layout_->least_width : width, "column"), remedy));
+    if (record.cells.size() <= width || record.filled_width() <= width) return;
+    const std::string hint = comment_hint(record);
+    throw BadInput(
+        fmt::format("{}:{}: the row has {}, but the table has {}; {}", bytes_->label(), line,
+                    counted(record.cells.size(), "cell"), counted(width, "column"),
+                    hint.empty() ? "put quotes round a cell that holds the delimiter" : hint));
   }
 
   // A few megabytes tell how many rows the file has, so that one too large is refused at once.
@@ -135,6 +137,7 @@ class RowLoader {
   ByteInput* bytes_;
   const Layout* layout_;
   Collector* collector_;
+  ShortRows short_rows_;
   std::size_t rows_ = 0;
   std::size_t bytes_read_ = 0;
   std::size_t next_check_ = mebibyte;
@@ -163,7 +166,7 @@ std::vector<Column> load_delimited(ByteInput& bytes, const TableOptions& options
   for (const std::string& warning : layout.warnings) context.warn(warning);
 
   RowLoader loader(bytes, layout, collector, options);
-  const Splitter splitter(layout.delimiter, true);
+  const Splitter splitter(layout.delimiter, true, format.comment);
   Record record;
   for (std::size_t line = layout.lines_read + 1; !at_end(input); line += 1 + record.breaks) {
     const std::size_t used = peek_record(input, splitter, record);

@@ -15,6 +15,7 @@ namespace leaklab::tables {
 
 struct Layout {
   char delimiter = ',';
+  std::optional<char> comment;
   std::optional<char> evident_decimal;
   Header header;
   std::vector<std::string> header_cells;  // as written; none if there is no header

@@ -1,8 +1,11 @@
 // The distinct texts of a column, each with a code.
 #pragma once
 
+#include <leaklab/error.hpp>
+
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -14,6 +17,15 @@ class Dictionary {
  public:
   // Counts the text, and gives its code. Codes run from 0 in order of first appearance.
   std::size_t add(std::string_view text, std::size_t line);
+
+  // Makes room for that many times the texts so far.
+  void expect(double growth) {
+    const auto times = [&](std::size_t count) {
+      return static_cast<std::size_t>(growth * static_cast<double>(count));
+    };
+    letters_.reserve(times(letters_.size()));
+    entries_.reserve(times(size()));
+  }
 
   std::size_t size() const { return entries_.size(); }
   std::string_view text(std::size_t code) const {
@@ -33,36 +45,47 @@ class Dictionary {
     std::size_t first_line;
   };
 
-  std::size_t slot_of(std::string_view wanted) const;
+  // The hash spares a look at the text, which would miss the cache.
+  struct Slot {
+    std::uint32_t hash = 0;
+    std::uint32_t next_code = 0;  // the code plus 1, or 0 if the slot is free
+  };
+
   void grow();
 
   std::string letters_;
   std::vector<Entry> entries_;
-  std::vector<std::size_t> slots_;  // open addressing: a code plus 1, or 0 if free
+  std::vector<Slot> slots_;  // open addressing
 };
 
-inline std::size_t Dictionary::slot_of(std::string_view wanted) const {
-  const std::size_t mask = slots_.size() - 1;
-  std::size_t slot = std::hash<std::string_view>()(wanted) & mask;
-  while (slots_[slot] != 0 && text(slots_[slot] - 1) != wanted) slot = (slot + 1) & mask;
-  return slot;
-}
-
 inline void Dictionary::grow() {
-  slots_.assign(std::max<std::size_t>(16, 2 * slots_.size()), 0);
-  for (std::size_t code = 0; code < size(); ++code) slots_[slot_of(text(code))] = code + 1;
+  if (size() > INT32_MAX / 2) throw BadInput("a column has over a billion different texts");
+  std::vector<Slot> wider(std::max<std::size_t>(16, 2 * slots_.size()));
+  const std::size_t mask = wider.size() - 1;
+  for (const Slot slot : slots_) {
+    if (slot.next_code == 0) continue;
+    std::size_t place = slot.hash & mask;
+    while (wider[place].next_code != 0) place = (place + 1) & mask;
+    wider[place] = slot;
+  }
+  slots_ = std::move(wider);
 }
 
 inline std::size_t Dictionary::add(std::string_view text, std::size_t line) {
-  if (3 * size() >= slots_.size()) grow();
-  std::size_t& slot = slots_[slot_of(text)];
-  if (slot == 0) {
-    letters_ += text;
-    entries_.push_back({letters_.size(), 0, line});
-    slot = size();
+  if (2 * size() >= slots_.size()) grow();
+  const auto hash = static_cast<std::uint32_t>(std::hash<std::string_view>()(text));
+  const std::size_t mask = slots_.size() - 1;
+  std::size_t place = hash & mask;
+  for (; slots_[place].next_code != 0; place = (place + 1) & mask) {
+    const std::size_t code = slots_[place].next_code - 1;
+    if (slots_[place].hash != hash || this->text(code) != text) continue;
+    ++entries_[code].count;
+    return code;
   }
-  ++entries_[slot - 1].count;
-  return slot - 1;
+  letters_ += text;
+  entries_.push_back({letters_.size(), 1, line});
+  slots_[place] = {hash, static_cast<std::uint32_t>(size())};
+  return size() - 1;
 }
 
 }  // namespace leaklab::tables

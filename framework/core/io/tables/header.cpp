@@ -14,20 +14,14 @@
 namespace leaklab::tables {
 namespace {
 
-[[noreturn]] void refuse_twins(const Header& header, std::size_t first, std::size_t second) {
-  throw BadInput(fmt::format("{}: columns {} and {} are both named {}; rename one", header.where,
-                             first + 1, second + 1, shown(header.names[first])));
-}
-
-template <class Matches>
-std::optional<std::size_t> only_match(const Header& header, const Matches& matches) {
-  std::optional<std::size_t> found;
-  for (std::size_t i = 0; i < header.names.size(); ++i) {
-    if (!matches(header.names[i])) continue;
-    if (found) refuse_twins(header, *found, i);
-    found = i;
+// Its errors say where the header is.
+template <class Search>
+auto searching(const Header& header, const Search& search) {
+  try {
+    return search(ColumnFinder(header.names, header.ordinary, header.lists, header.advice));
+  } catch (const BadInput& error) {
+    throw BadInput(header.where + ": " + error.what());
   }
-  return found;
 }
 
 }  // namespace
@@ -45,31 +39,24 @@ void Header::add(const std::string& name) {
   names.push_back(name.empty() ? std::to_string(names.size() + 1) : name);
 }
 
-std::size_t Header::find(const std::string& name) const {
-  const std::string exact = tidy(name);
-  const std::string loose = folded(name);
-  auto found = only_match(*this, [&](const std::string& own) { return own == exact; });
-  if (!found) found = only_match(*this, [&](const auto& own) { return folded(own) == loose; });
-  if (found) return *found;
-  throw BadInput(fmt::format("{}: there is no column {}; the nearest is {}, of {}{}", where,
-                             shown(name), shown(host::nearest(exact, names).value_or("")),
-                             listed(names), advice));
-}
-
 std::vector<Header::Choice> Header::choose(
     const std::vector<std::vector<std::string>>& roles) const {
-  std::vector<Choice> chosen;
-  for (std::size_t role = 0; role < roles.size(); ++role) {
-    for (const std::string& name : roles[role]) chosen.push_back({find(name), name, role});
-  }
-  return chosen;
+  return searching(*this, [&](const ColumnFinder& finder) { return finder.choose(roles); });
+}
+
+std::map<std::size_t, std::string> Header::assign(
+    const std::map<std::string, std::string>& values) const {
+  if (values.empty()) return {};
+  return searching(*this, [&](const ColumnFinder& finder) { return finder.assign(values); });
 }
 
 void Header::require_distinct_names() const {
   std::map<std::string_view, std::size_t> seen;
   for (const std::size_t column : ordinary) {
     const auto [first, is_new] = seen.emplace(names[column], column);
-    if (!is_new) refuse_twins(*this, first->second, column);
+    if (is_new) continue;
+    throw BadInput(fmt::format("{}: columns {} and {} are both named {}; rename one", where,
+                               first->second + 1, column + 1, shown(names[column])));
   }
 }
 

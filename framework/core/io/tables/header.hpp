@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "tables/patterns.hpp"
+
 namespace leaklab::tables {
 
 // A header cell as a name: tidy, and on one line.
@@ -23,17 +25,11 @@ struct Header {
   // Adds an ordinary column. One with no name is named by its position, from 1.
   void add(const std::string& name);
 
-  // The exact name, or else the one that differs only in case. Throws BadInput.
-  std::size_t find(const std::string& name) const;
+  using Choice = ColumnChoice;
 
-  struct Choice {
-    std::size_t column;
-    std::string name;  // as the user spelled it
-    std::size_t role;
-  };
-
-  // The columns that each list asks for, list after list. Throws BadInput.
+  // Both as those of ColumnFinder. They throw BadInput.
   std::vector<Choice> choose(const std::vector<std::vector<std::string>>& roles) const;
+  std::map<std::size_t, std::string> assign(const std::map<std::string, std::string>& values) const;
 
   // Among the ordinary columns. Throws BadInput.
   void require_distinct_names() const;

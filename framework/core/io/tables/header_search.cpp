@@ -14,6 +14,11 @@ bool is_quantity(const std::string& cell) {
          parse_time(cell, DateOrder::day_first) || parse_time(cell, DateOrder::month_first);
 }
 
+std::size_t distinct(const SampleRow& row) {
+  std::set<std::string_view> names(row.cells.begin(), row.cells.end());
+  return names.size() - (row.cells.front().empty() ? 0 : names.count(""));
+}
+
 // Judges rows by the body of the table: which columns are used, and which hold quantities.
 class Body {
  public:
@@ -25,9 +30,16 @@ class Body {
 
   // A title fills few of the columns.
   bool is_title(const SampleRow& row) const {
-    if (width_ == 1) return row.cells.front().starts_with("# ") && &row != &rows_->back();
-    if (row.cells.size() == 1 || row.cells.size() + 1 < used_) return true;
+    if (width_ == 1) return row.is_prose() && &row != &rows_->back();
+    if (is_remark(row) || row.cells.size() == 1 || row.cells.size() + 1 < used_) return true;
     return used_ > 1 && 2 * filled(row) <= used_ && count_numeric(row).quantities == 0;
+  }
+
+  // A comment, unless it is the last of them and could name the columns.
+  bool is_remark(const SampleRow& row) const {
+    if (width_ == 1 || !row.is_signed() || &row == &rows_->back()) return false;
+    return filled(row) > width_ + (row.cells[0].size() == 1 ? 1 : 0) ||
+           (row.is_prose() && (&row)[1].is_prose());
   }
 
   // Words stand over the numbers. Some names may be numbers themselves, such as years.
@@ -42,12 +54,6 @@ class Body {
     const Tally tally = count_numeric(row);
     if (tally.words > 0 || counts_up(row)) return false;
     return tally.quantities > 0 || recurs(index);
-  }
-
-  static std::size_t distinct(const SampleRow& row) {
-    std::set<std::string_view> names(row.cells.begin() + 1, row.cells.end());
-    names.erase("");
-    return names.size() + (names.contains(row.cells.front()) ? 0 : 1);
   }
 
  private:
@@ -77,9 +83,8 @@ class Body {
     const std::size_t shift = row.cells.size() + 1 == width_ && used_ == width_ ? 1 : 0;
     Tally tally;
     for (const std::size_t column : numeric_) {
-      if (column >= shift && column - shift < row.cells.size()) {
+      if (column >= shift && column < row.cells.size() + shift)
         add(tally, row.cells[column - shift]);
-      }
     }
     return tally;
   }
@@ -115,13 +120,13 @@ class Body {
   // Most of its cells come again in their columns, and not as a second copy of a header would.
   bool recurs(std::size_t index) const {
     const auto& cells = (*rows_)[index].cells;
+    const auto later = rows_->begin() + static_cast<std::ptrdiff_t>(index) + 1;
     std::size_t recurring = 0;
     for (std::size_t column = 0; column < cells.size(); ++column) {
       const auto repeats = [&](const SampleRow& row) {
         return column < row.cells.size() && row.cells[column] == cells[column] &&
                !cells[column].empty() && (cells.size() == 1 || row.cells != cells);
       };
-      const auto later = rows_->begin() + static_cast<std::ptrdiff_t>(index) + 1;
       if (std::any_of(later, rows_->end(), repeats)) ++recurring;
     }
     return 2 * recurring > cells.size();
@@ -142,10 +147,7 @@ std::size_t best_header(const SampleRows& rows, const Body& body, std::size_t fi
   std::size_t best = first;
   for (std::size_t i = first + 1; i + 1 < rows.size() && body.is_header(rows[i]); ++i) {
     const bool after_title = rows[i].cells.size() == 1 && rows[i].line > rows[i - 1].line + 1;
-    const bool after_comment = rows[best].cells.front().starts_with('#');
-    if (Body::distinct(rows[i]) > Body::distinct(rows[best]) || after_title || after_comment) {
-      best = i;
-    }
+    if (after_title || rows[best].is_signed() || distinct(rows[i]) > distinct(rows[best])) best = i;
   }
   return best;
 }
@@ -157,7 +159,7 @@ std::optional<std::size_t> header_after_details(const SampleRows& rows, const Bo
   for (std::size_t i = first + 1; i + 1 < rows.size() && i <= first + most_details; ++i) {
     if (!follows_gap(rows, i)) continue;
     const bool narrow =
-        rows[first].cells.size() < rows[i].cells.size() || Body::distinct(rows[first]) <= 2;
+        rows[first].cells.size() < rows[i].cells.size() || distinct(rows[first]) <= 2;
     const bool fresh = rows[i].cells != rows[first].cells && !follows_gap(rows, i + 1);
     if (narrow && fresh && body.is_header(rows[i]) && body.is_data(i + 1)) return i;
   }
@@ -179,8 +181,8 @@ Start find_start(const SampleRows& rows, const Format& format) {
   }
   if (format.header || !body.is_data(row)) return {row, true};
   // A sparse row directly above the data is a header after all; rows that misfit it are errors.
-  const bool under_names = row > 0 && !follows_gap(rows, row) &&
-                           (Body::distinct(rows[row - 1]) > 1 || rows[row].cells.size() == 1);
+  const bool under_names = row > 0 && !follows_gap(rows, row) && !body.is_remark(rows[row - 1]) &&
+                           (distinct(rows[row - 1]) > 1 || rows[row].cells.size() == 1);
   return under_names ? Start{row - 1, true} : Start{row, false};
 }
 

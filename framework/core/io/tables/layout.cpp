@@ -18,7 +18,7 @@ namespace {
 using Rows = std::span<const SampleRow>;
 
 bool is_empty_column(Rows data, std::size_t column) {
-  return std::all_of(data.begin(), data.end(), [&](const SampleRow& row) {
+  return std::ranges::all_of(data, [&](const SampleRow& row) {
     return column >= row.cells.size() || row.cells[column].empty();
   });
 }
@@ -38,10 +38,9 @@ bool has_row_names(Rows data, std::size_t named) {
 
 // NumPy's savetxt writes its header as a comment.
 void strip_comment_sign(std::vector<std::string>& cells, char delimiter) {
-  if (delimiter == ' ' && cells.size() > 1 && cells.front() == "#") cells.erase(cells.begin());
-  if (cells.front().starts_with("# ") && !cells.front().starts_with("# of ")) {
-    cells.front().erase(0, 2);
-  }
+  const bool bare = cells.front() == "#" || cells.front() == "%";
+  if (is_spacing(delimiter) && cells.size() > 1 && bare) cells.erase(cells.begin());
+  if (cells[0].starts_with("# ") && !cells[0].starts_with("# of ")) cells[0].erase(0, 2);
 }
 
 void add_columns(Layout& layout, const std::vector<std::string>& cells, Rows data,
@@ -63,9 +62,8 @@ void name_columns(Layout& layout, std::vector<std::string> cells, Rows data) {
   if (!std::ranges::all_of(cells, is_utf8)) layout.warnings.push_back(where + ": " + not_utf8());
   if (has_row_names(data, cells.size())) {
     cells.insert(cells.begin(), "");
-    layout.warnings.push_back(
-        where +
-        ": the rows have one cell more than the header, so their first is taken as a row name");
+    layout.warnings.push_back(where +
+                              ": the rows have one cell more, which is taken as a row name");
   }
   add_columns(layout, cells, data, cells.size() > 1);
 }
@@ -74,7 +72,7 @@ void name_columns(Layout& layout, std::vector<std::string> cells, Rows data) {
 void pass_to_line(TextInput& input, Layout& layout, std::size_t line, bool flaws_matter) {
   Record record;
   while (layout.lines_read < line && !at_end(input)) {
-    input.consume(peek_record(input, Splitter(layout.delimiter, true), record));
+    input.consume(peek_record(input, Splitter(layout.delimiter, true, layout.comment), record));
     const bool fatal =
         record.flaw != Flaw::none && (flaws_matter || record.flaw != Flaw::open_quote);
     if (fatal) refuse_flaw(record, input.label(), layout.lines_read + 1);
@@ -85,10 +83,12 @@ void pass_to_line(TextInput& input, Layout& layout, std::size_t line, bool flaws
 void warn_of_guesses(Layout& layout, const Format& format, const Start& start,
                      const SampleRows& rows) {
   const std::string& where = layout.header.where;
+  const bool most = 2 * start.row > rows.size();
   if (start.row > 0) {
-    layout.warnings.push_back(fmt::format(
-        "{}: the table starts here, and the text above is ignored; {} says so, or another line",
-        where, setting("skip", std::to_string(rows[start.row].line - 1))));
+    layout.warnings.push_back(
+        fmt::format("{}: the table starts here, and the text above is ignored; {} {}", where,
+                    setting("skip", std::to_string(most ? 0 : rows[start.row].line - 1)),
+                    most ? "reads it" : "says so, or another line"));
   }
   if (!start.is_header && !format.header) {
     layout.warnings.push_back(fmt::format(
@@ -108,6 +108,7 @@ std::string advice_on(const Start& start, const SampleRows& rows) {
 
 Layout detect_layout(TextInput& input, Format format) {
   Layout layout;
+  layout.comment = format.comment;
   layout.lines_read = pass_preamble(input, format);
   layout.delimiter =
       format.delimiter ? *format.delimiter : detect_delimiter(input, layout.lines_read, format);
@@ -125,11 +126,9 @@ Layout detect_layout(TextInput& input, Format format) {
   layout.evident_decimal = evident_decimal(rows);
   warn_of_guesses(layout, format, start, rows);
   pass_to_line(input, layout, start.is_header ? first.last_line : first.line - 1, start.row == 0);
-  if (start.is_header) {
-    name_columns(layout, first.cells, data);
-  } else {
+  if (start.is_header) name_columns(layout, first.written, data);
+  if (!start.is_header)
     add_columns(layout, std::vector<std::string>(first.cells.size()), data, false);
-  }
   return layout;
 }
 

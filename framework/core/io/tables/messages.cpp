@@ -37,6 +37,10 @@ std::string setting(std::string_view key, std::string_view value) {
   return fmt::format("‹{} = {}›", key, bare ? std::string(value) : shown(value));
 }
 
+std::string na_hint(std::string_view text) {
+  return fmt::format("if it marks a missing value, set ‹na = {}›", shown(text));
+}
+
 std::string not_utf8() {
   return "the text is not UTF-8, and is read as Windows-1252; for another, set " +
          setting("encoding", "NAME");

@@ -23,6 +23,9 @@ std::string listed(const std::vector<std::string>& texts);
 // As in ‹decimal = "comma"›, with the marks, by which a shell finds it and adds its own flag.
 std::string setting(std::string_view key, std::string_view value);
 
+// How to read the text as missing.
+std::string na_hint(std::string_view text);
+
 // The warning about text that was read as Windows-1252.
 std::string not_utf8();
 

@@ -25,7 +25,8 @@ Na::Na(const std::vector<std::string>& marks) {
 }
 
 bool Na::has_text(std::string_view cell) const {
-  return !empty() && std::ranges::count(texts_, tidy(cell)) > 0;
+  if (empty()) return false;
+  return std::ranges::count(texts_, is_tidy_ascii(cell) ? cell : std::string_view(tidy(cell))) > 0;
 }
 
 bool Na::has_number(double value) const { return std::ranges::count(numbers_, value) > 0; }

@@ -23,6 +23,9 @@ class Na {
   bool has_text(std::string_view cell) const;
   bool has_number(double value) const;
   bool has_time(double days) const;
+  bool has_value(double value, bool is_date) const {
+    return is_date ? has_time(value) : has_number(value);
+  }
 
   // By text or by value. A cell that is no number with the `decimal` mark is tried with the other,
   // unless the mark is `certain`.

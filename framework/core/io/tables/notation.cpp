@@ -7,8 +7,7 @@ namespace leaklab::tables {
 namespace {
 
 Fit fit_of_one(const Dictionary& texts, Notation notation) {
-  Fit fit;
-  fit.best = {notation};
+  Fit fit{.best = {notation}};
   for (std::size_t code = 0; code < texts.size(); ++code) {
     if (parse_as(texts.text(code), notation)) {
       fit.read += texts.count(code);

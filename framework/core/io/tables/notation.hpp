@@ -27,7 +27,7 @@ struct Fit {
   std::vector<Notation> best;
   std::size_t read = 0;
   std::size_t unread = 0;
-  std::optional<std::size_t> first_unread;  // a code
+  std::optional<std::size_t> first_unread{};  // a code
 };
 
 Fit fit_of(const Dictionary& texts, const std::vector<Notation>& notations);

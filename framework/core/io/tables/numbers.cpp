@@ -169,7 +169,25 @@ bool is_missing_number(std::string_view text) {
       {"-",       "--",      "\u2013", "\u2014", ".",     "..",    "na",
        "n.a.",    "n/a",     "nan",    "-nan",   "none",  "null",  "missing",
        "#div/0!", "#value!", "#ref!",  "#name?", "#num!", "#null!"});
+  if (text.find_first_not_of('*') == std::string_view::npos) return true;
   return is_missing(text) || (text.size() < 8 && std::ranges::count(words, ascii_lower(text)) > 0);
+}
+
+bool is_plain_word(std::string_view text) {
+  static constexpr auto starts = std::to_array<std::string_view>(
+      {"am",  "apr", "aug", "dec", "e",   "feb", "gmt", "inf", "jan", "jul",
+       "jun", "mar", "may", "nov", "oct", "pm",  "sep", "t",   "utc", "z"});
+  const auto is_letter = [](char letter) { return (letter | ' ') >= 'a' && (letter | ' ') <= 'z'; };
+  std::array<char, 3> start{};
+  std::size_t size = 0;
+  for (const char letter : text) {
+    if (static_cast<unsigned char>(letter) > 0x7F && size < start.size())
+      return false;  // it may fold into a letter
+    if (is_letter(letter)) start[size++] = static_cast<char>(letter | ' ');
+    if (size == start.size() || (size > 0 && !is_letter(letter))) break;
+  }
+  return size > 0 && !std::ranges::binary_search(starts, std::string_view(start.data(), size)) &&
+         (text.size() >= 8 || !is_missing_number(text));
 }
 
 }  // namespace leaklab::tables

@@ -31,7 +31,11 @@ std::string_view currency_of(std::string_view text);
 // Whether a cell is missing in a column of any type: empty, ?, NA, NaN, NULL and the like.
 bool is_missing(std::string_view text);
 
-// Whether it is missing among numbers or dates, though it could be a category: -, None, #DIV/0!
+// Whether it is missing among numbers or dates, though it could be a category: -, None, #DIV/0!,
+// ***
 bool is_missing_number(std::string_view text);
+
+// A quick test that holds for most texts, and for no number, date or missing one.
+bool is_plain_word(std::string_view text);
 
 }  // namespace leaklab::tables

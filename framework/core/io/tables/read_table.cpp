@@ -11,10 +11,12 @@
 namespace leaklab::tables {
 namespace {
 
-void add_block(ColumnReader& reader, const Block& block, std::size_t first_row) {
+void add_block(ColumnReader& reader, const Block& block, std::size_t first_row, const Na& na) {
   const bool is_date = block.type == Data::Type::time;
   std::size_t row = first_row;
-  for (const double number : block.numbers) reader.add_number(number, is_date, ++row);
+  for (std::size_t i = 0; i < block.numbers.size(); ++i) {
+    reader.add_number(na.has(block, i) ? unknown : block.numbers[i], is_date, ++row);
+  }
   for (const std::string& text : block.texts) reader.add_text(trimmed(text), ++row);
 }
 
@@ -26,7 +28,7 @@ std::vector<Column> load_array(Array& array, const TableOptions& options, const 
     const std::size_t count = std::min(array.block_rows(), array.rows - first);
     const std::vector<Block> blocks = array.read(collector.selected(), first, count);
     for (std::size_t i = 0; i < blocks.size(); ++i) {
-      add_block(collector.reader(i), blocks[i], first);
+      add_block(collector.reader(i), blocks[i], first, options.format.na);
       if (options.keeps_cells) collector.keep(i, blocks[i]);
     }
     collector.check(first + count);

@@ -155,6 +155,7 @@ std::size_t Splitter::split(std::string_view text, bool last, Record& record) co
   record.text = text.substr(0, length);
   const std::string_view rest = text.substr(length);
   if (!last && (rest.empty() || rest == "\r")) return 0;
+  record.is_ended = !rest.empty();
   if (rest.empty()) return length;
   return length + (rest.starts_with("\r\n") ? 2 : 1);
 }

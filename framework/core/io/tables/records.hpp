@@ -28,6 +28,7 @@ struct Record {
   std::string_view text;   // without the line end
   std::size_t breaks = 0;  // line ends inside quotes
   bool starts_quoted = false;
+  bool is_ended = true;     // by a line end
   bool is_comment = false;  // then it has no cells
   Flaw flaw = Flaw::none;
   std::deque<std::string> unescaped;

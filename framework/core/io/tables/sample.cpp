@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "tables/numbers.hpp"
 #include "tables/unicode.hpp"
@@ -23,16 +24,16 @@ void load_sample(TextInput& input) {
 
 // How many rows split alike into several cells, if that is enough to be a table.
 std::size_t agreement(SampleRows rows) {
-  const auto is_comment = [](const SampleRow& row) { return row.cells.front().starts_with('#'); };
-  const auto below_comments = std::ranges::find_if_not(rows, is_comment);
+  const auto below_comments = std::ranges::find_if_not(rows, &SampleRow::is_signed);
   if (below_comments != rows.end()) rows.erase(rows.begin(), below_comments);
   const std::size_t count = usual_split(rows).first;
-  if (count == 0 || 4 * count < rows.size()) return 0;
+  const auto fits = [&](const SampleRow& row) { return row.cells.size() <= rows[0].cells.size(); };
+  if (count == 0 || (4 * count < rows.size() && !std::ranges::all_of(rows, fits))) return 0;
   return count > 1 || rows.front().cells.size() > 1 ? count : 0;
 }
 
-bool holds_numbers(const SampleRow& row, char decimal) {
-  return std::all_of(row.cells.begin(), row.cells.end(), [&](const std::string& cell) {
+std::size_t numbers_in(const SampleRow& row, char decimal) {
+  return std::ranges::count_if(row.cells, [&](const std::string& cell) {
     return is_missing(cell) || parse_number(cell, decimal);
   });
 }
@@ -41,15 +42,18 @@ bool holds_numbers(const SampleRow& row, char decimal) {
 bool is_one_numeric_column(const SampleRows& rows) {
   if (rows.size() < 2 || rows.front().cells.front().find(',') != std::string::npos) return false;
   return std::all_of(rows.begin() + 1, rows.end(), [](const SampleRow& row) {
-    return row.cells.size() == 1 && (holds_numbers(row, ',') || holds_numbers(row, '.'));
+    return row.cells.size() == 1 && numbers_in(row, ',') + numbers_in(row, '.') > 0;
   });
 }
 
-// As NumPy's savetxt and R's write.table save by default.
-bool is_spaced_table(const SampleRows& rows) {
-  if (rows.empty() || 10 * (agreement(rows) + 1) < 9 * rows.size()) return false;
+// As NumPy's savetxt and R's write.table save, or with more numbers than tabs make columns.
+bool is_spaced_table(const SampleRows& rows, std::size_t tab_columns) {
+  const auto lines = std::ranges::count(rows, false, &SampleRow::is_signed);
+  if (rows.empty() || 10 * std::ptrdiff_t(agreement(rows) + 1) < 9 * lines) return false;
   const SampleRow& last = rows.back();
-  return last.cells.size() > 1 && (holds_numbers(last, '.') || last.starts_quoted);
+  const std::size_t numbers = numbers_in(last, '.');
+  if (tab_columns > 0) return numbers > tab_columns && rows[0].cells.size() == last.cells.size();
+  return last.cells.size() > 1 && (numbers == last.cells.size() || last.starts_quoted);
 }
 
 }  // namespace
@@ -71,7 +75,7 @@ std::size_t pass_preamble(TextInput& input, Format& format) {
 SampleRows sample_rows(TextInput& input, char delimiter, std::size_t lines_read,
                        const Format& format) {
   load_sample(input);
-  const Splitter splitter(delimiter, true);
+  const Splitter splitter(delimiter, true, format.comment);
   std::string_view text = input.window();
   SampleRows rows;
   Record record;
@@ -80,10 +84,9 @@ SampleRows sample_rows(TextInput& input, char delimiter, std::size_t lines_read,
     if (used == 0 || line > format.last_line.value_or(line)) break;
     text.remove_prefix(used);
     if (record.flaw != Flaw::none || record.blank() || is_wrapping(record)) continue;
-    rows.push_back({{record.cells.begin(), record.cells.end()},
-                    line,
-                    line + record.breaks,
-                    record.starts_quoted});
+    const std::vector<std::string> cells(record.cells.begin(), record.cells.end());
+    rows.push_back({cells, cells, line, line + record.breaks, record.starts_quoted});
+    for (std::string& cell : rows.back().cells) cell = is_na(cell, format) ? "NA" : cell;
   }
   return rows;
 }
@@ -108,25 +111,22 @@ char detect_delimiter(TextInput& input, std::size_t lines_read, const Format& fo
     best = candidate;
     most = count;
   }
-  if (best != ',') return best;
-  if (is_one_numeric_column(split_by('\t'))) return '\t';
-  return most == 0 && is_spaced_table(split_by(' ')) ? ' ' : ',';
+  if (best == ',' && is_one_numeric_column(split_by('\t'))) return '\t';
+  if (most > 0 && best != '\t') return best;
+  const std::size_t tab_columns = most > 0 ? usual_split(split_by('\t')).second : 0;
+  return is_spaced_table(split_by(whitespace), tab_columns) ? whitespace : best;
 }
 
 std::optional<char> evident_decimal(const SampleRows& rows) {
-  bool point = false;
-  bool comma = false;
+  std::set<char> marks;
   for (const SampleRow& row : rows) {
     for (const std::string& cell : row.cells) {
       if (cell.find_first_of(".,") == std::string::npos) continue;
       const bool by_point = parse_number(cell, '.').has_value();
-      const bool by_comma = parse_number(cell, ',').has_value();
-      point = point || (by_point && !by_comma);
-      comma = comma || (by_comma && !by_point);
+      if (by_point != parse_number(cell, ',').has_value()) marks.insert(by_point ? '.' : ',');
     }
   }
-  if (point == comma) return std::nullopt;
-  return point ? '.' : ',';
+  return marks.size() == 1 ? std::optional(*marks.begin()) : std::nullopt;
 }
 
 bool is_wrapping(const Record& record) {

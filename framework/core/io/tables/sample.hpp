@@ -13,10 +13,15 @@
 namespace leaklab::tables {
 
 struct SampleRow {
-  std::vector<std::string> cells;
+  std::vector<std::string> cells;  // with NA for each of the user's `na`
+  std::vector<std::string> written;
   std::size_t line = 0;
   std::size_t last_line = 0;
   bool starts_quoted = false;
+
+  // It starts as a comment does.
+  bool is_signed() const { return cells.front().find_first_of("#%") == 0; }
+  bool is_prose() const { return is_signed() && (cells[0].size() == 1 || cells[0][1] == ' '); }
 };
 
 // No blank or flawed rows.

@@ -80,6 +80,10 @@ std::string tidy(std::string_view bytes) {
   return normalized(text, &icu::Normalizer2::getNFCInstance);
 }
 
+bool is_tidy_ascii(std::string_view bytes) {
+  return is_printable_ascii(bytes) && trimmed(bytes).size() == bytes.size();
+}
+
 std::string folded(std::string_view bytes) {
   if (is_printable_ascii(bytes)) return ascii_lower(trimmed(bytes));
   return normalized(tidy(bytes), &icu::Normalizer2::getNFKCCasefoldInstance);

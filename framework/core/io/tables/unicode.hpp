@@ -38,6 +38,9 @@ std::string to_utf8(std::string_view bytes);
 // no padding.
 std::string tidy(std::string_view bytes);
 
+// If so, `tidy` changes nothing.
+bool is_tidy_ascii(std::string_view bytes);
+
 // `tidy` without the differences of case and width (NFKC case folding).
 std::string folded(std::string_view bytes);
 
