@@ -9,6 +9,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 
 option(LEAKLAB_TORCH "Let the neural plugins train with LibTorch, and so on a GPU" ON)
+option(LEAKLAB_ARROW "Read Parquet and Feather, and write Parquet, if Apache Arrow is found" ON)
 option(LEAKLAB_TESTS "Build the tests" ON)
 option(LEAKLAB_BUNDLE_LIBRARIES "Install the run-time libraries that are not the system's" ON)
 option(LEAKLAB_UNITY "Compile each folder as one file" ON)

@@ -17,6 +17,9 @@ dependencies:
   - libhwy >=1.0.3,<2
   - libsodium >=1.0.18,<2
   - nlohmann_json >=3.11,<4
+  - libarrow >=23,<26 *cpu
+  - libparquet >=23,<26 *cpu
+  - minizip >=4,<5
   - zlib
   - icu
   - nodejs >=18

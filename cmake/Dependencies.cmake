@@ -24,6 +24,23 @@ add_library(coin::clp INTERFACE IMPORTED)
 target_include_directories(coin::clp INTERFACE ${CLP_INCLUDE_DIR})
 target_link_libraries(coin::clp INTERFACE ${CLP_LIBRARY} ${COINUTILS_LIBRARY})
 
+# Without these two the build leaves out .xlsx, or Parquet and Feather, and their errors say so.
+find_path(MINIZIP_INCLUDE_DIR minizip/unzip.h)
+find_library(MINIZIP_LIBRARY minizip)
+if(MINIZIP_INCLUDE_DIR AND MINIZIP_LIBRARY)
+  set(MINIZIP_FOUND ON)
+  add_library(minizip::minizip UNKNOWN IMPORTED)
+  set_target_properties(minizip::minizip PROPERTIES
+    IMPORTED_LOCATION ${MINIZIP_LIBRARY}
+    INTERFACE_INCLUDE_DIRECTORIES ${MINIZIP_INCLUDE_DIR})
+endif()
+if(LEAKLAB_ARROW)
+  find_package(Arrow CONFIG QUIET)
+  if(Arrow_VERSION VERSION_GREATER_EQUAL 23)
+    find_package(Parquet CONFIG QUIET)
+  endif()
+endif()
+
 if(LEAKLAB_TORCH)
   find_package(Torch CONFIG REQUIRED)
 endif()

@@ -5,8 +5,13 @@ leaklab_add_layer(api cold PUBLIC leaklab::sdk fmt::fmt)
 leaklab_add_layer(core/base cold PUBLIC leaklab_api leaklab_numerics PRIVATE sodium::sodium)
 leaklab_add_layer(core/plugins cold PUBLIC leaklab_base PRIVATE Boost::headers ${CMAKE_DL_LIBS})
 # HDF5's macros for large files change nothing on 64 bits, but would void the precompiled headers.
-leaklab_add_layer(core/io hot PUBLIC leaklab_base PRIVATE $<LINK_ONLY:HDF5::HDF5> ICU::uc ZLIB::ZLIB)
+leaklab_add_layer(core/io hot PUBLIC leaklab_base PRIVATE $<LINK_ONLY:HDF5::HDF5> ICU::uc ZLIB::ZLIB
+  Boost::headers nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_include_directories(leaklab_io SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS})
+if(MINIZIP_FOUND)
+  target_link_libraries(leaklab_io PRIVATE minizip::minizip)
+  set_source_files_properties(core/io/workbook/zip.cpp PROPERTIES COMPILE_DEFINITIONS LEAKLAB_MINIZIP)
+endif()
 leaklab_add_layer(core/engine cold PUBLIC leaklab_plugins leaklab_io cereal::cereal
   PRIVATE Boost::headers tomlplusplus::tomlplusplus)
 leaklab_add_layer(core/analysis cold PUBLIC leaklab_engine PRIVATE Boost::headers)
@@ -68,4 +73,19 @@ if(LEAKLAB_TORCH)
     PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/leaklab)
   leaklab_warn(autograd)
   add_dependencies(runner autograd)
+endif()
+
+# Arrow too is linked by one module, which the library opens for a Parquet or Feather file: it needs
+# dozens of libraries, and a program may have its own.
+if(Parquet_FOUND)
+  add_library(arrow_module MODULE core/io/containers/arrow/module.cpp)
+  target_include_directories(arrow_module PRIVATE api core/io)
+  target_compile_definitions(arrow_module PRIVATE LEAKLAB_VERSION="${PROJECT_VERSION}")
+  target_compile_options(arrow_module PRIVATE ${optimise_cold})
+  target_link_libraries(arrow_module PRIVATE leaklab::sdk Parquet::parquet_shared Arrow::arrow_shared)
+  target_link_options(arrow_module PRIVATE LINKER:--no-undefined)
+  set_target_properties(arrow_module PROPERTIES
+    PREFIX "" OUTPUT_NAME arrow LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/leaklab)
+  leaklab_warn(arrow_module)
+  add_dependencies(runner arrow_module)
 endif()

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from harness import Bench
 
-PEERS = ("numpy", "scipy", "scikit-learn", "pandas", "torch")
+PEERS = ("numpy", "scipy", "scikit-learn", "pandas", "pyarrow", "torch")
 
 
 def find_parts() -> dict[str, str]:

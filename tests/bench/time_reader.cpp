@@ -1,18 +1,26 @@
-// time-reader load|stream FILE [COLUMN...] prints the rows, each column's sum for a peer to check,
-// and the peak memory in kB.
+// time-reader load|clocked|stream FILE [COLUMN...] prints the rows, each column's sum for a peer to
+// check, and the peak memory in kB. `clocked` is `load` with the CPU seconds of the reading alone
+// first.
 #include <cstdio>
+#include <ctime>
 #include <fstream>
 #include <numeric>
 
+#include "containers/arrow_module.hpp"
 #include "tables/read_table.hpp"
 #include "tables/stream_rows.hpp"
 
 namespace {
 
-void load(const std::string& path, const std::vector<std::string>& columns) {
+void load(const std::string& path, const std::vector<std::string>& columns, bool clocked) {
   leaklab::Recorder recorder;
   leaklab::Context context(nullptr, recorder, leaklab::Random(1), 1);
-  const leaklab::Frame table = leaklab::tables::read_table(path, {columns}, context);
+  if (clocked) leaklab::tables::arrow_module(path);  // as the peer has imported its own
+  leaklab::tables::TableOptions options{columns};
+  options.missing = leaklab::tables::Missing::pass;  // as commands have it
+  const std::clock_t start = std::clock();
+  const leaklab::Frame table = leaklab::tables::read_table(path, options, context);
+  if (clocked) std::printf("%f\n", static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
   std::printf("%zu\n", table.rows());
   for (const leaklab::ColumnView column : table) {
     std::printf("%.17g\n", std::accumulate(column.values().begin(), column.values().end(), 0.0));
@@ -47,7 +55,7 @@ int main(int count, char** arguments) {
     if (words[0] == "stream") {
       stream(path, words.at(2));
     } else {
-      load(path, {words.begin() + 2, words.end()});
+      load(path, {words.begin() + 2, words.end()}, words[0] == "clocked");
     }
     std::printf("%zu\n", peak_kilobytes());
     return 0;

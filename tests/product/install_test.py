@@ -20,6 +20,9 @@ class Installed(Workspace):
         if TORCH:
             with self.subTest("autograd"):
                 self.train_on_libtorch()
+        if (BUILD / "lib/leaklab/arrow.so").exists():
+            with self.subTest("arrow"):
+                self.read_parquet()
         with self.subTest("embed"):
             self.build_embedding_example()
         for kind in ("source", "mechanism", "estimator", "measure"):
@@ -69,6 +72,12 @@ class Installed(Workspace):
         rows = self.results(self.write("torch.toml", spec), program=self.program)
         value = next(float(row["value"]) for row in rows if row["metric"] == "leakage")
         self.assertAlmostEqual(value, 0.5108, delta=5 * 0.025)
+
+    def read_parquet(self):
+        table = SOURCE / "tests/framework/tables/files/indexed.parquet"
+        done = self.call(self.program, "query", table, "--count", "--epsilon", "1000", "--json")
+        self.assertRegex(done.stdout, r'"value": 3\b')
+        self.assertNotIn("libarrow", self.call("ldd", self.program).stdout)
 
     def look_for_ties(self):
         """Nothing may lead back to the checkout or to the environment that it was built in."""

@@ -8,24 +8,17 @@
 #include <cmath>
 #include <set>
 
+#include "data/arrow_types.hpp"
 #include "data/columns.hpp"
 #include "text/text.hpp"
 
 namespace leaklab {
 namespace {
 
-double from_half(std::uint64_t bits) {
-  const auto exponent = static_cast<int>((bits >> 10) & 0x1F);
-  const auto fraction = static_cast<double>(bits & 0x3FF);
-  double size = std::ldexp(fraction + (exponent == 0 ? 0 : 1024), std::max(exponent, 1) - 25);
-  if (exponent == 0x1F) size = fraction == 0 ? HUGE_VAL : unknown;
-  return (bits >> 15) != 0 ? -size : size;
-}
-
 bool is_consistent(const Data::Column& column) {
   return column.numbers.size() + column.texts.size() == column.rows() &&
          column.wholes.size() == (column.has_wholes() ? column.rows() : 0) &&
-         host::has_arrow_type(column);
+         column.gaps.size() <= column.rows() && !host::plain_format(column).empty();
 }
 
 Data::Column copy_of(const ColumnView& view) {
@@ -70,19 +63,46 @@ void host::append_bits(Data::Column& column, std::uint64_t bits, std::size_t byt
   if (column.has_wholes()) column.wholes.push_back(bits);
 }
 
-void host::append_missing(Data::Column& column) {
+void host::append_missing(Data::Column& column, Data::Gap gap) {
   if (column.has_texts()) {
     column.texts.emplace_back();
   } else {
     column.numbers.push_back(unknown);
   }
   if (column.has_wholes()) column.wholes.push_back(0);
+  note_gap(column, gap);
+}
+
+bool host::is_gap(const Data::Column& column, std::size_t row) {
+  return column.has_texts() ? column.texts[row].empty() : std::isnan(column.numbers[row]);
+}
+
+Data::Gap host::gap_at(const Data::Column& column, std::size_t row) {
+  return row < column.gaps.size() ? column.gaps[row] : Data::Gap::null;
+}
+
+void host::note_gap(Data::Column& column, Data::Gap gap) {
+  if (gap == Data::Gap::null) return;
+  column.gaps.resize(column.rows());
+  column.gaps.back() = gap;
+}
+
+void host::append_row(Data::Column& column, const Data::Column& from, std::size_t row) {
+  if (from.has_texts()) column.texts.push_back(from.texts[row]);
+  if (!from.has_texts()) column.numbers.push_back(from.numbers[row]);
+  if (from.has_wholes()) column.wholes.push_back(from.wholes[row]);
+  note_gap(column, gap_at(from, row));
 }
 
 void host::append_rows(Data::Column& column, const Data::Column& more) {
   if (column.rows() == 0) {
     column = more;
     return;
+  }
+  if (!more.gaps.empty()) column.gaps.resize(column.rows());
+  column.gaps.insert(column.gaps.end(), more.gaps.begin(), more.gaps.end());
+  if (more.storage.order.size() > column.storage.order.size()) {
+    column.storage.order = more.storage.order;  // a reader only adds to it
   }
   column.numbers.insert(column.numbers.end(), more.numbers.begin(), more.numbers.end());
   column.wholes.insert(column.wholes.end(), more.wholes.begin(), more.wholes.end());
@@ -91,28 +111,29 @@ void host::append_rows(Data::Column& column, const Data::Column& more) {
 
 Data::Column host::rows_of(const Data::Column& column, std::span<const std::size_t> rows) {
   Data::Column taken{.name = column.name, .type = column.type, .ticks_a_day = column.ticks_a_day};
-  for (const std::size_t row : rows) {
-    if (column.has_texts()) taken.texts.push_back(column.texts[row]);
-    if (!column.has_texts()) taken.numbers.push_back(column.numbers[row]);
-    if (column.has_wholes()) taken.wholes.push_back(column.wholes[row]);
-  }
+  taken.storage = column.storage;
+  for (const std::size_t row : rows) append_row(taken, column, row);
   return taken;
 }
 
 std::string host::stored_form(const Data::Column& column, std::size_t row) {
-  if (column.has_texts()) return column.texts[row];
-  if (std::isnan(column.numbers[row])) return "";
+  if (is_gap(column, row)) return {static_cast<char>(gap_at(column, row))};
+  if (column.has_texts()) return '"' + column.texts[row];
   const auto bits =
       column.has_wholes() ? column.wholes[row] : std::bit_cast<std::uint64_t>(column.numbers[row]);
   const auto bytes = std::bit_cast<std::array<char, sizeof(bits)>>(bits);
   return {bytes.begin(), bytes.end()};
 }
 
+std::string host::part_name(const std::string& list, std::size_t part) {
+  return list + '.' + std::to_string(part + 1);
+}
+
 void host::require_readable(const Data::Column& column, const std::string& table) {
   if (column.type != Data::Type::foreign) return;
   throw BadInput(fmt::format(
-      "{}: column \"{}\" has an Arrow type that cannot be read; cast it to booleans, integers, "
-      "floats, strings, dates or timestamps",
+      "{}: column \"{}\" has an Arrow type that cannot be read; leave it out, or cast it to "
+      "booleans, numbers, strings, times, or lists of one length of these",
       table, terminal_text(column.name)));
 }
 

@@ -81,6 +81,25 @@ class LEAKLAB_EXPORT Data {
     foreign
   };
 
+  // How an Arrow or Parquet table held a column. It is written so again if all its values fit.
+  struct Storage {
+    std::string format{};  // of the values, as the C data interface spells it
+    bool nullable = true;
+    std::string codes{};  // the format of its indices, if it had a dictionary
+    bool ordered = false;
+    std::vector<std::string> order{};  // the levels of an ordered dictionary
+
+    // A list column of equal lengths is `parts` columns, of which this is number `part`, from 0.
+    std::string list{};
+    std::string list_format{};
+    bool list_nullable = true;
+    std::size_t part = 0;
+    std::size_t parts = 0;
+  };
+
+  // What a missing cell was: a null, a value ("" or NaN), or a null inside a list that is not null.
+  enum class Gap : std::uint8_t { null, value, null_item };
+
   struct Column {
     std::string name{};
     Type type = Type::float64;
@@ -88,6 +107,8 @@ class LEAKLAB_EXPORT Data {
     std::vector<std::uint64_t> wholes{};  // beside those, the exact bits of integers and ticks
     std::vector<std::string> texts{};     // in place of those; "" where missing
     std::int64_t ticks_a_day = 1;         // days, or seconds down to nanoseconds
+    Storage storage{};
+    std::vector<Gap> gaps{};  // by row; it may end early, and the rest are then `null`
 
     bool has_texts() const { return type == Type::text || type == Type::category; }
     bool has_wholes() const { return type >= Type::int64 && type <= Type::time; }
@@ -114,6 +135,9 @@ class LEAKLAB_EXPORT Data {
 
   // As a struct array, which the caller releases. Numbers have 64 bits, and missing cells are null.
   void to_arrow(ArrowSchema* schema, ArrowArray* array) const;
+
+  // Likewise, but by each column's `storage` and `gaps`. A dictionary holds only the levels in use.
+  void to_arrow_as_stored(ArrowSchema* schema, ArrowArray* array) const;
 
   bool in_memory() const { return in_memory_; }
   const std::string& name() const { return name_; }  // the path, or what messages call the table

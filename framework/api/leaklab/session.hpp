@@ -77,6 +77,9 @@ class LEAKLAB_EXPORT Session {
   Results load(const std::filesystem::path& file) const;
   Results load_side_by_side(const std::vector<std::string>& files) const;
 
+  // Writes the tidy table that `export_csv` prints as a Parquet file, as `write_file` would.
+  void export_parquet(const Results& results, const std::filesystem::path& file) const;
+
   // Adds the files' cells to those in `out`, and gives their number. Refuses cells that conflict.
   std::size_t merge(const std::vector<std::string>& files, const std::filesystem::path& out) const;
 

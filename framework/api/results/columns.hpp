@@ -1,6 +1,8 @@
 // The tidy table, alike in the file and in `export`: one row for each number.
 #pragma once
 
+#include <leaklab/data.hpp>
+
 #include <functional>
 #include <variant>
 
@@ -19,6 +21,9 @@ struct TidyColumn {
 
 // The fixed columns, one for each parameter, and those of evidence.
 std::vector<TidyColumn> tidy_columns(const CellList& cells);
+
+// Those columns with their types. What is unknown or has no value is missing.
+std::vector<Data::Column> tidy_table(const Results& results);
 
 template <class Item>
 struct Access {

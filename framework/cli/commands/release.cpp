@@ -5,7 +5,10 @@ namespace leaklab::cli {
 int release(Shell& shell) {
   ReleaseRequest request;
   shell.positional("SPEC", request.spec.file, "A spec with one table and one mechanism");
-  shell.value("out", "FILE", request.out, "The CSV file to write").required();
+  shell
+      .value("out", "FILE", request.out,
+             "The file to write: CSV, or Parquet if it ends in .parquet")
+      .required();
   shell.flag("keep-order", request.keep_order, "Do not shuffle the rows; their order can leak");
   shell.value("max-leakage", "E", request.max_leakage, "A budget to verify, in the spec's unit");
   shell.value("save-fit", "FILE", request.save_fit,

@@ -1,4 +1,6 @@
 // The commands on result files.
+#include <sstream>
+
 #include "shell/shell.hpp"
 
 namespace leaklab::cli {
@@ -80,12 +82,34 @@ int report(Shell& shell) {
 
 int export_results(Shell& shell) {
   std::string file;
-  std::string format = "csv";
+  std::string format;
+  std::optional<std::filesystem::path> out;
   shell.positional("FILE", file, "A result file").required();
-  shell.choice("format", {"csv", "json"}, format, "The format; csv by default");
+  shell.choice("format", {"csv", "json", "parquet"}, format,
+               "The format; by the ending of --out, or else csv");
+  shell.value("out", "FILE", out, "The file to write, which Parquet needs; stdout by default");
   if (!shell.parse()) return exit_done;
+  if (format.empty()) {
+    const std::string ending = out ? out->extension().string() : "";
+    format = ending == ".parquet" || ending == ".json" ? ending.substr(1) : "csv";
+  }
+  if (format == "parquet" && !out) throw BadInput("--format parquet needs --out FILE");
 
-  (format == "csv" ? export_csv : export_json)(shell.session().load(file), std::cout);
+  const Session session = shell.session();
+  const Results results = session.load(file);
+  const auto print = format == "csv" ? export_csv : export_json;
+  if (!out) {
+    print(results, std::cout);
+    return exit_done;
+  }
+  Shell::note_signals();
+  if (format == "parquet") {
+    session.export_parquet(results, *out);
+  } else {
+    std::ostringstream text;
+    print(results, text);
+    session.write_file(*out, text.view());
+  }
   return exit_done;
 }
 

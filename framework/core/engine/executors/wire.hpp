@@ -26,7 +26,9 @@
 namespace cereal {
 
 LEAKLAB_WIRE(Budget, on, limit)
-LEAKLAB_WIRE(Data::Column, name, type, numbers, wholes, texts, ticks_a_day)
+LEAKLAB_WIRE(Data::Storage, format, nullable, codes, ordered, order, list, list_format,
+             list_nullable, part, parts)
+LEAKLAB_WIRE(Data::Column, name, type, numbers, wholes, texts, ticks_a_day, storage, gaps)
 LEAKLAB_WIRE(Message, level, text, count)
 LEAKLAB_WIRE(Parameter, name, help, type, depth, flags, minimum, maximum, choices, default_value)
 LEAKLAB_WIRE(Progress, stage, done, total, fraction, within)

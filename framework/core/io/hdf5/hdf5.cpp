@@ -45,6 +45,15 @@ herr_t note_link(hid_t /*group*/, const char* name, const H5L_info_t* link, void
   return 0;
 }
 
+herr_t note_soft_link(hid_t group, const char* name, const H5L_info_t* link, void* links) noexcept {
+  if (link->type != H5L_TYPE_SOFT) return 0;
+  std::string path(link->u.val_size, '\0');
+  if (H5Lget_val(group, name, path.data(), path.size(), H5P_DEFAULT) < 0) return 0;
+  path.resize(std::min(path.find('\0'), path.size()));
+  static_cast<std::map<std::string, std::string>*>(links)->emplace(name, path);
+  return 0;
+}
+
 void write_attribute(const Node& owner, const std::string& name, hid_t type, const void* value) {
   const Node space(H5Screate(H5S_SCALAR));
   const Node attribute(
@@ -131,6 +140,23 @@ std::vector<std::string> Node::datasets(bool recursive) const {
     return object < 0 || !Node(object).is_dataset();
   });
   return names;
+}
+
+std::map<std::string, std::string> Node::linked_datasets(bool recursive) const {
+  std::map<std::string, std::string> links;
+  if (recursive) {
+    H5Lvisit(id(), H5_INDEX_NAME, H5_ITER_INC, note_soft_link, &links);
+  } else {
+    H5Literate(id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, note_soft_link, &links);
+  }
+  std::erase_if(links, [&](const auto& link) {
+    try {
+      return !open(link.first).is_dataset();
+    } catch (const std::runtime_error&) {
+      return true;  // it leads nowhere, or out of the file
+    }
+  });
+  return links;
 }
 
 Node Node::open(const std::string& name) const {

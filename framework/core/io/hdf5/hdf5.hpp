@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -42,7 +43,9 @@ class Node {
   bool has(const std::string& name) const;
   std::vector<std::string> children() const;                // in the order of their making
   std::vector<std::string> datasets(bool recursive) const;  // by name; none that is only linked
-  Node open(const std::string& name) const;                 // follows no link to another file
+  // The soft links that lead to a dataset of this file, each with the path that it holds.
+  std::map<std::string, std::string> linked_datasets(bool recursive) const;
+  Node open(const std::string& name) const;  // follows no link to another file
   Node add_group(const std::string& name) const;
 
   bool is_dataset() const;

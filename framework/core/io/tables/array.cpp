@@ -5,70 +5,18 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <fstream>
+#include <deque>
+#include <numeric>
 
+#include "data/arrow_types.hpp"
 #include "data/columns.hpp"
+#include "tables/collector.hpp"
 #include "tables/messages.hpp"
 #include "tables/numbers.hpp"
 #include "tables/unicode.hpp"
 
 namespace leaklab::tables {
 namespace {
-
-using namespace std::string_view_literals;
-
-constexpr std::string_view npy_magic = "\x93NUMPY";
-constexpr std::string_view hdf5_magic = "\x89HDF\r\n\x1A\n";
-
-struct Foreign {
-  std::string_view magic;
-  const char* what;
-};
-
-constexpr auto foreign_files = std::to_array<Foreign>({
-    {"PK\x03\x04", "a zip archive, as .xlsx, .ods and .npz files are; unpack it or save it as CSV"},
-    {"\xD0\xCF\x11\xE0", "an old Excel workbook; save it as CSV"},
-    {"PAR1\x15", "a Parquet file; save it as CSV"},
-    {"ARROW1\0"sv, "an Arrow file; save it as CSV"},
-    {"SQLite format 3\0"sv, "an SQLite database; export the table as CSV"},
-    {"%PDF-", "a PDF document; save the table as CSV"},
-    {"{\\rtf", "rich text; save it as plain text"},
-    {"<?xml ", "XML; save the table as CSV"},
-    {"<!DOCTYPE", "a web page, perhaps from a failed download"},
-    {"[{\"", "JSON; save the table as CSV"},
-    {"{\"", "JSON; save the table as CSV"},
-    {"BZh91AY", "packed with bzip2; unpack it, or use gzip"},
-    {"\xFD"
-     "7zXZ",
-     "packed with xz; unpack it, or use gzip"},
-    {"\x28\xB5\x2F\xFD", "packed with zstd; unpack it, or use gzip"},
-    {"\x1F\x8B", "packed twice; unpack it once"},
-    {"\0\0\0\0\0\0\0\0"sv, "no text; HDF5 must be a whole file, not packed or piped"},
-});
-
-bool is_named(const ByteInput& bytes, std::initializer_list<std::string_view> endings) {
-  const std::string name = ascii_lower(bytes.path());
-  return std::ranges::any_of(endings, [&](auto ending) { return name.ends_with(ending); });
-}
-
-bool is_named_hdf5(const ByteInput& bytes) { return is_named(bytes, {".h5", ".hdf5", ".hdf"}); }
-
-// HDF5 may start after a user block of 512, 1024, 2048, ... bytes.
-bool has_user_block(const ByteInput& bytes) {
-  if (bytes.file_size() == 0 || bytes.path() == "-") return false;
-  std::ifstream file(bytes.path(), std::ios::binary);
-  std::string found(hdf5_magic.size(), '\0');
-  for (std::streamoff offset = 512; file.seekg(offset); offset *= 2) {
-    if (file.read(found.data(), std::ssize(found)) && found == hdf5_magic) return true;
-  }
-  return false;
-}
-
-// A row of text could hold the signature at such a place, so that alone decides nothing.
-std::unique_ptr<Array> open_after_user_block(const ByteInput& bytes, const Format& format) {
-  if (is_named(bytes, {".csv", ".tsv", ".txt"}) || !has_user_block(bytes)) return nullptr;
-  return is_named_hdf5(bytes) || opens_as_hdf5(bytes) ? open_hdf5(bytes, format) : nullptr;
-}
 
 double nearest_float16(double value) {
   const double step = std::ldexp(1.0, std::max(std::ilogb(value), -14) - 10);
@@ -85,54 +33,45 @@ std::string float16_spelling(double value) {
   return fmt::format("{}", value);
 }
 
-std::unique_ptr<Array> open_array(ByteInput& bytes, const Format& format) {
-  if (bytes.clue() == Clue::name) {
-    if (is_named(bytes, {".npy", ".npy.gz"})) return open_npy(bytes);
-    return format.dataset || is_named_hdf5(bytes) ? open_hdf5(bytes, format) : nullptr;
-  }
-  const std::string_view start = bytes.peek(16);
-  if (start.starts_with(npy_magic)) return open_npy(bytes);
-  if (format.dataset || start.starts_with(hdf5_magic)) return open_hdf5(bytes, format);
-  if (auto array = open_after_user_block(bytes, format)) return array;
-  for (const Foreign& foreign : foreign_files) {
-    need(!start.starts_with(foreign.magic), "{}: it is {}", bytes.label(), foreign.what);
-  }
-  return nullptr;
-}
-
 class MemoryArray : public Array {
  public:
-  explicit MemoryArray(Data data) : data_(std::move(data)) {
+  MemoryArray(Data data, const Format& format, Privacy privacy)
+      : data_(std::move(data)), decimal_(format.decimal), guarded_(privacy == Privacy::guarded) {
     kind = "memory";
     header.where = data_.name();
     need(!data_.columns().empty(), "{}: it has no columns", header.where);
+    rows = data_.columns().front().rows();
     for (const Data::Column& column : data_.columns()) {
-      if (column.type == Data::Type::category) header.categorical.push_back(header.names.size());
-      header.add(name_of(column.name));
-      rows = column.rows();
+      // Its rows decided how many columns such a list is.
+      const Data::Storage& storage = column.storage;
+      const bool hidden = guarded_ && storage.parts > 0 && !storage.list_format.starts_with("+w:");
+      if (hidden && storage.part > 0) continue;
+      columns_.push_back(
+          hidden ? &unreadable_.emplace_back(Block{storage.list, Data::Type::foreign}) : &column);
+      name_column(*columns_.back());
       row_bytes += sizeof(std::string);
     }
   }
 
   std::vector<Block> read(const std::vector<std::size_t>& columns, std::size_t first,
                           std::size_t count) override {
+    std::vector<std::size_t> wanted(count);
+    std::iota(wanted.begin(), wanted.end(), first);
     std::vector<Block> blocks;
     for (const std::size_t position : columns) {
-      const Data::Column& column = data_.columns()[position];
-      host::require_readable(column, header.where);
-      Block block{.type = column.type, .ticks_a_day = column.ticks_a_day};
-      for (std::size_t row = first; row < first + count; ++row) {
-        if (column.has_texts()) block.texts.push_back(column.texts[row]);
-        if (!column.has_texts()) block.numbers.push_back(column.numbers[row]);
-        if (column.has_wholes()) block.wholes.push_back(column.wholes[row]);
-      }
-      blocks.push_back(std::move(block));
+      const Data::Column& column = *columns_[position];
+      if (column.type == Data::Type::foreign) refuse_type(column, header.where, guarded_);
+      set_decimal_mark(blocks.emplace_back(host::rows_of(column, wanted)), decimal_);
     }
     return blocks;
   }
 
  private:
   Data data_;
+  std::optional<char> decimal_;
+  bool guarded_;
+  std::vector<const Data::Column*> columns_;
+  std::deque<Block> unreadable_;
 };
 
 }  // namespace
@@ -151,8 +90,64 @@ std::string spelling(const Block& block, std::size_t row) {
                            : std::to_chars(text.data(), end, value).ptr};
 }
 
-OpenTable::OpenTable(const Data& data, const Format& format, Clue clue, Privacy privacy)
-    : bytes(data.in_memory() ? nullptr : std::make_unique<ByteInput>(data.name(), clue, privacy)),
-      array(bytes ? open_array(*bytes, format) : std::make_unique<MemoryArray>(data)) {}
+void Array::load(Collector& collector, const TableOptions& options) {
+  for (std::size_t first = 0; first < rows; first += block_rows()) {
+    const std::size_t count = std::min(block_rows(), rows - first);
+    const std::vector<Block> blocks = read(collector.selected(), first, count);
+    for (std::size_t i = 0; i < blocks.size(); ++i)
+      add_block(collector, i, blocks[i], first, options);
+    collector.check(first + count);
+  }
+}
+
+void Array::name_column(const Block& shape) {
+  const std::size_t position = header.names.size();
+  if (shape.storage.parts > 0) {
+    auto& [first, count] =
+        header.lists.try_emplace(name_of(shape.storage.list), position, 0).first->second;
+    if (first + count == position) ++count;
+  }
+  if (shape.type == Data::Type::category) header.categorical.push_back(position);
+  header.add(name_of(shape.name));
+  if (shape.name.starts_with("__index_level_")) header.ordinary.pop_back();  // of pandas, unnamed
+}
+
+void add_block(Collector& collector, std::size_t index, const Block& block, std::size_t first,
+               const TableOptions& options) {
+  ColumnReader& reader = collector.reader(index);
+  const bool is_date = block.type == Data::Type::time;
+  // Ids above 2^53 may share a double.
+  const bool spelled = block.has_wholes() && !is_date && reader.is_categorical_by_wish();
+  for (std::size_t row = 0; row < block.rows(); ++row) {
+    const std::size_t line = first + row + 1;
+    if (block.has_texts()) {
+      reader.add_text(trimmed(block.texts[row]), line);
+    } else if (options.format.na.has(block, row)) {
+      reader.add_text("", line);
+    } else if (spelled) {
+      reader.add_text(spelling(block, row), line);
+    } else {
+      reader.add_number(block.numbers[row], is_date, line);
+    }
+  }
+  if (options.keeps_cells) collector.keep(index, block);
+}
+
+void set_decimal_mark(Block& block, std::optional<char> decimal) {
+  const host::ArrowType type = host::arrow_type(block.storage.format);
+  if (decimal != ',' || !type.is_scaled() || type.form == host::ArrowType::Form::clock) return;
+  for (std::string& text : block.texts) std::ranges::replace(text, '.', ',');
+}
+
+void refuse_type(const Block& foreign, const std::string& where, bool guarded) {
+  if (!guarded) host::require_readable(foreign, where);
+  throw BadInput(where +
+                 ": a column has an Arrow type that cannot be read; leave it out, or cast it to "
+                 "booleans, numbers, strings, times, or lists of a fixed size of these");
+}
+
+std::unique_ptr<Array> open_memory(const Data& data, const Format& format, Privacy privacy) {
+  return std::make_unique<MemoryArray>(data, format, privacy);
+}
 
 }  // namespace leaklab::tables

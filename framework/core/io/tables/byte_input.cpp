@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -12,6 +13,7 @@
 #include <new>
 #include <system_error>
 
+#include "tables/collector.hpp"
 #include "tables/format.hpp"
 #include "tables/messages.hpp"
 #include "tables/unicode.hpp"
@@ -47,9 +49,11 @@ ByteInput::ByteInput(const std::string& path, Clue clue, Privacy privacy)
   gzbuffer(unpacker_, 1U << 15);
 }
 
-ByteInput::~ByteInput() {
+ByteInput::~ByteInput() { close_file(); }
+
+void ByteInput::close_file() {
   if (unpacker_ != nullptr) {
-    gzclose(unpacker_);
+    gzclose(std::exchange(unpacker_, nullptr));
   } else {
     close(descriptor_);
   }
@@ -70,9 +74,11 @@ std::size_t ByteInput::read_some(char* bytes, std::size_t count) {
 }
 
 std::size_t ByteInput::read(char* bytes, std::size_t count) {
+  while (more_ && peeked_.size() < count && more_(peeked_)) {
+  }
   std::size_t done = peeked_.copy(bytes, count);
   peeked_.erase(0, done);
-  while (done < count) {
+  while (!more_ && done < count) {
     const std::size_t got = read_some(bytes + done, count - done);
     if (got == 0) break;
     done += got;
@@ -92,6 +98,46 @@ void ByteInput::seek(std::size_t offset) {
   const off_t reached = unpacker_ != nullptr ? gzseek(unpacker_, target, SEEK_SET)
                                              : lseek(descriptor_, target, SEEK_SET);
   if (reached < 0) throw BadInput(label_ + ": this layout cannot be read from a pipe; give a file");
+}
+
+void ByteInput::copy_into_memory() {
+  host::Descriptor copy(memfd_create("table", MFD_CLOEXEC));
+  if (!copy) fail(label_, errno);
+  const std::size_t limit = table_memory();
+  std::string block(mebibyte, '\0');
+  std::size_t size = 0;
+  while (const std::size_t got = read(block.data(), block.size())) {
+    size += got;
+    need(size <= limit,
+         "{}: from a pipe or gzip this format is held in memory, and it is over the limit of {} "
+         "MiB; "
+         "give a plain file",
+         label_, limit / mebibyte);
+    if (!host::write_all(copy.get(), {block.data(), got})) fail(label_, errno);
+  }
+  close_file();
+  descriptor_ = copy.release();
+  file_size_ = size;
+  seek(0);
+}
+
+void ByteInput::make_rewindable() {
+  if (file_size_ == 0 || path_ == "-") copy_into_memory();
+}
+
+host::Descriptor ByteInput::whole_file() {
+  make_rewindable();
+  if (unpacker_ != nullptr && gzdirect(unpacker_) == 0) copy_into_memory();
+  host::Descriptor own(fcntl(descriptor_, F_DUPFD_CLOEXEC, 0));
+  if (!own) fail(label_, errno);
+  return own;
+}
+
+void ByteInput::replace_by(std::function<bool(std::string&)> more) {
+  more_ = std::move(more);
+  peeked_.clear();
+  file_size_ = 0;
+  clue_ = Clue::name;  // a cell is no byte-order mark
 }
 
 std::string ByteInput::quoted(std::string_view text) const {

@@ -3,9 +3,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "system/files.hpp"
 
 struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's
 
@@ -33,6 +36,14 @@ class ByteInput {
 
   void seek(std::size_t offset);
 
+  // Before anything is read, these two copy a pipe into memory. The second unpacks gzip there too,
+  // and gives a descriptor of the whole.
+  void make_rewindable();
+  host::Descriptor whole_file();
+
+  // From now on, the bytes are those that `more` appends until it returns false.
+  void replace_by(std::function<bool(std::string&)> more);
+
   // Unknown for a pipe.
   std::optional<double> fraction_read() const;
 
@@ -47,6 +58,8 @@ class ByteInput {
 
  private:
   std::size_t read_some(char* bytes, std::size_t count);
+  void copy_into_memory();
+  void close_file();
 
   std::string path_;
   std::string label_;
@@ -56,6 +69,7 @@ class ByteInput {
   gzFile_s* unpacker_ = nullptr;  // owns the descriptor, and passes on what is not gzip
   std::size_t file_size_ = 0;
   std::string peeked_;
+  std::function<bool(std::string&)> more_;
 };
 
 }  // namespace leaklab::tables

@@ -87,12 +87,14 @@ void Collector::refuse_size(std::size_t rows, double bytes) const {
       memory_ / mebibyte));
 }
 
-void Collector::expect_rows(std::size_t rows) {
+void Collector::expect_rows(std::size_t rows, bool exactly) {
   const double bytes =
       static_cast<double>(rows) * static_cast<double>(sizeof(double) * readers_.size());
   if (bytes > static_cast<double>(memory_)) refuse_size(rows, bytes);
   // Pages that stay untouched cost nothing, and an estimate that falls short costs a copy.
-  for (ColumnReader& reader : readers_) reader.reserve(rows + (rows / 8));
+  for (ColumnReader& reader : readers_) {
+    exactly ? reader.reserve_exactly(rows) : reader.reserve(rows + (rows / 8));
+  }
 }
 
 void Collector::check(std::size_t rows) const {

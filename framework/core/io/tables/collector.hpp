@@ -28,7 +28,7 @@ class Collector {
   void keep(std::size_t index, const Data::Column& block);
 
   // Makes room, or throws BadInput if that many rows cannot fit.
-  void expect_rows(std::size_t rows);
+  void expect_rows(std::size_t rows, bool exactly = false);
 
   // Call it every so often: it checks memory and cancellation.
   void check(std::size_t rows) const;

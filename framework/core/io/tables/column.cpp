@@ -54,13 +54,15 @@ bool is_identifier(const Column& column) {
   if (column.type == ColumnType::categorical) return 10 * column.levels.size() >= 9 * rows;
   if (column.type != ColumnType::integer || column.is_time) return false;
   if (is_named_like_identifier(column.name)) return true;
-  if (std::ranges::any_of(column.values, [](double cell) { return std::isnan(cell); }))
-    return false;
-  const auto [low, high] = std::minmax_element(column.values.begin(), column.values.end());
-  if (*high - *low > 1.5 * static_cast<double>(rows)) return false;
-  std::vector<bool> seen(static_cast<std::size_t>(*high - *low) + 1);
+  const double widest = std::floor(1.5 * static_cast<double>(rows));
+  double low = column.values.front();
+  double high = low;
+  std::vector<bool> seen((2 * static_cast<std::size_t>(widest)) + 1);
   for (const double value : column.values) {
-    const auto place = static_cast<std::size_t>(value - *low);
+    low = std::min(low, value);
+    high = std::max(high, value);
+    if (std::isnan(value) || high - low > widest) return false;
+    const auto place = static_cast<std::size_t>(value - column.values.front() + widest);
     if (seen[place]) return false;
     seen[place] = true;
   }

@@ -1,6 +1,7 @@
 #include "tables/column_reader.hpp"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <bit>
@@ -21,6 +22,16 @@ constexpr double largest_exact_integer = 0x1p53;
 
 double boxed(std::size_t code) { return std::bit_cast<double>(quiet_nan | code); }
 std::size_t unboxed(double cell) { return std::bit_cast<std::uint64_t>(cell) & ~quiet_nan; }
+
+// Finite, and no negative zero. It has no branch, so that it is vectorised.
+bool are_plain(std::span<const double> values) {
+  std::uint64_t odd = 0;
+  for (const double value : values) {
+    odd |= std::bit_cast<std::uint64_t>(value + 0.0) ^ std::bit_cast<std::uint64_t>(value);
+    odd |= std::bit_cast<std::uint64_t>(value * 0.0) << 1;
+  }
+  return odd == 0;
+}
 
 bool is_whole(double value) {
   return std::abs(value) <= largest_exact_integer &&
@@ -115,6 +126,51 @@ void ColumnReader::add_number(double value, bool is_date, std::size_t line) {
   }
 }
 
+void ColumnReader::reserve_exactly(std::size_t rows) {
+  constexpr std::uintptr_t page = 4096;
+  cells_.reserve(rows);
+  if (rows * sizeof(double) < 32 * page) return;
+  // Faults on small pages would take as long as decoding does.
+  const std::uintptr_t into_page = reinterpret_cast<std::uintptr_t>(cells_.data()) % page;
+  madvise(reinterpret_cast<char*>(cells_.data()) - into_page, into_page + (rows * sizeof(double)),
+          MADV_HUGEPAGE);
+}
+
+void ColumnReader::add_numbers(std::span<const double> values, bool is_date, std::size_t line) {
+  constexpr std::size_t run = 256;
+  for (std::size_t first = 0; first < values.size(); first += run) {
+    const auto some = values.subspan(first, std::min(run, values.size() - first));
+    if (values_stored_ > 0 && wanted_ != Wanted::integer && are_plain(some)) {
+      cells_.insert(cells_.end(), some.begin(), some.end());
+      values_stored_ += some.size();
+      continue;
+    }
+    for (std::size_t i = 0; i < some.size(); ++i) add_number(some[i], is_date, line + first + i);
+  }
+}
+
+void ColumnReader::add_wholes(std::span<const double> values, std::size_t line) {
+  add_number(values.front(), false, line);
+  cells_.insert(cells_.end(), values.begin() + 1, values.end());
+  values_stored_ += values.size() - 1;
+  known_wholes_ += values.size();
+}
+
+void ColumnReader::add_coded(std::span<const std::string_view> texts,
+                             std::span<const std::uint32_t> codes, std::size_t line) {
+  std::vector<double> known(texts.size());  // what a text became, if it stays a text
+  for (const std::uint32_t code : codes) {
+    if (std::isnan(known[code]) && !stores_values_) {
+      texts_.count_again(unboxed(known[code]));
+      cells_.push_back(known[code]);
+    } else {
+      add_text(texts[code], line);
+      known[code] = cells_.back();
+    }
+    ++line;
+  }
+}
+
 void ColumnReader::review_notations() {
   constexpr std::size_t last_review = std::size_t{1} << 18;
   next_review_ = next_review_ < last_review ? 4 * next_review_ : SIZE_MAX;
@@ -190,6 +246,7 @@ Notation ColumnReader::settle_notation(const Fit& fit) const {
 }
 
 void ColumnReader::replace_codes(const std::vector<double>& values) {
+  if (values.empty()) return;
   for (double& cell : cells_) {
     if (std::isnan(cell)) cell = values[unboxed(cell)];
   }
@@ -250,7 +307,8 @@ Column ColumnReader::as_quantities(Notation notation, const Context& context) {
     std::ranges::replace_if(cells_, marks, unknown);
   }
   const auto fits_integer = [](double cell) { return std::isnan(cell) || is_whole(cell); };
-  const bool whole = wanted_ != Wanted::continuous && std::ranges::all_of(cells_, fits_integer);
+  const bool whole = wanted_ != Wanted::continuous &&
+                     (known_wholes_ == cells_.size() || std::ranges::all_of(cells_, fits_integer));
   const ColumnType type = whole ? ColumnType::integer : ColumnType::continuous;
   return {name_, type, is_time(notation), std::move(cells_), {}};
 }

@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,7 +35,17 @@ class ColumnReader {
   void add_text(std::string_view text, std::size_t line);
   void add_number(double value, bool is_date, std::size_t line);  // NaN is missing
 
+  // The same for many cells in a row, from that line on. A code is a place among the `texts`.
+  // Numbers must not be `na` or wished as categories.
+  void add_numbers(std::span<const double> values, bool is_date, std::size_t line);
+  void add_wholes(std::span<const double> values, std::size_t line);  // none is beyond 2^53
+  void add_coded(std::span<const std::string_view> texts, std::span<const std::uint32_t> codes,
+                 std::size_t line);
+
+  bool is_categorical_by_wish() const { return wanted_ == Wanted::categorical; }
+
   void reserve(std::size_t rows);
+  void reserve_exactly(std::size_t rows);
   std::size_t bytes() const { return (sizeof(double) * cells_.size()) + texts_.bytes(); }
 
   // Throws BadInput if the cells do not fit one type.
@@ -69,6 +80,7 @@ class ColumnReader {
   std::size_t next_review_ = 64;
   bool stores_values_ = false;
   std::size_t values_stored_ = 0;
+  std::size_t known_wholes_ = 0;  // of those
   std::string_view currency_;
 };
 

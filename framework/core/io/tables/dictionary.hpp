@@ -17,6 +17,7 @@ class Dictionary {
  public:
   // Counts the text, and gives its code. Codes run from 0 in order of first appearance.
   std::size_t add(std::string_view text, std::size_t line);
+  void count_again(std::size_t code) { ++entries_[code].count; }
 
   // Makes room for that many times the texts so far.
   void expect(double growth) {

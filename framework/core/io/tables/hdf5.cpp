@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 #include <leaklab/error.hpp>
 
+#include <set>
+
 #include "tables/array.hpp"
 #include "tables/messages.hpp"
 #include "tables/unicode.hpp"
@@ -20,6 +22,28 @@ std::optional<Node> open_to_read(const ByteInput& bytes, const Turn& turn) try {
   return std::nullopt;
 }
 
+bool is_plain_vector(const Node& dataset) try {
+  return dataset.shape().size() == 1 && dataset.fields().front().member.empty();
+} catch (const std::runtime_error&) {
+  return false;
+}
+
+// The only dataset, or the top group if each dataset is in it or linked from it, or else nothing.
+std::string only_table(const Node& file, const std::vector<std::string>& datasets) {
+  const auto links = file.linked_datasets(false);
+  if (datasets.size() == 1 && (links.empty() || !is_plain_vector(file.open(datasets.front())))) {
+    return datasets.front();
+  }
+  std::set<std::filesystem::path> linked;
+  for (const auto& link : links) {
+    linked.insert(std::filesystem::path(link.second).lexically_normal().relative_path());
+  }
+  const auto at_top = [&](const std::string& name) {
+    return name.find('/') == std::string::npos || linked.contains(name);
+  };
+  return std::ranges::all_of(datasets, at_top) ? "/" : "";
+}
+
 class Hdf5Array : public Array {
  public:
   Hdf5Array(const ByteInput& bytes, const Format& format) : bytes_(&bytes) {
@@ -28,13 +52,12 @@ class Hdf5Array : public Array {
     header.where = bytes.label();
     const std::optional<Node> file = open_to_read(bytes, turn);
     if (!file) refuse("it does not open as HDF5, which must be a whole file, not packed or piped");
-    const std::vector<std::string> all = file->datasets(true);
+    std::vector<std::string> all = file->datasets(true);
+    const std::string name = format.dataset.value_or(only_table(*file, all));
+    for (const auto& link : file->linked_datasets(true)) all.push_back(link.first);
     choices_ = fmt::format("set {} to a group of columns or to {}", setting("dataset", "NAME"),
                            bytes.guarded() ? "a dataset" : "one of " + listed(all));
-    if (!format.dataset && all.size() > 1 && all.size() != file->datasets(false).size()) {
-      refuse("it holds several tables; " + choices_);
-    }
-    const std::string name = format.dataset.value_or(all.size() == 1 ? all.front() : "/");
+    if (!format.dataset && name.empty()) refuse("it holds several tables; " + choices_);
     const Node object =
         or_refuse([&] { return file->open(name); },
                   fmt::format("there is no dataset {}; {}",
@@ -60,7 +83,6 @@ class Hdf5Array : public Array {
       blocks.push_back(or_refuse([&] { return field.read(first, count); },
                                  "its values cannot be read: it is damaged, or packed with a "
                                  "filter that is not installed"));
-      for (std::string& text : blocks.back().texts) text = std::string(trimmed(text));
     }
     return blocks;
   }
@@ -110,6 +132,13 @@ class Hdf5Array : public Array {
         refuse("the datasets of the group are not equally long vectors; " + choices_);
       }
       add_dataset(dataset, name);
+    }
+    // A link that does not fit is a short cut to another table.
+    for (const auto& [name, path] : group.linked_datasets(false)) {
+      const Node dataset = group.open(name);
+      const bool fits = is_plain_vector(dataset) && !dataset.has_values_elsewhere() &&
+                        (fields_.empty() || dataset.shape()[0] == rows);
+      if (fits) add_dataset(dataset, name);
     }
     if (fields_.empty()) refuse("the group holds no columns; " + choices_);
   }

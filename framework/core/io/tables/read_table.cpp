@@ -11,35 +11,26 @@
 namespace leaklab::tables {
 namespace {
 
-void add_block(ColumnReader& reader, const Block& block, std::size_t first_row, const Na& na) {
-  const bool is_date = block.type == Data::Type::time;
-  std::size_t row = first_row;
-  for (std::size_t i = 0; i < block.numbers.size(); ++i) {
-    reader.add_number(na.has(block, i) ? unknown : block.numbers[i], is_date, ++row);
-  }
-  for (const std::string& text : block.texts) reader.add_text(trimmed(text), ++row);
-}
-
 std::vector<Column> load_array(Array& array, const TableOptions& options, const Context& context) {
   const ColumnRules rules{.label = array.header.where, .options = options, .has_lines = false};
   Collector collector(array.header, rules, context);
-  collector.expect_rows(array.rows);
-  for (std::size_t first = 0; first < array.rows; first += array.block_rows()) {
-    const std::size_t count = std::min(array.block_rows(), array.rows - first);
-    const std::vector<Block> blocks = array.read(collector.selected(), first, count);
-    for (std::size_t i = 0; i < blocks.size(); ++i) {
-      add_block(collector.reader(i), blocks[i], first, options.format.na);
-      if (options.keeps_cells) collector.keep(i, blocks[i]);
-    }
-    collector.check(first + count);
-  }
-  return collector.finish();
+  collector.expect_rows(array.rows, true);
+  array.load(collector, options);
+  std::vector<Column> columns = collector.finish();
+  for (Column& column : columns) column.of_text_file = array.is_text;
+  return columns;
 }
 
-std::vector<Column> load(const Data& data, const TableOptions& options, const Context& context) {
-  OpenTable table(data, options.format);
-  return table.array ? load_array(*table.array, options, context)
-                     : load_delimited(*table.bytes, options, context);
+std::vector<Column> load(const Data& data, TableOptions options, const Context& context) {
+  const OpenTable table(data, options.format);
+  if (table.array) return load_array(*table.array, options, context);
+  options.format = table.format;
+  std::vector<Column> columns = load_delimited(*table.bytes, options, context);
+  if (!table.is_sheet) return columns;
+  for (Column& column : columns) {
+    for (std::string& text : column.cells.texts) replace_all(text, sheet_line_break, "\n");
+  }
+  return columns;
 }
 
 void move_into(Frame& table, Column& column) {

@@ -1,4 +1,4 @@
-// The one reader of tables: in memory, or delimited text, .npy and HDF5 from a path, gzip or stdin.
+// The one reader of tables: in memory, or of any format from a path, gzip or stdin.
 #pragma once
 
 #include <leaklab/context.hpp>

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <leaklab/error.hpp>
 
+#include <set>
 #include <unordered_map>
 
 #include "tables/messages.hpp"
@@ -42,9 +43,21 @@ std::string lacks_columns(const std::string& label, const StreamOptions& options
 }
 
 Selected select_in_array(const Header& header, const StreamOptions& options) {
-  if (auto selected = select_named(header.names, options)) return std::move(*selected);
+  StreamOptions named = options;
+  named.others = false;
+  if (auto selected = select_named(header.names, named)) {
+    const std::set<std::size_t> taken(selected->positions.begin(), selected->positions.end());
+    for (const std::size_t column : header.ordinary) {
+      const bool index = column == 0 && header.names[column] == "Unnamed: 0";
+      if (!options.others || index || taken.contains(column)) continue;
+      selected->positions.push_back(column);
+      selected->others.push_back(header.names[column]);
+    }
+    return std::move(*selected);
+  }
   throw BadInput(lacks_columns(header.where, options) +
-                 ". The file's own names are not shown; those of a matrix are 1, 2, ...");
+                 ". The file's own names are not shown; those of a matrix are 1, 2, ..., and of a "
+                 "list v.1, v.2, ...");
 }
 
 }  // namespace leaklab::tables

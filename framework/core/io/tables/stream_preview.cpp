@@ -54,14 +54,26 @@ std::vector<std::size_t> preview_text(ByteInput& bytes, const StreamOptions& opt
 StreamPreview preview_stream(const Data& data, const StreamOptions& options) {
   require_usable(options);
   StreamPreview preview{{data.name(), ""}, options.format};
-  const OpenTable table(data, options.format, clue_for(options), Privacy::guarded);
+  const OpenTable table(data, options.format, clue_for(options), Privacy::guarded, options.columns);
   std::vector<std::size_t> positions;
   if (table.array) {
     preview.reading.format = table.array->kind;
     positions = select_in_array(table.array->header, options).positions;
     table.array->read(positions, 0, 0);
+    if (!table.array->has_own_names) {
+      preview.reading.notes.emplace_back(
+          "There is no header, so no name can be checked: one that is misspelt is a column of "
+          "gaps.");
+    }
   } else {
-    positions = preview_text(*table.bytes, options, preview);
+    StreamOptions of_text = options;
+    of_text.format = preview.format = table.format;
+    positions = preview_text(*table.bytes, of_text, preview);
+    if (table.is_sheet) {
+      preview.reading.format = "xlsx";
+      preview.reading.delimiter = preview.reading.encoding = "";
+      preview.reading.notes.erase(preview.reading.notes.begin());  // that on the encoding
+    }
   }
   for (std::size_t i = 0; i < options.columns.size(); ++i) {
     preview.reading.columns.push_back({options.columns[i], positions[i] + 1});

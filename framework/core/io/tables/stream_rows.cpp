@@ -23,6 +23,12 @@ class TextRows {
 
   const StreamHeader& header() const { return header_; }
 
+  // The cells of a sheet stay in their columns, however many a row has.
+  void allow_any_width() {
+    header_.least_width = std::min<std::size_t>(header_.least_width, 1);
+    header_.most_width = max_columns;
+  }
+
   bool next() {
     while (!at_end(input_) && lines_ < options_.format.last_line.value_or(SIZE_MAX)) {
       std::size_t used = peek_record(input_, splitter_, record_);
@@ -186,13 +192,20 @@ class TextRows {
 struct RowStream::State {
   State(const Data& data, const StreamOptions& options)
       : format(options.format),
-        table(data, format, clue_for(options), Privacy::guarded),
+        table(data, format, clue_for(options), Privacy::guarded, options.columns),
         array(table.array.get()) {
     if (array) {
+      need(
+          array->has_own_names || !options.others,
+          "{}: JSON lines have no header, and no row may decide which columns there are; name each",
+          array->header.where);
       selected = select_in_array(array->header, options);
       array->read(selected.positions, 0, 0);  // a column of a wrong type is an error at once
     } else {
-      const StreamHeader& header = text.emplace(*table.bytes, options).header();
+      StreamOptions of_text = options;
+      of_text.format = format = table.format;
+      const StreamHeader& header = text.emplace(*table.bytes, of_text).header();
+      if (table.is_sheet) text->allow_any_width();
       selected = header.selected;
       format.delimiter = header.delimiter;
     }

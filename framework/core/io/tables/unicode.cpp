@@ -73,8 +73,7 @@ std::string tidy(std::string_view bytes) {
   std::erase(text, '\0');
   for (const char* space : {"\u00A0", "\u2009", "\u202F", "\u3000"}) replace_all(text, space, " ");
   for (const char* invisible : {"\uFEFF", "\u200B"}) replace_all(text, invisible, "");
-  replace_all(text, "\r\n", "\n");
-  std::replace(text.begin(), text.end(), '\r', '\n');
+  for (const char* end : {"\r\n", "\r", "\u2028"}) replace_all(text, end, "\n");
   text.erase(text.find_last_not_of(" \t\n") + 1);
   text.erase(0, text.find_first_not_of(" \t\n"));
   return normalized(text, &icu::Normalizer2::getNFCInstance);

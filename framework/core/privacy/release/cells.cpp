@@ -52,9 +52,10 @@ void append_whole(Data::Column& column, std::int64_t whole) {
   append_bits(column, static_cast<std::uint64_t>(whole), sizeof(whole));
 }
 
-// The table's own shape if that is of this type, so that it is stored as it was.
+// With the wish to be stored as the table's own column was.
 Data::Column shape_of(const ColumnKind& kind, Type type) {
-  return kind.shape.type == type ? kind.shape : Data::Column{.type = type};
+  return kind.shape.type == type ? kind.shape
+                                 : Data::Column{.type = type, .storage = kind.shape.storage};
 }
 
 std::int64_t ticks_of(double days, std::int64_t ticks_a_day) {
@@ -70,7 +71,7 @@ Data::Column moments(const ColumnView& days, const std::vector<bool>& gaps,
   const std::int64_t needed = whole ? 1 : exponent.value_or(0) < -4 ? a_day * 1'000'000 : a_day;
   Data::Column shape = shape_of(kind, Type::time);
   if (shape.ticks_a_day < std::min(needed, a_day) || kind.shape.type != Type::time) {
-    shape = {.type = Type::time, .ticks_a_day = needed};
+    shape = {.type = Type::time, .ticks_a_day = needed, .storage = shape.storage};
   }
   const std::int64_t kept = std::min(needed, shape.ticks_a_day);
   const std::int64_t step = shape.ticks_a_day / kept;
@@ -121,7 +122,7 @@ Data::Column typed_cells(const ColumnView& column, const std::vector<bool>& gaps
   }
   if (kind.is == Is::moment) return moments(column, gaps, exponent, kind);
   if (kind.is == Is::time_of_day) {
-    return filled({.type = Type::text}, gaps, [&](Data::Column& cells, std::size_t row) {
+    return filled(shape_of(kind, Type::text), gaps, [&](Data::Column& cells, std::size_t row) {
       cells.texts.push_back(clock_text(column[row]));
     });
   }
@@ -134,7 +135,7 @@ Data::Column typed_cells(const ColumnView& column, const std::vector<bool>& gaps
   }
   // A multiple of 0.1 as it is computed is not always the double that its decimals stand for.
   const int decimals = std::max(0, -exponent.value_or(0));
-  return filled({.type = Type::float64}, gaps, [&](Data::Column& cells, std::size_t row) {
+  return filled(shape_of(kind, Type::float64), gaps, [&](Data::Column& cells, std::size_t row) {
     const double value = column[row] + 0.0;
     cells.numbers.push_back(
         decimals > 0 ? as_number(fmt::format("{:.{}f}", value, decimals)).value_or(value) : value);
@@ -146,7 +147,9 @@ Data::Column with_decimals(Data::Column cells, std::optional<int> exponent) {
   const auto at_midnight = [&](std::uint64_t ticks) {
     return static_cast<std::int64_t>(ticks) % cells.ticks_a_day == 0;
   };
-  const bool dates = std::ranges::all_of(cells.wholes, at_midnight);
+  const std::string& format = cells.storage.format;
+  const bool zoned = format.starts_with("ts") && !format.ends_with(':');  // and counted in UTC
+  const bool dates = !zoned && std::ranges::all_of(cells.wholes, at_midnight);
   Data::Column texts{.name = cells.name, .type = Type::text};
   for (std::size_t row = 0; row < cells.rows(); ++row) {
     const double value = cells.numbers[row];
@@ -155,6 +158,7 @@ Data::Column with_decimals(Data::Column cells, std::optional<int> exponent) {
     if (cells.type == Type::time) {
       text =
           tables::iso_time(static_cast<std::int64_t>(cells.wholes[row]), cells.ticks_a_day, dates);
+      if (zoned) text += "+00:00";
     } else if (exponent && !cells.has_wholes()) {
       text = fmt::format("{:.{}f}", value, std::max(0, -*exponent));
     } else {
@@ -205,7 +209,7 @@ Data::Column as_typed(Data::Column cells, const ColumnView& values, const std::v
                       bool is_time) {
   const auto text = [&](std::size_t row) { return tables::trimmed(cells.texts[row]); };
   const auto as = [&](Type type, const auto& append) {
-    return filled({.name = cells.name, .type = type}, gaps, append);
+    return filled({.name = cells.name, .type = type, .storage = cells.storage}, gaps, append);
   };
   std::int64_t whole = 0;
   const auto spells_whole = [&](std::size_t row) {

@@ -1,10 +1,12 @@
 #include <sstream>
 
+#include "containers/arrow_module.hpp"
 #include "release/cells.hpp"
 #include "release/release.hpp"
 #include "runner/provenance.hpp"
 #include "store/store.hpp"
 #include "system/replacement.hpp"
+#include "tables/unicode.hpp"
 #include "text/nearest.hpp"
 
 namespace leaklab::host {
@@ -60,6 +62,19 @@ Spec spec_of(const ReleaseRequest& request, const Results& results, Catalog& cat
   });
 }
 
+// Or else CSV. Refuses a name that promises another format.
+bool is_parquet_output(const fs::path& out) {
+  const std::string ending = tables::ascii_lower(out.extension().string());
+  for (const char* other :
+       {".xlsx", ".xlsm", ".xls", ".ods", ".feather", ".arrow", ".arrows", ".json", ".jsonl",
+        ".ndjson", ".npy", ".npz", ".h5", ".hdf5", ".gz", ".zip"}) {
+    need(ending != other,
+         "cannot write {}: a release is CSV or Parquet; end ‹out› in .csv or .parquet",
+         out.string());
+  }
+  return ending == ".parquet" || ending == ".pq";
+}
+
 // Also fails now, and not after a long fit, where a file cannot go.
 void protect_inputs(const ReleaseRequest& request, const ReleasePlan& plan) {
   std::vector<fs::path> taken = plan.source.inputs;
@@ -103,7 +118,8 @@ Release release(const ReleaseRequest& request, const Bench& bench) {
   if (request.load_fit) plan.load_fit = fs::absolute(*request.load_fit);
   plan.save_fit = request.save_fit.has_value();
   plan.keep_order = request.keep_order;
-  plan.as_text = request.out.has_value();
+  plan.as_text = request.out && !is_parquet_output(*request.out);
+  if (request.out && !plan.as_text) tables::arrow_module(request.out->string());  // or fails now
   plan.of_stored_cell = request.cell.has_value();
 
   bench.begin("reading the table");
@@ -120,7 +136,13 @@ void write_release(const ReleaseRequest& request, const Release& release) {
   std::optional<Replacement> fit;
   std::optional<Replacement> table;
   if (request.save_fit) fit.emplace(*request.save_fit, release.fit, Content::fit);
-  if (request.out) table.emplace(*request.out, csv_file(release.cells), Content::other);
+  if (request.out) {
+    table.emplace(*request.out,
+                  is_parquet_output(*request.out)
+                      ? tables::parquet_file(release.cells, request.out->string())
+                      : csv_file(release.cells),
+                  Content::other);
+  }
   if (fit) fit->commit();
   if (table) table->commit();
 }

@@ -1,9 +1,11 @@
 #include <leaklab/session.hpp>
 
+#include "containers/arrow_module.hpp"
 #include "ledger/ledger.hpp"
 #include "loader/library.hpp"
 #include "query/job.hpp"
 #include "release/release.hpp"
+#include "results/columns.hpp"
 #include "session/job.hpp"
 #include "store/side_by_side.hpp"
 #include "text/nearest.hpp"
@@ -173,6 +175,10 @@ PluginInfo Session::plugin(const std::string& path) const {
 void Session::new_plugin(const std::string& kind, const std::string& name,
                          const fs::path& folder) const {
   conformance::scaffold(kind, name, folder);
+}
+
+void Session::export_parquet(const Results& results, const fs::path& file) const {
+  write_file(file, tables::parquet_file(host::tidy_table(results), file.string()));
 }
 
 void Session::write_file(const fs::path& file, std::string_view text) const {

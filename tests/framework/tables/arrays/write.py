@@ -44,3 +44,22 @@ with h5py.File(HERE / "keys.h5", "w", userblock_size=1024) as file:
     file["keys"] = KEYS
 with (HERE / "keys.h5").open("r+b") as block:
     block.write(b"id,w\n1,2\n")
+
+# Units of time that are no whole fraction of a day, and fields that cannot be read.
+UNITS = [("month", "M8[M]"), ("year", "M8[Y]"), ("week", "M8[W]"), ("quarter", "M8[15m]")]
+UNITS += [("phase", "c16"), ("pair", "f4", (2,)), ("tiny", "M8[as]"), ("padded", "U4")]
+ODD = np.zeros(2, dtype=UNITS)
+ODD["month"] = ["2024-03", "1969-12"]
+ODD["year"] = ["1500", "NaT"]
+ODD["week"] = ["1970-01-08", "1969-12-25"]
+ODD["quarter"] = ["1970-01-01T06:00", "1970-01-02T12:00"]
+ODD["padded"] = [" a ", "b"]
+np.save(HERE / "units.npy", ODD)
+
+with h5py.File(HERE / "links.h5", "w") as file:
+    file["age"] = [31, 40]
+    file["store/hours"] = [35, 20]
+    file["hours"] = h5py.SoftLink("/store/hours")
+    file["dangling"] = h5py.SoftLink("/none")
+    file["far"] = h5py.ExternalLink("one.h5", "deep/matrix")
+    file["through"] = h5py.SoftLink("/far")
