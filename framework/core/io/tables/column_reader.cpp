@@ -60,7 +60,7 @@ void ColumnReader::reserve(std::size_t rows) {
   const double growth = static_cast<double>(rows) / static_cast<double>(cells_.size() + 1);
   // Texts that have been mostly new will go on so. The bound keeps a wrong guess cheap.
   const bool fits = growth * static_cast<double>(texts_.bytes()) < 1024.0 * mebibyte;
-  if (fits && 2 * texts_.size() > cells_.size()) texts_.expect(growth);
+  if (fits && !stores_values_ && 2 * texts_.size() > cells_.size()) texts_.expect(growth);
   cells_.reserve(rows);
 }
 
@@ -274,9 +274,7 @@ Column ColumnReader::as_categories(const Context& context) {
   levels.reserve(names.size());
   std::vector<double> codes(names.size(), unknown);
   for (std::size_t i = 0; i < order.size(); ++i) {
-    // The names lie all over memory, so each is fetched ahead: first its view, then its letters.
-    if (i + 16 < order.size()) __builtin_prefetch(&names[order[i + 16]]);
-    if (i + 8 < order.size()) __builtin_prefetch(names[order[i + 8]].data());
+    fetch_ahead(names, order.size() - i, [&](std::size_t ahead) { return order[i + ahead]; });
     const std::string_view name = names[order[i]];
     if (name == missing_level && rules_->options.missing == Missing::drop) continue;
     if (levels.empty() || levels.back() != name) levels.emplace_back(name);

@@ -56,7 +56,10 @@ void sort_by_names(std::span<LevelKey> all, std::span<const std::string_view> na
   while (!runs.empty()) {
     const auto [keys, depth] = runs.back();
     runs.pop_back();
-    for (LevelKey& key : keys) key.bytes = bytes_at(names[key.place], depth);
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      fetch_ahead(names, keys.size() - i, [&](std::size_t ahead) { return keys[i + ahead].place; });
+      keys[i].bytes = bytes_at(names[keys[i].place], depth);
+    }
     sort_by_bytes(keys);
     for (std::size_t first = 0, end = 0; first < keys.size(); first = end) {
       while (end < keys.size() && keys[end].bytes == keys[first].bytes) ++end;
