@@ -262,6 +262,16 @@ TEST_F(Gaps, APluginThatDoesNotAskForThemSeesOnlyCompleteRows) {
   }
 }
 
+TEST_F(Gaps, AMechanismThatRenamesAColumnCannotLetItsGapsPass) {
+  struct Careless : SummingMechanism {
+    static GapTreatment gap_treatment() { return GapTreatment::passed; }
+  };
+  session.add_plugin<Careless>(Kind::mechanism);
+  const SpecInput summed = spec("data = ['height']", "mechanism = { use = 'sum' }");
+  EXPECT_TRUE(contains(error_of<std::runtime_error>([&] { session.release({summed}); }),
+                       "\"height\" is gone"));
+}
+
 TEST_F(Gaps, ACellDoesNotDependOnHowEarlierOnesLeftTheTable) {
   const auto last_values = [&](const std::string& mechanisms) {
     std::vector<double> values =

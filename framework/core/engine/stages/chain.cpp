@@ -273,6 +273,16 @@ class Chain {
     return link.mechanism.decode(made, context);
   }
 
+  // Or a stand-in would be released as if it were a value.
+  static void require_places_for_gaps(const Link& link, const ChainColumns& current) {
+    for (const std::string& name : link.inputs) {
+      if (link.reads_marks || !current.has(columns::mark_name(name))) continue;
+      if (std::ranges::find(link.outputs, name) != link.outputs.end()) continue;
+      throw std::runtime_error("a mechanism that lets gaps pass must keep its columns, but \"" +
+                               name + "\" is gone");
+    }
+  }
+
   void choose_inputs(Link& link, const ChainColumns& current) {
     const bool by_name =
         std::ranges::all_of(link.columns, [&](const auto& name) { return current.has(name); });
@@ -313,6 +323,7 @@ class Chain {
       const bool last = i + 1 == links_.size();
       Frame made = through(link, input.view().head(last ? 1 : input.rows()), context);
       link.outputs = made.view().names();
+      require_places_for_gaps(link, current);
       if (!last) current.splice(link.inputs, std::move(made));
     }
   }
