@@ -145,6 +145,23 @@ TEST_F(ReleasedCells, APrivateReleaseKeepsTheKindsThatTheSpecDeclares) {
   EXPECT_TRUE(all_match("born", "[0-9]{4}-[0-9]{2}-[0-9]{2}"));
 }
 
+TEST_F(ReleasedCells, APrivateReleaseFindsItsColumnsByPatternAndQuotesNoHeader) {
+  for (const char* name : {"x1", "x2", "x3", "zodiac"}) add(name, {"1", "5"});
+  const std::string noise =
+      "use = 'laplace'\nepsilon = 8\ncolumns = ['x*']\nbounds = { x1 = [0, 9], x2 = [0, 9] }";
+  for (const std::string roles :
+       {"data = ['x*', '!x3']", "data = ['x1..x2']", "target = ['x3..zodiac']"}) {
+    ASSERT_TRUE(
+        ended(release(noise, {}, roles + "\ntypes = { 'x*' = 'integer' }"), 0, {"epsilon = 8"}))
+        << roles;
+    EXPECT_TRUE(folder_.read("out.csv").starts_with("x1,x2\n"));
+    EXPECT_TRUE(all_match("x2", "-?[0-9]+"));
+  }
+  const Outcome lacking = release(noise, {}, "data = ['x1..x2', 'y*']");
+  EXPECT_TRUE(ended(lacking, 2, {"finds no column"}));
+  EXPECT_FALSE(contains(lacking.err, "zodiac"));
+}
+
 TEST_F(ReleasedCells, ABudgetCoversWhatOnlyTheSpellingOfACopiedCellTells) {
   add("x", {"1", "2"});
   for (const Texts& by_secret : std::vector<Texts>{

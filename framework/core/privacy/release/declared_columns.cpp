@@ -8,7 +8,7 @@
 #include <set>
 
 #include "tables/collector.hpp"
-#include "tables/unicode.hpp"
+#include "tables/patterns.hpp"
 #include "text/nearest.hpp"
 
 namespace leaklab::host {
@@ -41,6 +41,22 @@ Settings members_of(std::span<const Use> steps, const char* key) {
 
 std::map<std::string, Value> indexed(const Settings& members) {
   return {members.begin(), members.end()};
+}
+
+// By position. The source's "types" may speak of other columns too.
+std::map<std::size_t, std::string> types_of(const std::vector<std::string>& names,
+                                            const Entry& source) {
+  const tables::ColumnFinder finder(names);
+  std::map<std::string, std::string> of_these;
+  for (const auto& [item, type] : members_of(source.steps, "types")) {
+    try {
+      finder.choose({{item}});
+      of_these[item] = type.text();
+    } catch (const BadInput&) {
+      continue;
+    }
+  }
+  return finder.assign(of_these);
 }
 
 std::vector<std::string> levels_of(const DeclaredColumn& column) {
@@ -76,7 +92,10 @@ std::string why_undeclared(const std::string& column, const Entry& mechanism) {
 std::vector<std::string> columns_named_by(const Entry& mechanism) {
   const std::span<const Use> steps = steps_on_the_table(mechanism);
   std::vector<std::string> names;
-  for (const Use& step : steps) std::ranges::copy(step.columns, std::back_inserter(names));
+  for (const Use& step : steps) {
+    std::ranges::remove_copy_if(step.columns, std::back_inserter(names),
+                                &tables::looks_like_pattern);
+  }
   for (const char* key : {"bounds", "categories"}) {
     for (const auto& member : members_of(steps, key)) names.push_back(member.first);
   }
@@ -87,14 +106,11 @@ std::vector<DeclaredColumn> declare_columns(const std::vector<std::string>& name
                                             const Entry& source, const Entry& mechanism) {
   const auto bounds = indexed(members_of(steps_on_the_table(mechanism), "bounds"));
   const auto categories = indexed(members_of(steps_on_the_table(mechanism), "categories"));
-  std::map<std::string, std::string> types;
-  for (const auto& [name, type] : members_of(source.steps, "types")) {
-    types[tables::folded(name)] = type.text();
-  }
+  std::map<std::size_t, std::string> types = types_of(names, source);
   std::vector<DeclaredColumn> columns;
   for (const std::string& name : names) {
     DeclaredColumn column{name};
-    const std::string& type = types[tables::folded(name)];
+    const std::string& type = types[columns.size()];
     if (type == "integer") column.type = ColumnType::integer;
     column.is_time = type == "time";
     if (type == "categorical") column.type = ColumnType::categorical;

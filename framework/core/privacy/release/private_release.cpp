@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <numeric>
-#include <set>
 
 #include "loader/schema.hpp"
 #include "release/cells.hpp"
 #include "release/declared_columns.hpp"
+#include "release/declared_roles.hpp"
 #include "release/release.hpp"
 #include "release/rounding.hpp"
 #include "release/saved_fit.hpp"
@@ -20,14 +19,6 @@ namespace leaklab::host {
 namespace {
 
 using ColumnNames = std::vector<std::string>;
-
-ColumnNames names_under(const Value& settings, const char* key) {
-  ColumnNames names;
-  if (const Value* list = settings.find(key)) {
-    for (const Value& name : list->items()) names.push_back(name.text());
-  }
-  return names;
-}
 
 // Each step throws Skipped with the reason why there is no claim.
 class PrivateReleaser {
@@ -42,31 +33,19 @@ class PrivateReleaser {
 
   Release run() {
     require_no_look_at_rows();
-    const bool listed = source_.find("data") != nullptr;
-    ColumnNames names = listed ? names_under(source_, "data") : columns_named_by(plan_.mechanism);
-    if (listed && names.empty()) throw BadInput("data must name at least one column");
+    DeclaredRoles roles(source_, columns_named_by(plan_.mechanism));
     // Before the file is opened: a table that is released with no claim needs no fixed layout.
     try {
-      earn_claim(names.empty() ? ColumnNames{"data"} : names);
+      earn_claim(roles.data().empty() ? ColumnNames{"data"} : roles.data());
     } catch (const BadInput&) {
-      if (listed) throw;  // otherwise a step may lack a column that only the header names
+      if (roles.settled()) throw;  // otherwise a step may lack a column that only the header names
     }
 
-    const tables::StreamOptions options = stream_options(names, !listed);
     tables::RowStream rows(tables::data_named(source_.find("path")->text(), bench_.host.raw()),
-                           options);
-    const std::size_t first = options.columns.size() - names.size();
-    std::ranges::copy(rows.other_columns(), std::back_inserter(names));
-    std::vector<std::size_t> selected(names.size());
-    std::iota(selected.begin(), selected.end(), first);
-    require_one_role_each(rows, options);
-    if (!listed) {
-      if (names.empty()) throw BadInput("no column is left to be the data");
-      std::ranges::sort(selected, {}, [&](std::size_t column) { return rows.position(column); });
-      ColumnNames in_order;
-      for (const std::size_t column : selected) in_order.push_back(names[column - first]);
-      earn_claim(in_order);
-    }
+                           roles.options());
+    const std::vector<std::size_t> selected = roles.find(rows);
+    result_.secret = roles.secret();
+    if (!roles.settled()) earn_claim(roles.data());
     if (plan_.load_fit) require_fit_of(*plan_.load_fit, plan_.mechanism);
     if (plan_.save_fit) result_.fit = encode_fit(plan_.mechanism, fitted_, context_);
     for (const std::string& warning : reports_.warnings) bench_.context("").warn(warning);
@@ -146,27 +125,6 @@ class PrivateReleaser {
       if (column.type == ColumnType::categorical && !column.declared) throw from_data(column);
     }
     result_.claim = claim;
-  }
-
-  // The secret and the target are looked for in the header, but never read.
-  tables::StreamOptions stream_options(const ColumnNames& data, bool others) {
-    result_.secret = names_under(source_, "secret");
-    if (result_.secret.empty()) throw BadInput("secret must name at least one column");
-    tables::StreamOptions options{result_.secret, tables::format_from(source_)};
-    std::ranges::copy(names_under(source_, "target"), std::back_inserter(options.columns));
-    std::ranges::copy(data, std::back_inserter(options.columns));
-    options.every_row = true;
-    options.others = others;
-    return options;
-  }
-
-  static void require_one_role_each(const tables::RowStream& rows,
-                                    const tables::StreamOptions& options) {
-    std::set<std::size_t> taken;
-    for (std::size_t i = 0; i < options.columns.size(); ++i) {
-      if (taken.insert(rows.position(i)).second) continue;
-      throw BadInput("column \"" + options.columns[i] + "\" is named twice; a column has one role");
-    }
   }
 
   void describe_reading(const tables::RowStream& rows) {
