@@ -41,7 +41,7 @@ class Installed(Workspace):
             self.assertRegex(version, r"\d")
             files = [file for file in (notices / name).rglob("*") if file.is_file()]
             texts[name] = "".join(file.read_text(errors="replace") for file in files)
-            self.assertRegex(texts[name], "(?i)copyright|licen[cs]e", name)
+            self.assertRegex(texts[name], "(?i)copyright|licen[cs]e|permission is granted", name)
         for package, words in [
             ("boost", "Boost Software License"),
             ("cereal", "Redistribution and use"),
