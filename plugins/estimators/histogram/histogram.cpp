@@ -196,6 +196,7 @@ class Histogram {
       context.warn("too few rows (" + std::to_string(a.rows()) + ") for more than " +
                    std::to_string(bins) + " bins a column: such coarse bins miss much information");
     }
+    if (binning_ == "width") warn_of_crowding(all, bins, context);
     // The entropy of a side's bins caps the estimate.
     const auto caps = [&](FrameView side, const Cells& cells) {
       return result.value > (cells.entropy() - known.entropy()) / 2 && merges_values(side, bins);
@@ -209,6 +210,24 @@ class Histogram {
   }
 
  private:
+  // An outlier or a long tail stretches the bins until one holds what equal masses would tell
+  // apart.
+  void warn_of_crowding(FrameView frame, std::size_t bins, const Context& context) const {
+    const auto fullest = [](const Groups& groups) {
+      return std::ranges::max(columns::sizes(groups));
+    };
+    for (const ColumnView column : frame) {
+      if (column.categorical()) continue;
+      const std::size_t crowd = fullest(bins_of(column, bins));
+      if (4 * crowd < 3 * frame.rows() ||
+          4 * fullest(equal_mass_bins(column.values(), bins)) > 3 * crowd)
+        continue;
+      context.warn("one bin of \"" + column.name() + "\" holds " + std::to_string(crowd) + " of " +
+                   std::to_string(frame.rows()) +
+                   R"( rows, so the estimate is too low; binning = "mass" is immune to outliers)");
+    }
+  }
+
   [[nodiscard]] Groups bins_of(const ColumnView& column, std::size_t bins) const {
     const columns::Values values = column.values();
     if (column.categorical()) return columns::groups_of_codes(values);

@@ -89,6 +89,20 @@ void shrink_together(Sample& sample) {
   }
 }
 
+// Neighbours are then chosen by the widest column alone, which hides what the others share with it.
+void warn_of_scales(const Sample& sample, const Context& context) {
+  constexpr double most_ratio = 20;
+  std::vector<double> spreads;
+  for (const columns::Variable* variable : {&sample.a, &sample.b, &sample.given}) {
+    for (const std::vector<double>& values : variable->numeric)
+      spreads.push_back(std::sqrt(tally::variance(values)));
+  }
+  if (spreads.empty() || std::ranges::max(spreads) <= most_ratio * std::ranges::min(spreads))
+    return;
+  context.warn(
+      R"(the columns' scales are very unequal, so ksg reads low; preprocess = "standard" or "rank" evens them)");
+}
+
 class Ksg {
  public:
   static constexpr auto name = "ksg";
@@ -117,7 +131,10 @@ class Ksg {
     Sample sample{a.rows(), columns::prepare(a, options_.preprocess, context),
                   columns::prepare(b, options_.preprocess, context),
                   columns::prepare(given, options_.preprocess, context)};
-    if (options_.preprocess == "none") shrink_together(sample);
+    if (options_.preprocess == "none") {
+      shrink_together(sample);
+      warn_of_scales(sample, context);
+    }
 
     const neighbours::Workers workers{context.threads(), [&] { context.stop_if_cancelled(); }};
     const Information found = information(sample, method_, workers);
