@@ -10,7 +10,7 @@ namespace leaklab {
 
 struct EstimateRequest {
   Data data{};
-  std::vector<std::string> a{};  // with `each`, all other columns by default
+  std::vector<std::string> a{};  // all other columns by default
   std::vector<std::string> b{};
   std::vector<std::string> given{};  // what the attacker already knows
   bool each = false;                 // rank every column of `a` by itself
@@ -21,6 +21,13 @@ struct EstimateRequest {
   std::size_t seed = 1;
   std::string unit = "nats";  // or "bits"
   Settings reading{};         // `types`, `missing` and the keys of docs/data-files.md
+  // Every column of `a` against every other or, if there is a `b`, against each of its columns.
+  bool matrix = false;
+  bool pairs = false;  // with `each`, also rank every two columns of `a` together
+  // Choose this many columns of `a`, each time the one that tells most of `b` beyond those before.
+  std::size_t select = 0;
+
+  bool asks_many() const { return each || matrix || select > 0; }
 };
 
 struct Estimates {
@@ -30,13 +37,17 @@ struct Estimates {
     double p_value = unknown;  // against independence, or conditional independence
     std::vector<std::string> warnings{};
     std::vector<std::string> notes{};
-    std::string refusal{};  // with `each`, why this column has no estimate
+    std::string refusal{};  // among many, why this one has no estimate
     std::size_t rows = 0;   // that it used: those with no gap in its columns, unless gaps count
+    std::vector<std::string> b{};
+    std::vector<std::string> given{};  // with `select`, also the columns that were chosen before
+    // With many questions: under it, the chance of even one false finding is at most this.
+    double p_adjusted = unknown;
   };
 
   EstimateRequest request;
-  std::size_t rows = 0;             // that were used; with `each`, the most that a column had
-  std::vector<Finding> findings{};  // the largest first; one, unless `each` was asked for
+  std::size_t rows = 0;             // that were used; among many, the most that one had
+  std::vector<Finding> findings{};  // largest first, but in order for `matrix` and `select`
   std::vector<std::string> table_warnings{};
   Messages warnings{};  // all of them
 

@@ -6,10 +6,17 @@ int mi(Shell& shell) {
   EstimateRequest request;
   bool json = false;
   shell.positional("DATA", request.data, "A data file, or - for standard input").required();
-  shell.items("a", "COLS", request.a, "One side's columns; with --each, all others by default");
-  shell.items("b", "COLS", request.b, "The other side's columns").required();
+  shell.items("a", "COLS", request.a, "One side's columns; all others by default");
+  shell.items("b", "COLS", request.b, "The other side's columns");
   shell.items("given", "COLS", request.given, "Columns that the attacker already knows");
   shell.flag("each", request.each, "Rank every column of --a by itself against --b");
+  shell.flag("pairs", request.pairs, "With --each, rank every two columns together as well");
+  shell.flag("matrix", request.matrix, "Every column of --a against every other, or each of --b");
+  shell.parsed("select", "K", "Choose the K columns of --a that together tell most of --b",
+               [&](const std::string& text) {
+                 read_into(text, request.select);
+                 if (request.select == 0) throw BadInput("must be at least 1");
+               });
   shell.value("estimator", "NAME", request.estimator, "The estimator; auto by default");
   shell.value("set", "KEY=VALUE", request.overrides, "Set a parameter of the estimator");
   shell.value("permutations", "N", request.permutations,

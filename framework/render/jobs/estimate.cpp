@@ -3,6 +3,7 @@
 
 #include <leaklab/render.hpp>
 
+#include <map>
 #include <ostream>
 
 #include "evidence/words.hpp"
@@ -25,8 +26,8 @@ Json json_of(const Estimates::Finding& finding, const Estimates& all) {
   warnings.insert(warnings.end(), finding.warnings.begin(), finding.warnings.end());
   if (!finding.refusal.empty()) warnings.push_back(finding.refusal);
   return {{"a", finding.a},
-          {"b", all.request.b},
-          {"given", all.request.given},
+          {"b", finding.b},
+          {"given", finding.given},
           {"value", json_number(estimate.value)},
           {"low", json_number(estimate.low)},
           {"high", json_number(estimate.high)},
@@ -36,6 +37,7 @@ Json json_of(const Estimates::Finding& finding, const Estimates& all) {
           {"basis", json_name(name_of(estimate.evidence.basis))},
           {"law", json_name(name_of(estimate.evidence.law))},
           {"p_value", json_number(finding.p_value)},
+          {"p_adjusted", json_number(finding.p_adjusted)},
           {"unit", all.request.unit},
           {"estimator", all.request.estimator},
           {"rows", finding.rows},
@@ -69,32 +71,98 @@ std::string worth_of(const Estimate& figure) {
   return fmt::format("{}: {}", by_value ? "the value" : end, evidence_text(evidence));
 }
 
-Table ranking_of(const Estimates& all) {
-  Table table{
-      quantity("column", all.request) + " in " + all.request.unit + ", by " + method_of(all),
-      {"column", "value", "low", "high", "p", "rows", ""}};
+std::string label_of(const Estimates::Finding& found, const Estimates& all) {
+  return joined(found.a, " + ") + (all.request.matrix ? " with " + found.b.front() : "");
+}
+
+void add_notes(const Estimates& all, Table& table) {
+  const std::string first = worth_of(all.estimate());
   const bool alike = std::ranges::all_of(all.findings, [&](const Estimates::Finding& other) {
-    return worth_of(other.estimate) == worth_of(all.estimate());
+    return worth_of(other.estimate) == first;
   });
-  for (const auto& [a, estimate, p_value, warnings, notes, refusal, rows] : all.findings) {
-    table.rows.push_back({a.front(), refusal.empty() ? number_item(estimate.value) : "skipped",
-                          number_item(estimate.low), number_item(estimate.high),
-                          number_item(p_value), rows_differ(all) ? std::to_string(rows) : "",
-                          consistent_with_zero(estimate) ? "consistent with 0" : ""});
-    if (const std::string worth = worth_of(estimate); !worth.empty()) {
-      table.note(alike ? worth : a.front() + ", " + worth);
+  for (const Estimates::Finding& found : all.findings) {
+    if (const std::string worth = worth_of(found.estimate); !worth.empty()) {
+      table.note(alike ? worth : label_of(found, all) + ", " + worth);
     }
-    if (!refusal.empty()) table.notes.push_back(a.front() + ": " + refusal);
+    if (!found.refusal.empty()) table.notes.push_back(label_of(found, all) + ": " + found.refusal);
   }
+}
+
+Table ranking_of(const Estimates& all) {
+  EstimateRequest asked = all.request;
+  if (asked.select > 0) asked.given.emplace_back("the columns above it");
+  Table table{quantity("column", asked) + " in " + asked.unit + ", by " + method_of(all),
+              {"column", "value", "low", "high", "p", "adjusted p", "rows", ""}};
+  for (const Estimates::Finding& found : all.findings) {
+    const Estimate& estimate = found.estimate;
+    table.rows.push_back(
+        {label_of(found, all), found.refusal.empty() ? number_item(estimate.value) : "skipped",
+         number_item(estimate.low), number_item(estimate.high), number_item(found.p_value),
+         number_item(found.p_adjusted), rows_differ(all) ? std::to_string(found.rows) : "",
+         consistent_with_zero(estimate) ? "consistent with 0" : ""});
+  }
+  add_notes(all, table);
   table.compact(0);
   return table;
+}
+
+template <class Show>
+Table matrix_of(const Estimates& all, const std::string& title, const Show& show) {
+  const bool square = all.request.b.empty();
+  std::vector<std::string> down;
+  for (const Estimates::Finding& found : all.findings) down.push_back(found.a.front());
+  if (square) down.push_back(all.findings.back().b.front());
+  down = without_repeats(std::move(down));
+  const std::vector<std::string>& across = square ? down : all.request.b;
+  std::map<std::pair<std::string, std::string>, const Estimates::Finding*> cells;
+  for (const Estimates::Finding& found : all.findings) {
+    cells[{found.a.front(), found.b.front()}] = &found;
+    if (square) cells[{found.b.front(), found.a.front()}] = &found;
+  }
+  Table table{title, {""}};
+  table.header.insert(table.header.end(), across.begin(), across.end());
+  for (const std::string& a : down) {
+    auto& row = table.rows.emplace_back(1, a);
+    for (const std::string& b : across) {
+      const auto cell = cells.find({a, b});
+      row.push_back(cell == cells.end() ? Table::Item("") : show(*cell->second));
+    }
+  }
+  return table;
+}
+
+std::vector<Table> matrices_of(const Estimates& all) {
+  using Finding = Estimates::Finding;
+  EstimateRequest asked = all.request;
+  asked.b = {"column"};
+  std::vector<Table> tables{matrix_of(
+      all, quantity("row", asked) + " in " + asked.unit + ", by " + method_of(all),
+      [](const Finding& found) {
+        Table::Item item = found.refusal.empty() ? number_item(found.estimate.value) : "skipped";
+        item.near_zero = consistent_with_zero(found.estimate);
+        if (item.near_zero) item.text.insert(0, "~");
+        return item;
+      })};
+  if (std::ranges::any_of(all.findings, &consistent_with_zero, &Finding::estimate))
+    tables[0].note(near_zero_note);
+  add_notes(all, tables[0]);
+  if (asked.permutations > 0) {
+    tables.push_back(matrix_of(all, fmt::format("p, adjusted for {} tests", all.findings.size()),
+                               [](const Finding& found) { return number_item(found.p_adjusted); }));
+  }
+  if (rows_differ(all)) {
+    tables.push_back(
+        matrix_of(all, "Rows", [](const Finding& found) { return count_item(found.rows); }));
+  }
+  return tables;
 }
 
 }  // namespace
 
 void print_text(const Estimates& estimates, std::ostream& out) {
   const EstimateRequest& asked = estimates.request;
-  if (asked.each) return print_tables({ranking_of(estimates)}, out);
+  if (asked.matrix) return print_tables(matrices_of(estimates), out);
+  if (asked.asks_many()) return print_tables({ranking_of(estimates)}, out);
   const Estimates::Finding& found = estimates.findings.at(0);
   const Estimate& estimate = found.estimate;
   out << terminal_text(quantity(joined(found.a), asked)) << " = " << short_text(estimate.value)
@@ -120,7 +188,8 @@ void print_json(const Estimates& estimates, std::ostream& out) {
   for (const auto& finding : estimates.findings) {
     lines.push_back(json_line(json_of(finding, estimates)));
   }
-  out << (estimates.request.each ? "[\n" + joined(lines, ",\n") + "\n]" : lines.at(0)) << '\n';
+  out << (estimates.request.asks_many() ? "[\n" + joined(lines, ",\n") + "\n]" : lines.at(0))
+      << '\n';
 }
 
 }  // namespace leaklab

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "estimate/shuffle.hpp"
 #include "support/lab.hpp"
 #include "support/statistics.hpp"
 

@@ -1,109 +1,154 @@
-#include "columns/gaps.hpp"
-#include "estimate/estimate.hpp"
-#include "tables/read_table.hpp"
+// Turns a request into its questions: one, or a ranking, a matrix or a selection of columns.
+#include "estimate/asker.hpp"
 #include "text/nearest.hpp"
 
 namespace leaklab::host {
 namespace {
 
-using Names = std::vector<std::string>;
+using Answers = std::vector<Answer>;
+using ColumnPairs = std::vector<std::pair<std::size_t, std::size_t>>;
 
-// The columns of one estimate, with marks for their gaps.
-struct Sides {
-  Frame a;
-  Frame b;
-  Frame given;
-};
+constexpr std::size_t most_questions = 1'000'000;
+constexpr std::size_t most_kept_shuffles = 100'000'000;
 
-Sides read_sides(const EstimateRequest& request, bool counts_gaps, const Bench& bench) {
-  need(!request.b.empty() && (!request.a.empty() || request.each),
-       "‹a› and ‹b› each need a column, or a list of them");
-  tables::TableOptions options = tables::table_options_from(Value::table(request.reading));
-  options.roles = {request.b, request.given, request.a};
-  options.others = request.a.empty();
-  options.missing = tables::Missing::pass;
-  options.counts_gaps = counts_gaps;
-  bench.begin("reading the table");
-  Context context = bench.context("");
-  std::vector<Frame> roles = tables::read_roles(
-      tables::data_named(request.data.name(), bench.host.raw()), options, context);
-  Sides sides{std::move(roles[options.others ? 3 : 2]), std::move(roles[0]), std::move(roles[1])};
-  need(sides.a.columns() > 0, request.data.name() + " has no other column to rank");
-  for (const std::string& name : sides.given.view().names()) {
-    need(!sides.a.view().find(name) && !sides.b.view().find(name),
-         "\"{}\" is both given and asked about", name);
-  }
-  for (Frame* side : {&sides.a, &sides.b, &sides.given}) columns::mark_gaps(*side);
-  return sides;
+void check(const EstimateRequest& request) {
+  need(request.permutations <= 1'000'000, "‹permutations› may be at most 1000000");
+  need(request.unit == "nats" || request.unit == "bits", "‹unit› must be nats or bits");
+  need(!request.b.empty() || request.matrix,
+       "‹b› needs a column, or a list of them; only ‹matrix› does without");
+  need(std::ranges::count(std::array{request.each, request.matrix, request.select > 0}, true) <= 1,
+       "give only one of ‹each›, ‹matrix› and ‹select›");
+  need(!request.pairs || request.each, "‹pairs› goes with ‹each›");
 }
 
-// One estimate, on the rows that have its own columns.
-class Asker {
- public:
-  Asker(const EstimateRequest& question, bool counts_gaps, const Bench& bench)
-      : question_(question), bench_(bench), counts_gaps_(counts_gaps) {
-    Context context = bench.context("");
-    takes_gaps_ =
-        create<Estimator>(question.estimator, question.settings, context).gap_treatment(context) !=
-        GapTreatment::left_out;
-  }
+double rank_of(const Answer& one) { return one.refusal.empty() ? one.estimate.value : -HUGE_VAL; }
 
-  // Fills in `found` even if it throws Skipped.
-  void ask(FrameView a, const Sides& sides, std::size_t threads, Answer& found) const {
-    found.a = columns::without_marks(a).view().names();
-    columns::UsableRows usable(a.rows());
-    for (const FrameView side : {a, sides.b.view(), sides.given.view()}) {
-      if (counts_gaps_ && takes_gaps_) break;
-      usable.leave_out_gaps(side, counts_gaps_ ? columns::Gaps::marked : columns::Gaps::all);
-    }
-    const std::vector<std::size_t> rows = usable.rows();
-    found.rows = rows.size();
-    const std::string loss =
-        usable.all()
-            ? ""
-            : usable.loss() + (counts_gaps_ ? "; this estimator takes only complete rows: "
-                                              "choose another, or leave such a column out"
-                                            : R"(; ‹missing = "keep"› counts a gap as a value)");
-    if (rows.empty() && question_.each) throw Skipped(loss);
-    need(!rows.empty(), "{}: {}", question_.data.name(), loss);
-    const auto used = [&](FrameView side) {
-      return usable.all() ? side_by_side(side, {}) : columns::table_of_rows(side, rows);
-    };
-    try {
-      const Names names = found.a;
-      found = answer(question_, used(a), used(sides.b), used(sides.given), bench_.host, threads,
-                     bench_.monitor);
-      found.a = names;
-      found.rows = rows.size();
-    } catch (const Skipped& reason) {
-      if (usable.all()) throw;
-      throw Skipped(reason.what() + ("; " + loss));
-    }
-    // A ranking shows the rows of each column, so only a grave loss needs words there.
-    if (!usable.all() && (!question_.each || 2 * rows.size() < a.rows())) {
-      found.warnings.insert(found.warnings.begin(), loss);
-    }
+class Questions {
+ public:
+  Questions(const EstimateRequest& request, const Asker& asker, const Bench& bench)
+      : request_(request),
+        asker_(asker),
+        table_(asker.columns()),
+        bench_(bench),
+        width_(columns::without_marks(table_.a).columns()) {}
+
+  Answers answered() const {
+    if (request_.matrix) return matrix();
+    if (request_.select > 0) return selection();
+    if (request_.each) return ranking();
+    begin(1);
+    return asker_.ask(
+        1, [&](std::size_t) { return against_b(side_by_side(table_.a, {}), table_.given); });
   }
 
  private:
-  const EstimateRequest& question_;
+  Frame column(std::size_t i) const { return columns::with_its_mark(table_.a, i); }
+
+  Sides against_b(Frame a, FrameView given) const {
+    return {std::move(a), side_by_side(table_.b, {}), side_by_side(given, {})};
+  }
+
+  void begin(std::size_t count) const {
+    need(count <= most_questions,
+         "that is {} estimates, over the limit of {}; name fewer columns in ‹a›", count,
+         most_questions);
+    need(count * request_.permutations <= most_kept_shuffles,
+         "{} estimates with {} ‹permutations› each are over the limit of {} in all", count,
+         request_.permutations, most_kept_shuffles);
+    const std::size_t steps = count * asker_.steps();
+    bench_.begin(steps > 1 ? "estimates" : "estimating", steps > 1 ? steps : 0);
+  }
+
+  std::size_t pair_count() const { return width_ * (width_ - 1) / 2; }
+
+  ColumnPairs pairs() const {
+    ColumnPairs all;
+    for (std::size_t first = 0; first < width_; ++first) {
+      for (std::size_t second = first + 1; second < width_; ++second)
+        all.emplace_back(first, second);
+    }
+    return all;
+  }
+
+  Answers ranking() const {
+    begin(width_ + (request_.pairs ? pair_count() : 0));
+    const ColumnPairs twos = request_.pairs ? pairs() : ColumnPairs();
+    Answers answers = asker_.ask(width_ + twos.size(), [&](std::size_t i) {
+      if (i < width_) return against_b(column(i), table_.given);
+      const auto [first, second] = twos[i - width_];
+      return against_b(together(column(first), column(second)), table_.given);
+    });
+    std::ranges::stable_sort(answers, std::greater{}, &rank_of);
+    return answers;
+  }
+
+  Answers matrix() const {
+    if (const std::size_t across = columns::without_marks(table_.b).columns(); across > 0) {
+      begin(width_ * across);
+      return asker_.ask(width_ * across, [&](std::size_t i) {
+        return Sides{column(i / across), columns::with_its_mark(table_.b, i % across),
+                     side_by_side(table_.given, {})};
+      });
+    }
+    need(width_ > 1, "‹matrix› needs at least two columns");
+    begin(pair_count());
+    const ColumnPairs twos = pairs();
+    return asker_.ask(twos.size(), [&](std::size_t i) {
+      return Sides{column(twos[i].first), column(twos[i].second), side_by_side(table_.given, {})};
+    });
+  }
+
+  // Each choice is tested against all that it was chosen from, and stands only with those before
+  // it.
+  Answers selection() const {
+    const std::size_t count = request_.select;
+    need(count <= width_, "‹select› is {}, but there are only {} columns to choose from", count,
+         width_);
+    begin((count * width_) - (count * (count - 1) / 2));
+    std::vector<std::size_t> left = columns::rows_unless(std::vector<bool>(width_));
+    Frame known = side_by_side(table_.given, {});
+    Answers chosen;
+    while (chosen.size() < count) {
+      Answers answers =
+          asker_.ask(left.size(), [&](std::size_t i) { return against_b(column(left[i]), known); });
+      const auto best = std::ranges::max_element(answers, {}, &rank_of);
+      if (!best->refusal.empty()) {
+        const std::string reason = best->a.front() + ": " + best->refusal;
+        if (chosen.empty()) throw Skipped("no column has an estimate; " + reason);
+        bench_.context("").warn("no further column has an estimate; " + reason);
+        break;
+      }
+      if (!chosen.empty()) best->p_adjusted = std::max(best->p_adjusted, chosen.back().p_adjusted);
+      const auto place = left.begin() + (best - answers.begin());
+      known = together(known, column(*place));
+      left.erase(place);
+      chosen.push_back(std::move(*best));
+    }
+    return chosen;
+  }
+
+  const EstimateRequest& request_;
+  const Asker& asker_;
+  const Sides& table_;
   const Bench& bench_;
-  bool counts_gaps_;
-  bool takes_gaps_ = false;
+  std::size_t width_;
 };
 
-// With `each`, a warning is given once, after the names of the columns that drew it.
+// Among many, a warning is given once, after the names of the columns that drew it.
 void warn_of(const Estimates& all, const Context& context) {
   constexpr std::size_t most_named = 3;
-  std::map<std::string, Names> columns;
-  for (const Answer& found : all.findings) {
-    for (const std::string& warning : found.warnings) columns[warning].push_back(found.a.front());
+  std::map<std::string, std::vector<std::string>> columns;
+  for (const Estimates::Finding& found : all.findings) {
+    const std::string name =
+        joined(found.a, " + ") + (all.request.matrix ? " with " + found.b.front() : "");
+    for (const std::string& warning : found.warnings) columns[warning].push_back(name);
   }
-  for (const Answer& found : all.findings) {
+  for (const Estimates::Finding& found : all.findings) {
     for (const std::string& warning : found.warnings) {
-      const Names names = std::exchange(columns[warning], {});
+      const std::vector<std::string> names = std::exchange(columns[warning], {});
       if (names.empty()) continue;
-      context.warn(all.request.each ? first_few(names, most_named) + ": " + warning : warning);
+      context.warn(all.request.asks_many() ? first_few(names, most_named) + ": " + warning
+                                           : warning);
     }
   }
 }
@@ -111,41 +156,15 @@ void warn_of(const Estimates& all, const Context& context) {
 }  // namespace
 
 Estimates estimate(const EstimateRequest& request, const Bench& bench) {
-  need(request.permutations <= 1'000'000, "‹permutations› may be at most 1000000");
-  need(request.unit == "nats" || request.unit == "bits", "‹unit› must be nats or bits");
-  const Plugin& plugin = bench.host.catalog().get(Kind::estimator, request.estimator);
-  EstimateRequest question = request;
-  question.settings = settings_from(request.overrides, plugin, request.settings);
-  const Value reading = Value::table(request.reading);
-  const bool counts_gaps = tables::table_options_from(reading).missing == tables::Missing::keep;
-  const Sides sides = read_sides(request, counts_gaps, bench);
-  const Asker asker(question, counts_gaps, bench);
+  check(request);
+  const Asker asker(request, bench);
   Estimates all{request, 0, {}, bench.recorder.warnings};
-  all.request.b = columns::without_marks(sides.b).view().names();
-  all.request.given = columns::without_marks(sides.given).view().names();
-  std::vector<Answer>& findings = all.findings;
-  findings.resize(request.each ? columns::without_marks(sides.a).columns() : 1);
-
-  const std::size_t steps =
-      findings.size() * (request.permutations + (request.permutations > 0 ? 2 : 1));
-  steps > 1 ? bench.begin("estimates", steps) : bench.begin("estimating");
-  const std::size_t threads = std::max<std::size_t>(1, bench.threads / findings.size());
-  parallel_for(findings.size(), bench.threads, [&](std::size_t i) {
-    try {
-      const Frame a = request.each ? columns::with_its_mark(sides.a, i) : side_by_side(sides.a, {});
-      asker.ask(a, sides, threads, findings[i]);
-    } catch (const Skipped& reason) {
-      if (!request.each) throw;
-      findings[i].refusal = reason.what();
-      bench.monitor->advance(steps / findings.size());
-    }
-    Estimate& figure = findings[i].estimate;
-    for (double* nats : {&figure.value, &figure.low, &figure.high}) *nats *= per_nat(request.unit);
-  });
-  std::ranges::stable_sort(findings, std::greater{}, [](const Answer& one) {
-    return one.refusal.empty() ? one.estimate.value : -HUGE_VAL;
-  });
-  all.rows = std::ranges::max(findings, {}, &Answer::rows).rows;
+  all.request.b = columns::without_marks(asker.columns().b).view().names();
+  all.request.given = columns::without_marks(asker.columns().given).view().names();
+  for (Answer& one : Questions(request, asker, bench).answered()) {
+    all.rows = std::max(all.rows, one.rows);
+    all.findings.push_back(std::move(static_cast<Estimates::Finding&>(one)));
+  }
   warn_of(all, bench.context(""));
   return all;
 }
