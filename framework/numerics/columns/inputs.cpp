@@ -84,17 +84,19 @@ bool is_dominated_by_a_row(const std::vector<double>& standard) {
          std::ranges::any_of(standard, [&](double value) { return value * value > limit; });
 }
 
-std::vector<double> preprocessed(const ColumnView& column, const std::string& preprocess,
-                                 const Context& context) {
-  const Values values = column.values();
+std::vector<double> preprocessed(Values values, const std::string& preprocess) {
   if (preprocess == "none") return {values.begin(), values.end()};
-  if (preprocess == "rank") return normal_scores(values);
-  std::vector<double> standard = standardised(values);
-  if (is_dominated_by_a_row(standard)) {
-    context.warn("column \"" + column.name() +
-                 R"(" has outliers that set its scale; preprocess = "rank" is immune to them)");
-  }
-  return standard;
+  return preprocess == "rank" ? normal_scores(values) : standardised(values);
+}
+
+// Once, however wide the table.
+void warn_of_outliers(const std::vector<std::string>& names, const Context& context) {
+  if (names.empty()) return;
+  const std::string subject = names.size() == 1 ? " has outliers that set its scale"
+                                                : " and " + std::to_string(names.size() - 1) +
+                                                      " more have outliers that set their scale";
+  context.warn("column \"" + names.front() + '"' + subject +
+               R"(; preprocess = "rank" is immune to them)");
 }
 
 // Adds the columns that vary to `varying`, and tells whether there were any.
@@ -153,14 +155,18 @@ void Options::declare(Parameters& parameters) {
 
 Variable prepare(FrameView frame, const std::string& preprocess, const Context& context) {
   Variable variable;
+  std::vector<std::string> dominated;
   for (const ColumnView column : frame) {
     if (is_constant(column.values())) continue;
     if (column.categorical()) {
       variable.codes.push_back(column.values());
     } else {
-      variable.numeric.push_back(preprocessed(column, preprocess, context));
+      variable.numeric.push_back(preprocessed(column.values(), preprocess));
+      if (preprocess == "standard" && is_dominated_by_a_row(variable.numeric.back()))
+        dominated.push_back(column.name());
     }
   }
+  warn_of_outliers(dominated, context);
   return variable;
 }
 
