@@ -17,46 +17,9 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-// Sequential composition, for neighbours that both claims cover.
-Claim composed(const Claim& first, const Claim& second) {
-  using enum Claim::Neighbours;
-  Claim both = first.neighbours == any ? second : first;
-  if (first.neighbours != any && second.neighbours != any) {
-    if (first.neighbours != second.neighbours) throw Skipped("the steps' neighbours differ");
-    both.sensitivity = std::min(first.sensitivity, second.sensitivity);
-  }
-  both.epsilon = first.epsilon + second.epsilon;
-  both.delta = first.delta + second.delta;
-  both.exact = first.exact && second.exact;
-  both.from_data = first.from_data || second.from_data;
-  both.grid = std::max(first.grid, second.grid);
-  return both;
-}
-
 // One step on all columns, which needs a chain only to keep marks from it.
 bool is_bare(const std::vector<Step>& steps, const Names& untouched) {
   return steps.size() == 1 && steps.front().columns.empty() && untouched.empty();
-}
-
-// Each gap takes its column's known values in turn, so that a spread is that of the known ones.
-Frame with_typical_stand_ins(FrameView input, const ChainColumns& all) {
-  Frame typical;
-  for (const ColumnView column : input) {
-    const std::string mark = columns::mark_name(column.name());
-    if (!all.has(mark)) {
-      typical.borrow(column);
-      continue;
-    }
-    const std::vector<bool> gaps = columns::gap_rows(all.only({mark}).frame());
-    const std::vector<std::size_t> known = columns::rows_unless(gaps);
-    const std::size_t count = gaps.size() - known.size();
-    const auto values = typical.builder().add_like(column, gaps.size());
-    for (std::size_t row = 0, filled = 0; row < values.size(); ++row) {
-      values[row] =
-          column[gaps[row] && !known.empty() ? known[filled++ * known.size() / count] : row];
-    }
-  }
-  return typical;
 }
 
 class Chain {

@@ -5,6 +5,7 @@
 #include <bit>
 #include <limits>
 
+#include "columns/gaps.hpp"
 #include "text/nearest.hpp"
 
 namespace leaklab::host {
@@ -84,6 +85,26 @@ Frame ChainColumns::frame() const {
     if (slot.present) frame.borrow(slot.column);
   }
   return frame;
+}
+
+Frame with_typical_stand_ins(FrameView input, const ChainColumns& all) {
+  Frame typical;
+  for (const ColumnView column : input) {
+    const std::string mark = columns::mark_name(column.name());
+    if (!all.has(mark)) {
+      typical.borrow(column);
+      continue;
+    }
+    const std::vector<bool> gaps = columns::gap_rows(all.only({mark}).frame());
+    const std::vector<std::size_t> known = columns::rows_unless(gaps);
+    const std::size_t count = gaps.size() - known.size();
+    const auto values = typical.builder().add_like(column, gaps.size());
+    for (std::size_t row = 0, filled = 0; row < values.size(); ++row) {
+      values[row] =
+          column[gaps[row] && !known.empty() ? known[filled++ * known.size() / count] : row];
+    }
+  }
+  return typical;
 }
 
 void rule_out_changes(FrameView given, FrameView released, std::span<double> out) {

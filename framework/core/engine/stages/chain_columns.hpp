@@ -39,11 +39,17 @@ class ChainColumns {
   std::unordered_map<std::string, std::size_t> position_;
 };
 
+// Each gap takes its column's known values in turn, so that a spread is that of the known ones.
+Frame with_typical_stand_ins(FrameView input, const ChainColumns& all);
+
 // Sets out[i * given.rows() + j] to minus infinity unless row i of `released` is row j of `given`.
 void rule_out_changes(FrameView given, FrameView released, std::span<double> out);
 
 // Equal for equal values, and seldom otherwise.
 std::uint64_t fingerprint(FrameView frame);
+
+// Sequential composition, for neighbours that both claims cover.
+Claim composed(const Claim& first, const Claim& second);
 
 // What the steps of a chain promise, judged on one release.
 

@@ -55,6 +55,21 @@ std::string judge_whole_rows(FrameView secret, FrameView published, Context& con
 
 }  // namespace
 
+Claim composed(const Claim& first, const Claim& second) {
+  using enum Claim::Neighbours;
+  Claim both = first.neighbours == any ? second : first;
+  if (first.neighbours != any && second.neighbours != any) {
+    if (first.neighbours != second.neighbours) throw Skipped("the steps' neighbours differ");
+    both.sensitivity = std::min(first.sensitivity, second.sensitivity);
+  }
+  both.epsilon = first.epsilon + second.epsilon;
+  both.delta = first.delta + second.delta;
+  both.exact = first.exact && second.exact;
+  both.from_data = first.from_data || second.from_data;
+  both.grid = std::max(first.grid, second.grid);
+  return both;
+}
+
 void judge_promises(std::span<const Promiser> promisers, FrameView secret, FrameView published,
                     Context& context) {
   std::vector<std::string> scopes;

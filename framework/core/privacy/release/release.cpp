@@ -8,31 +8,12 @@
 #include "release/verification.hpp"
 #include "stages/chain.hpp"
 #include "stages/checks.hpp"
-#include "stages/shown_cell.hpp"
 #include "stages/subject.hpp"
 #include "text/nearest.hpp"
 #include "text/text.hpp"
 
 namespace leaklab::host {
 namespace {
-
-struct LabelledMeasure {
-  std::string label;
-  Use use;
-  bool asked_for = false;
-};
-
-std::vector<LabelledMeasure> measures_of(const Spec& spec, bool predictable) {
-  std::vector<LabelledMeasure> measures;
-  for (const Entry& method : spec.methods) {
-    if (method.kind == Kind::measure)
-      measures.push_back({method.label, method.steps.front(), true});
-  }
-  if (!measures.empty()) return measures;
-  measures.push_back({"distortion", {"distortion", {}, {}}});
-  if (predictable) measures.push_back({"prediction", {"prediction", {}, {}}});
-  return measures;
-}
 
 class Releaser {
  public:
@@ -194,7 +175,9 @@ class Releaser {
     }
     name_columns(columns::without_marks(shown), exponents);
     warn_of_exact_secret(rows_, file, plan_.spec.unit, bench_);
-    measure_utility(drawn, file);
+    const Cell cell{shuffled_.secret, shuffled_.data,   drawn,
+                    shuffled_.target, source_.handle(), fitted_.mechanism};
+    measure_utility(plan_.spec, source_, cell, file, bench_, result_);
     std::vector<std::size_t> order = secure.random().permutation(result_.rows);
     if (plan_.keep_order) {
       for (std::size_t row = 0; row < order.size(); ++row) order[order_[row]] = row;
@@ -238,45 +221,6 @@ class Releaser {
     verifier().check_again_with(spellings, result_.findings);
     const std::string reason = shortfall(plan_, result_.budgets, result_.findings);
     return reason.empty() ? "" : reason + ", since " + cause;
-  }
-
-  // Of the file that is released, and not of another draw. `drawn` is the output behind it.
-  void measure_utility(FrameView drawn, FrameView file) {
-    Cell cell{shuffled_.secret, shuffled_.data,   drawn,
-              shuffled_.target, source_.handle(), fitted_.mechanism};
-    const auto attempt = [&](const std::string& label, bool asked_for, const auto& work) {
-      Recorder reports{.parent = bench_.recorder.parent};
-      Context context = bench_.context("release|" + label, reports);
-      try {
-        work(context);
-      } catch (const Skipped& reason) {
-        if (asked_for) result_.unmeasured.push_back(label + ": " + reason.what());
-        return;
-      }
-      for (Metric& metric : reports.metrics) {
-        if (!label.empty()) metric.name = label + " " + metric.name;
-        result_.utility.push_back(std::move(metric));
-      }
-      if (label.empty()) return;  // the check of leakage has given the same warnings
-      for (const std::string& warning : reports.warnings) {
-        bench_.context("").warn(std::string(label).append(": ").append(warning));
-      }
-    };
-    attempt("", false, [&](Context& context) {
-      check_finite_information(cell.data, cell.release);
-      const Estimate found = make<Estimator>({release_bound, {}, {}}, context)
-                                 .estimate(cell, Quantity::utility, context);
-      context.metric({"I(X;Y)", found.value, "nats", found.low, found.high, found.interval});
-    });
-    cell.release = file;
-    for (const LabelledMeasure& measure :
-         measures_of(plan_.spec, cell.target.columns() > 0 && !source_.include_target())) {
-      attempt(measure.label, measure.asked_for, [&](Context& context) {
-        const auto made = make<Measure>(measure.use, context);
-        const ShownCell shown(cell, source_, made, ShownCell::Purpose::measure, context);
-        made.measure(shown.cell(), context);
-      });
-    }
   }
 
   void name_columns(FrameView release, const Exponents& exponents) {
