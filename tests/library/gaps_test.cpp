@@ -125,6 +125,8 @@ TEST_F(Gaps, ABracketHoldsWhatTheGapsTellUnderAnyNoise) {
 
   const leaklab::Row left_out = first_row("data = ['height']", drowned);
   EXPECT_LT(left_out.high, 0.001);
+  EXPECT_EQ(left_out.evidence.kind, Evidence::Kind::estimate);
+  EXPECT_EQ(kept.evidence.kind, Evidence::Kind::upper_bound);
   EXPECT_TRUE(contains(left_out.message, "of 4000 rows with a missing value")) << left_out.message;
 }
 
@@ -210,6 +212,26 @@ TEST_F(Gaps, ARowWithNoSecretIsReleasedButDilutesNoBound) {
   EXPECT_NEAR(made.findings.checks.at(0).figure.value, std::log(2), 1e-5);
 }
 
+TEST_F(Gaps, AGapInOneSecretHidesNothingAboutAnother) {
+  // `whole` gives the group away in just the rows that have no job.
+  for (std::size_t row = 0; row < rows; ++row)
+    whole[row] = job[row].empty() ? static_cast<double>(1 + (row % 2)) : 0;
+  SpecInput both = spec("data = ['whole']", "mechanism = { use = 'uniform', half_width = 0.1 }");
+  const double alone = session.release({both}).findings.checks.at(0).figure.value;
+  ASSERT_GT(alone, 0.3);
+  both.text.replace(both.text.find("['group']"), 9, "['group', 'job']");
+  const Release refused = session.release({both, {}, 0.05});
+  EXPECT_NE(refused.refusal, "");
+  EXPECT_NEAR(refused.findings.checks.at(0).figure.value, alone, 0.01);
+}
+
+TEST_F(Gaps, AFunnelUnderADistortionBudgetTakesTheCompleteRows) {
+  const Release made = session.release(
+      {spec("data = ['height']",
+            "mechanism = { use = 'optimal_funnel', max_distortion = 0.5, symbols = 8 }")});
+  EXPECT_EQ(made.table.rows(), heights()) << made.refusal;
+}
+
 // These know nothing of gaps. They give the sum of what they are shown, which a stand-in would
 // change.
 double sum_of(FrameView frame) {
@@ -293,13 +315,16 @@ TEST(Towns, ACategoryThatSettlesAnotherIsNoSignOfCopiedRows) {
     std::vector<std::string> town;
     std::vector<std::int64_t> postcode;
     std::vector<std::string> region;
+    std::vector<double> latitude;
     for (std::size_t row = 0; row < 900; ++row) {
       const std::size_t number = balanced ? row % 300 : random.below(300);
       town.push_back(fmt::format("town {}", number));
       postcode.push_back(static_cast<std::int64_t>(10'000 + (37 * number)));
-      region.push_back(fmt::format("region {}", number % 6));
+      region.push_back(fmt::format("region {}", number / 50));
+      latitude.push_back(static_cast<double>(number) / 7);
     }
-    const Data table = Data().add("town", town).add("postcode", postcode).add("region", region);
+    Data table = Data().add("town", town).add("postcode", postcode).add("region", region);
+    if (!balanced) table.add("latitude", latitude);
     for (const Message& warning :
          Session().estimate({.data = table, .b = {"region"}, .each = true}).warnings) {
       EXPECT_FALSE(contains(warning.text, "duplicates")) << warning.text;

@@ -47,7 +47,7 @@ std::string evidence_text(const Evidence& evidence) {
 std::string judged_rows_text(const Evidence& evidence) {
   if (evidence.law != Evidence::Law::table || evidence.kind <= Evidence::Kind::estimate) return "";
   return "the table is here the rows judged: the sample, or the half that a fit or tuning did not "
-         "see, less any that were dropped for a gap. `release` checks all rows too, and may find "
+         "see. `release` checks all rows too, and may find "
          "more";
 }
 

@@ -113,6 +113,23 @@ bool collect_varying(FrameView frame, Frame& varying, const Context& context) {
   return varying.columns() > before;
 }
 
+// Whether rows that are only near in a column mostly agree in the rest, as equal ones would anyway.
+bool settles_its_neighbours(FrameView frame, const ColumnView& settler,
+                            std::vector<std::size_t> rows) {
+  std::ranges::sort(rows, {}, [&](std::size_t row) { return settler[row]; });
+  std::size_t steps = 0;
+  std::size_t alike = 0;
+  for (std::size_t i = 1; i < rows.size(); ++i) {
+    if (settler[rows[i]] == settler[rows[i - 1]]) continue;
+    std::size_t differences = 0;
+    for (const ColumnView column : frame)
+      differences += column[rows[i]] == column[rows[i - 1]] ? 0 : 1;
+    ++steps;
+    alike += differences == 1 ? 1 : 0;
+  }
+  return 5 * alike >= 4 * steps;
+}
+
 // A category that settles the rest of its row, as a town does its region, repeats with the row by
 // nature. Only a measurement that does so shows copies.
 bool is_settled_by_a_category(FrameView frame, const Views& table) {
@@ -121,12 +138,16 @@ bool is_settled_by_a_category(FrameView frame, const Views& table) {
   for (std::size_t row = 0; row < frame.rows(); ++row) {
     if (row_hash(table, row) <= rows.highest) sampled.push_back(row);
   }
+  const bool all_repeat =
+      std::ranges::all_of(rows.occurrences, [](const auto& entry) { return entry.second > 1; });
   bool settled = false;
   for (const ColumnView column : frame) {
     std::unordered_set<double> values;
     for (const std::size_t row : sampled) values.insert(column[row]);
     if (!nearly_all(values.size(), rows.occurrences.size())) continue;
-    if (column.type() == ColumnType::continuous) return false;
+    if (column.type() == ColumnType::continuous &&
+        (all_repeat || !settles_its_neighbours(frame, column, sampled)))
+      return false;
     settled = true;
   }
   return settled;

@@ -155,7 +155,8 @@ std::vector<std::string> box_labels(FrameView data, std::size_t column,
     std::vector<Turn> turns = box.path;
     std::erase_if(turns, [&](const Turn& turn) { return tree[turn.node].column != column; });
     if (turns.empty()) {
-      labels.emplace_back("*");
+      labels.emplace_back(values.level_count() == 1 && columns::gap_code(values) ? LEAKLAB_GAP
+                                                                                 : "*");
       continue;
     }
     const auto [label, is_new] = by_last_turn.try_emplace({turns.back().node, turns.back().low});

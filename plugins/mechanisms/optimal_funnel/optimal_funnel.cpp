@@ -87,6 +87,11 @@ class OptimalFunnel : public Recoder {
     }
   }
 
+  // A gap has no distance from a value.
+  GapTreatment gap_treatment() const {
+    return max_distortion_ ? GapTreatment::left_out : GapTreatment::marked;
+  }
+
   void prepare(FrameView data, Context& /*context*/) const {
     for (const ColumnView column : data) {
       if (!max_distortion_ || column.categorical() == data[0].categorical()) continue;

@@ -218,6 +218,13 @@ void CellRunner::estimate(const CellTask& task, Quantity quantity, Computed& com
     seconds = seconds_since(started);
     metric = {metric.name, found.value,    "nats",       found.low,
               found.high,  found.interval, metric.truth, found.evidence};
+    const bool is_bound =
+        found.interval == Interval::bound || found.evidence.kind >= Evidence::Kind::upper_bound;
+    if (leakage && is_bound && !task.mechanism.steps.empty() && !shown.covers_the_file()) {
+      metric.evidence.kind = Evidence::Kind::estimate;
+      context.warn(
+          R"(a release would show the dropped rows too, so this bounds nothing; set ‹missing = "keep"› or "drop")");
+    }
   });
   trace.confidence = confidence_of(task.method, host_);
   for (Curve& curve : trace.reports.curves) curve.name = metric.name + "." + curve.name;

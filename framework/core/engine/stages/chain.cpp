@@ -74,7 +74,11 @@ class Chain {
 
   void apply(FrameView data, const FrameBuilder& release, Context& context) const {
     const std::shared_ptr<const Pass> made = pass(data, context);
-    release.copy(made->release.frame());
+    if (bare_ && reads_marks_) {
+      release.copy(made->release.only(links_.front().outputs).frame());  // in its own order
+    } else {
+      release.copy(made->release.frame());
+    }
     if (made->promisers.empty()) return;
     const std::scoped_lock lock(latest_mutex_);
     latest_ = made;

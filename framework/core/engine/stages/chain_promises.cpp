@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "columns/gaps.hpp"
 #include "stages/chain_columns.hpp"
 #include "text/nearest.hpp"
 
@@ -79,7 +80,8 @@ void judge_promises(std::span<const Promiser> promisers, FrameView secret, Frame
       promiser.mechanism.check_promises(secret, input, context);
       continue;
     }
-    std::string scope = "over " + first_few(input.view().names(), most_named_columns);
+    std::string scope =
+        "over " + first_few(columns::without_marks(input).view().names(), most_named_columns);
     if (promisers.size() > 1) scope += fmt::format(" in step {}", promiser.step);
     judge_own_columns(promiser, secret, scope, context);
     scopes.push_back(std::move(scope));

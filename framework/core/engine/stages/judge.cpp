@@ -29,6 +29,33 @@ void take_as_bound(Estimate& distortion, bool table) {
   if (table) evidence.law = Evidence::Law::table;
 }
 
+// Keeps the highest figure of the whole secret's and its better known parts'. The context reports
+// to `reports`.
+void judge_leakage(const Estimator& estimator, Cell cell, const LoadedSource& source,
+                   const Recorder& reports, Context& context, Check& check) {
+  std::vector<Frame> secrets = better_known_parts(cell.secret, source);
+  secrets.insert(secrets.begin(), side_by_side(cell.secret, {}));
+  std::vector<Estimate> figures;
+  std::string highest;
+  for (const Frame& secret : secrets) {
+    cell.secret = secret;
+    const ShownCell shown(cell, source, estimator, ShownCell::Purpose::budget, context);
+    const auto earlier = std::ssize(reports.metrics);
+    Estimate& figure = figures.emplace_back(
+        checked_estimate(estimator.estimate(shown.cell(), Quantity::leakage, context)));
+    if (!shown.covers_the_file()) figure.evidence.kind = Evidence::Kind::estimate;
+    if (upper_end_of(figure) < upper_end_of(worst_of(figures))) continue;
+    check.rows = shown.cell().data.rows();
+    check.tail.assign(reports.metrics.begin() + earlier, reports.metrics.end());
+    highest = figures.size() == 1 ? "" : joined(columns::without_marks(secret).view().names());
+  }
+  check.figure = worst_of(figures);
+  if (!highest.empty()) {
+    context.warn("the highest leakage is that of " + highest + " alone, on the " +
+                 std::to_string(check.rows) + " rows where it is known");
+  }
+}
+
 }  // namespace
 
 Check judge(const Tuning& by, const LoadedSource& source, const Mechanism& mechanism,
@@ -42,12 +69,7 @@ Check judge(const Tuning& by, const LoadedSource& source, const Mechanism& mecha
   Subject subject = source.subject(sample.secret);
   const bool leakage = by.budget.on == Budget::On::leakage;
   if (leakage) {
-    const auto estimator = make<Estimator>(by.by, context);
-    const ShownCell shown(cell, source, estimator, ShownCell::Purpose::budget, context);
-    figure = checked_estimate(estimator.estimate(shown.cell(), Quantity::leakage, context));
-    if (!shown.covers_the_file()) figure.evidence.kind = Evidence::Kind::estimate;
-    check.rows = shown.cell().data.rows();
-    check.tail = reports.metrics;
+    judge_leakage(make<Estimator>(by.by, context), cell, source, reports, context, check);
   } else {
     const Frame file = published(mechanism, sample.data, release, context);
     cell.release = file;

@@ -26,7 +26,8 @@ ShownCell::ShownCell(const Cell& whole, const LoadedSource& source, const Object
   if (!takes_gaps || (own_rows && purpose != Purpose::budget)) {
     usable.leave_out_gaps(whole.data, source.gaps());
   }
-  covers_the_file_ = usable.all();
+  covers_the_file_ = usable.all() && (purpose == Purpose::budget ||
+                                      better_known_parts(whole.secret, source).empty());
   if (!takes_gaps || (own_rows && purpose != Purpose::utility)) {
     usable.leave_out_gaps(whole.secret, source.gaps());
   }
@@ -42,13 +43,52 @@ ShownCell::ShownCell(const Cell& whole, const LoadedSource& source, const Object
     if (rows.empty()) throw Skipped(loss);
     context.warn(loss);
   }
+  std::map<const double*, ColumnView> taken;  // with no mechanism, the release is the data
+  const auto rows_of = [&](FrameView frame) -> FrameView {
+    Frame part;
+    for (std::size_t i = 0; i < frame.columns(); ++i) {
+      auto found = taken.find(frame[i].raw().values);
+      if (found == taken.end()) {
+        const Frame& copy = frames_.emplace_back(take_rows(frame.slice_columns(i, 1), rows));
+        found = taken.emplace(frame[i].raw().values, copy[0]).first;
+      }
+      part.borrow(found->second);
+    }
+    return frames_.emplace_back(std::move(part));
+  };
   const bool reads_marks = whole.mechanism.gap_treatment(context) == GapTreatment::marked;
   for (FrameView* frame : {&cell_.secret, &cell_.data, &cell_.release, &cell_.target}) {
-    if (!usable.all()) *frame = frames_.emplace_back(take_rows(*frame, rows));
+    if (!usable.all()) *frame = rows_of(*frame);
     if (reads_marks && (frame == &cell_.data || frame == &cell_.release)) continue;
     *frame = frames_.emplace_back(columns::without_idle_marks(*frame));
   }
   cell_.source = source.handle(takes_gaps);
+}
+
+std::vector<Frame> better_known_parts(FrameView secret, const LoadedSource& source) {
+  const std::size_t count = columns::without_marks(secret).columns();
+  if (!source.has_gaps() || source.counts_gaps() || count < 2) return {};
+  std::vector<std::vector<bool>> gaps;
+  gaps.reserve(count);
+  for (std::size_t i = 0; i < count; ++i)
+    gaps.push_back(columns::gap_rows(columns::with_its_mark(secret, i)));
+  std::set<std::set<std::string>> parts;
+  for (const std::vector<bool>& own : gaps) {
+    std::set<std::string> known_there;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (std::equal(own.begin(), own.end(), gaps[i].begin(), std::greater_equal()))
+        known_there.insert(secret[i].name());
+    }
+    if (known_there.size() < count) parts.insert(std::move(known_there));
+  }
+  std::vector<Frame> frames;
+  for (const std::set<std::string>& names : parts) {
+    Frame& part = frames.emplace_back();
+    for (const ColumnView column : secret) {
+      if (names.contains(columns::marked_name(column))) part.borrow(column);
+    }
+  }
+  return frames;
 }
 
 Frame with_settled_gaps(FrameView published, FrameView data) {

@@ -18,7 +18,8 @@ class ShownCell {
 
   const Cell& cell() const { return cell_; }
 
-  // Whether no row was left out for a gap that the file would show.
+  // Whether a bound on these rows is one on the file: none was left out for a gap that it shows, or
+  // for lack of only a part of the secret.
   bool covers_the_file() const { return covers_the_file_; }
 
  private:
@@ -26,6 +27,10 @@ class ShownCell {
   std::vector<Frame> frames_;
   bool covers_the_file_ = true;
 };
+
+// Where some columns of a secret are known in more rows than all are, those columns: a figure on
+// the rows that have the whole secret says nothing of them. They are borrowed.
+std::vector<Frame> better_known_parts(FrameView secret, const LoadedSource& source);
 
 // Published rows as the file will have them: marks come last and say only where a cell is empty,
 // and such a cell holds nothing but its column's stand-in.
