@@ -155,6 +155,18 @@ TEST_F(Questions, SelectionPassesOverAColumnThatRepeatsAChosenOne) {
   EXPECT_NEAR(found.findings[1].estimate.value, normal_nats(0.5), tolerance(std::sqrt(0.5 / rows)));
 }
 
+TEST_F(Questions, SelectionIsNotDrawnToAColumnOfAFewLuckyRows) {
+  const Numbers real = normals(1000);
+  const Numbers b = sum(normals(1000), real, 0.4);
+  Numbers few = sum(b, normals(1000));
+  std::fill(few.begin() + 20, few.end(), unknown);
+  const Data table = Data().add("few", few).add("real", real).add("b", b);
+  EXPECT_EQ(session.estimate({.data = table, .b = {"b"}, .estimator = "gaussian", .select = 1})
+                .findings.at(0)
+                .a,
+            Names({"real"}));
+}
+
 TEST_F(Questions, AdjustedPValuesKeepTheChanceOfAnyFalseFinding) {
   constexpr std::size_t rows = 60;
   constexpr std::size_t trials = 200;

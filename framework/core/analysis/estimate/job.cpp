@@ -111,7 +111,10 @@ class Questions {
     while (chosen.size() < count) {
       Answers answers =
           asker_.ask(left.size(), [&](std::size_t i) { return against_b(column(left[i]), known); });
-      const auto best = std::ranges::max_element(answers, {}, &rank_of);
+      // A column tells nothing of the rows that it lacks, and on a few may read high by chance.
+      const auto best = std::ranges::max_element(answers, {}, [](const Answer& one) {
+        return one.refusal.empty() ? one.estimate.value * static_cast<double>(one.rows) : -HUGE_VAL;
+      });
       if (!best->refusal.empty()) {
         const std::string reason = best->a.front() + ": " + best->refusal;
         if (chosen.empty()) throw Skipped("no column has an estimate; " + reason);
