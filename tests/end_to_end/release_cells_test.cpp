@@ -4,6 +4,7 @@
 #include <regex>
 
 #include "end_to_end/examples.hpp"
+#include "release/cells.hpp"
 
 namespace leaklab::test {
 namespace {
@@ -132,6 +133,42 @@ TEST_F(ReleasedCells, AChangedColumnKeepsItsKindAndItsGaps) {
   EXPECT_TRUE(all_match("age", "[0-9]+\\.[0-9]{2}|NA"));  // rounding would undo this noise
   ASSERT_TRUE(ended(release("use = 'generalize'\nnumbers = 'range'", {}, "data = ['born']"), 0));
   EXPECT_TRUE(all_match("born", "((<=|>) [0-9]{4}-[0-9]{2}-[0-9]{2}|\\*)?"));
+}
+
+TEST_F(ReleasedCells, ATimeOfDayStaysOneInARangeAndUnderAnEpsilon) {
+  add("woke", {"06:30", "07:15", "23:45"});
+  ASSERT_TRUE(ended(release("use = 'generalize'\nnumbers = 'range'"), 0));
+  EXPECT_TRUE(all_match("woke", "(<=|>|\\([0-9:]{8},) [0-9]{2}:[0-9]{2}:[0-9]{2}\\]?"));
+  ASSERT_TRUE(ended(release("use = 'laplace'\nepsilon = 1\nbounds = { woke = [0, 1] }", {},
+                            "types = { woke = 'time' }"),
+                    0));
+  EXPECT_TRUE(all_match("woke", "[0-2][0-9]:[0-9]{2}:[0-9]{2}"));
+}
+
+TEST_F(ReleasedCells, ANoisyNumberNeverPassesForAGap) {
+  add("visits", {"0", "1", "-1"});
+  ASSERT_TRUE(ended(release("use = 'laplace'", {}, "na = ['-1']"), 0));
+  const Texts visits = released("visits");
+  for (std::size_t row = 0; row < rows; ++row)
+    EXPECT_EQ(visits[row].empty(), table_["visits"][row] == "-1");
+}
+
+TEST(TypedCells, TextBecomesNumbersOnlyIfEveryCellComesBack) {
+  const auto type_of = [](const Texts& texts) {
+    std::vector<double> values;
+    for (const std::string& text : texts) values.push_back(std::stod(text));
+    Frame read;
+    read.add("x", values);
+    return host::as_typed({.type = Data::Type::text, .texts = texts}, read[0],
+                          std::vector<bool>(texts.size()), false)
+        .type;
+  };
+  EXPECT_EQ(type_of({"1152921504606846977", "-3"}), Data::Type::int64);
+  EXPECT_EQ(type_of({"1.50", "2", "0.10000000000000001", "3e-7"}), Data::Type::float64);
+  for (const Texts& texts : std::vector<Texts>{
+           {"007"}, {"250.1", "250.10"}, {"1152921504606846977.0"}, {"1234567890123456.78"}}) {
+    EXPECT_EQ(type_of(texts), Data::Type::text) << texts[0];
+  }
 }
 
 TEST_F(ReleasedCells, APrivateReleaseKeepsTheKindsThatTheSpecDeclares) {

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <unordered_map>
 
 #include "data/columns.hpp"
 #include "tables/array.hpp"
+#include "tables/cell.hpp"
 #include "tables/dates.hpp"
 #include "tables/numbers.hpp"
 #include "tables/unicode.hpp"
@@ -92,7 +94,7 @@ std::string clock_text(double days) {
 }
 
 // The numbers in a range such as "(-3225, -3000]" or "> 19000" are days.
-std::string dated_label(std::string_view label, bool whole_days) {
+std::string dated_label(std::string_view label, const ColumnKind& kind) {
   const std::size_t first = label.find_first_not_of("(<=> ");
   if (first == 0 || first == std::string_view::npos) return std::string(label);
   std::string text(label.substr(0, first));
@@ -101,8 +103,9 @@ std::string dated_label(std::string_view label, bool whole_days) {
     const std::size_t next = std::min(label.find_first_not_of(", ]", end), label.size());
     const std::optional<double> days = as_number(label.substr(start, end - start));
     if (!days) return std::string(label);
-    text.append(moment_text(whole_days ? std::floor(*days) : *days))
-        .append(label.substr(end, next - end));
+    text += kind.is == Is::time_of_day ? clock_text(*days)
+                                       : moment_text(kind.whole_days ? std::floor(*days) : *days);
+    text += label.substr(end, next - end);
     start = next;
   }
   return text;
@@ -113,7 +116,7 @@ Data::Column typed_cells(const ColumnView& column, const std::vector<bool>& gaps
   if (column.categorical()) {
     std::vector<std::string> levels = column.levels();
     for (std::string& level : levels) {
-      if (kind.is == Is::moment) level = dated_label(level, kind.whole_days);
+      if (kind.is == Is::moment || kind.is == Is::time_of_day) level = dated_label(level, kind);
     }
     return filled(kind.shape.has_texts() ? kind.shape : Data::Column{.type = Type::category}, gaps,
                   [&](Data::Column& cells, std::size_t row) {
@@ -168,15 +171,16 @@ Data::Column with_decimals(Data::Column cells, std::optional<int> exponent) {
   return texts;
 }
 
-// Unlike 007, +1 or an id of 20 digits.
+// Whether a double gives it back: unlike 007, +1 or an id of 20 digits.
 bool is_ordinary_number(std::string_view text, double value) {
-  constexpr std::ptrdiff_t most_digits = 17;
   const std::string_view size = text.substr(text.starts_with('-') ? 1 : 0);
   const bool padded = size.size() > 1 && size[0] == '0' && tables::is_digit(size[1]);
-  const bool whole = std::ranges::all_of(size, tables::is_digit);
-  return !padded && !text.starts_with('+') && (!whole || std::ssize(size) < most_digits - 1) &&
-         (tables::parse_plain_number(text, '.') == value ||
-          tables::parse_plain_number(text, ',') == value);
+  std::string plain(text);
+  std::ranges::replace(plain, ',', '.');
+  if (padded || text.starts_with('+') || tables::parse_plain_number(plain, '.') != value)
+    return false;
+  return plain == fmt::format("{:.17g}", value) ||
+         tables::Key::typed(plain, {}) == tables::Key::typed(exact_text(value), {});
 }
 
 // No spreadsheet runs a number such as -5% or -1,5, or a dash.
@@ -212,6 +216,7 @@ Data::Column as_typed(Data::Column cells, const ColumnView& values, const std::v
     return filled({.name = cells.name, .type = type, .storage = cells.storage}, gaps, append);
   };
   std::int64_t whole = 0;
+  std::unordered_map<double, std::string_view> spelled;
   const auto spells_whole = [&](std::size_t row) {
     return parses(text(row), whole) && std::to_string(whole) == text(row);
   };
@@ -222,7 +227,9 @@ Data::Column as_typed(Data::Column cells, const ColumnView& values, const std::v
     });
   }
   if (!values.categorical() && !is_time && all_known(gaps, [&](std::size_t row) {
-        return is_ordinary_number(text(row), values[row]);
+        // Codes such as 250.1 and 250.10 would merge.
+        return is_ordinary_number(text(row), values[row]) &&
+               spelled.try_emplace(values[row], text(row)).first->second == text(row);
       })) {
     return as(Type::float64, [&](Data::Column& column, std::size_t row) {
       column.numbers.push_back(values[row]);

@@ -121,7 +121,10 @@ std::vector<DeclaredColumn> declare_columns(const std::vector<std::string>& name
     } else if (const auto ends = bounds.find(name); ends != bounds.end()) {
       column.declared = true;
       const std::vector<Value>& items = ends->second.items();
-      if (items.size() == 2) column.fill = std::midpoint(items[0].real(), items[1].real());
+      if (items.size() == 2) {
+        column.fill = std::midpoint(items[0].real(), items[1].real());
+        column.within_a_day = items[0].real() >= 0 && items[1].real() <= 1;
+      }
     }
     if (column.type == ColumnType::integer) column.fill = std::round(column.fill);
     columns.push_back(std::move(column));

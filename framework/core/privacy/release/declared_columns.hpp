@@ -15,6 +15,7 @@ struct DeclaredColumn {
   double fill = 0;                        // stands for a cell that is no number
   std::vector<std::string> categories{};  // any other cell gets one more level
   bool is_time = false;
+  bool within_a_day = false;  // by its bounds, as a time of day is
 };
 
 // The columns that a mechanism's settings speak of.

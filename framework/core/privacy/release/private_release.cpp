@@ -180,7 +180,10 @@ class PrivateReleaser {
     for (const DeclaredColumn& column : columns_) {
       const auto place = release.view().find(column.name);
       if (!place || release[*place].categorical()) continue;
-      if (column.is_time) kinds[*place].is = ColumnKind::Is::moment;
+      if (column.is_time) {
+        kinds[*place].is =
+            column.within_a_day ? ColumnKind::Is::time_of_day : ColumnKind::Is::moment;
+      }
       if (column.type != ColumnType::integer) continue;
       kinds[*place].is = ColumnKind::Is::whole;
       if (release[*place].type() == ColumnType::continuous) result_.rounding[*place] = 0;

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "data/columns.hpp"
+#include "tables/unicode.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -108,7 +109,9 @@ ColumnKind TableCells::kind_of(const std::string& name, FrameView data) const {
   for (std::size_t row = 0; row < gaps.size(); ++row) {
     if (gaps[row]) spelled.insert(cells.texts[origins_[row]]);
   }
-  if (spelled.size() == 1) kind.gap = *spelled.begin();
+  // Noise may well give a number such as -1, which must then not pass for a gap.
+  if (spelled.size() == 1 && std::ranges::none_of(*spelled.begin(), &tables::is_digit))
+    kind.gap = *spelled.begin();
   return kind;
 }
 
