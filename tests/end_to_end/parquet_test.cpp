@@ -114,6 +114,8 @@ TEST_F(ParquetCommands, AnExportHasTheNamesAndValuesOfTheCsvWithTheirTypes) {
   EXPECT_EQ(folder.leaklab({"export", "r.h5", "--format", "parquet", "--out", "r.h5"}).status, 2);
   ASSERT_EQ(folder.leaklab({"export", "r.h5", "--format", "parquet", "--out", "r.parquet"}).status,
             0);
+  EXPECT_EQ(folder.leaklab({"export", "r.h5", "--out", "r.XLSX"}).status, 2);
+  EXPECT_FALSE(std::filesystem::exists(folder.path("r.XLSX")));
   ASSERT_EQ(folder.leaklab({"export", "r.h5", "--out", "r.csv"}).status, 0);
   EXPECT_EQ(folder.read("r.csv"), folder.leaklab({"export", "r.h5"}).out);
 

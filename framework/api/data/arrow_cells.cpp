@@ -74,6 +74,7 @@ Data::Column flat_column(const ArrowSchema& field, const std::string& name) {
   const ArrowType type = arrow_type(values.format);
   Data::Column column{.name = name, .type = type.type, .ticks_a_day = type.ticks_a_day};
   column.storage = {.format = values.format, .nullable = is_nullable(field)};
+  if (type.form == ArrowType::Form::hex) column.type = Data::Type::category;  // 12e3 is no number
   if (field.dictionary == nullptr) return column;
   if (values.dictionary != nullptr) return {name, Data::Type::foreign};
   if (column.has_texts()) column.type = Data::Type::category;
@@ -258,6 +259,7 @@ std::string_view ArrowCells::text(std::int64_t slot) {
     return letters(2, start, count_at(items, slot + 1, type_.bytes) - start);
   }
   if (type_.form == ArrowType::Form::boolean) return bit_at(items, slot) ? "true" : "false";
+  if (type_.form == ArrowType::Form::hex) return spelled_ = hex_text(type_, item(slot));
   if (type_.is_scaled()) return spelled_ = scaled_text(type_, item(slot));
   // A view is four words: a length, then a short text itself, or a prefix, a buffer and an offset.
   const char* view = item(slot);

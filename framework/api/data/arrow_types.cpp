@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <cstring>
 
@@ -137,6 +138,9 @@ std::string seconds_of_clock(std::string_view clock) {
 
 ArrowType arrow_type(std::string_view format) {
   if (format.starts_with("d:")) return decimal_type(format.substr(2));
+  if (std::uint16_t bytes = 0; format.starts_with("w:") && parses(format.substr(2), bytes)) {
+    return bytes == 0 ? ArrowType() : ArrowType{Data::Type::text, Form::hex, bytes};
+  }
   for (const KnownFormat& known : known_formats) {
     if (format.starts_with(known.start)) return known.is;
   }
@@ -158,6 +162,24 @@ double from_half(std::uint64_t bits) {
   double size = std::ldexp(fraction + (exponent == 0 ? 0 : 1024), std::max(exponent, 1) - 25);
   if (exponent == 0x1F) size = fraction == 0 ? HUGE_VAL : unknown;
   return (bits >> 15) != 0 ? -size : size;
+}
+
+std::string hex_text(const ArrowType& type, const char* item) {
+  std::string text;
+  for (const char byte : std::span(item, type.bytes)) {
+    fmt::format_to(std::back_inserter(text), "{:02x}", static_cast<unsigned char>(byte));
+  }
+  return text;
+}
+
+bool put_hex(const ArrowType& type, std::string_view text, char* item) {
+  if (text.size() != 2 * type.bytes) return false;
+  for (std::size_t i = 0; i < type.bytes; ++i) {
+    unsigned byte = 0;
+    std::from_chars(text.data() + (2 * i), text.data() + (2 * i) + 2, byte, 16);
+    item[i] = static_cast<char>(byte);
+  }
+  return hex_text(type, item) == text;
 }
 
 std::string scaled_text(const ArrowType& type, const char* item) {

@@ -14,8 +14,18 @@ static_assert(std::endian::native == std::endian::little, "the low bytes are tak
 
 struct ArrowType {
   // The last three count in units of 10^-scale, and are held as exact texts. A duration is in
-  // seconds.
-  enum class Form : std::uint8_t { number, letters, view, boolean, none, decimal, duration, clock };
+  // seconds. Bytes of a fixed size are held as `hex` digits.
+  enum class Form : std::uint8_t {
+    number,
+    letters,
+    view,
+    boolean,
+    none,
+    hex,
+    decimal,
+    duration,
+    clock
+  };
 
   Data::Type type = Data::Type::foreign;
   Form form = Form::none;
@@ -25,6 +35,7 @@ struct ArrowType {
   std::size_t precision = SIZE_MAX;  // in digits
 
   bool is_scaled() const { return form >= Form::decimal; }
+  bool is_spelled() const { return form >= Form::hex; }  // its texts are not in the array
 };
 
 ArrowType arrow_type(std::string_view format);
@@ -37,6 +48,10 @@ double from_half(std::uint64_t bits);
 // A value of a scaled type as 12.50 or 14:30:00.5, and back. False if the text does not fit.
 std::string scaled_text(const ArrowType& type, const char* item);
 bool put_scaled(const ArrowType& type, std::string_view text, char* item);
+
+// The same for bytes of a fixed size, as 00ff1a.
+std::string hex_text(const ArrowType& type, const char* item);
+bool put_hex(const ArrowType& type, std::string_view text, char* item);
 
 struct ReleaseArrow {
   template <class Struct>

@@ -74,6 +74,7 @@ bool put_cell(const Data::Column& column, std::size_t row, const ArrowType& type
   }
   if (!column.has_texts()) return false;
   const std::string& text = column.texts[row];
+  if (type.form == ArrowType::Form::hex) return put_hex(type, text, &items[row * type.bytes]);
   if (type.form == ArrowType::Form::letters) {
     letters.insert(letters.end(), text.begin(), text.end());
     return type.bytes == 8 || letters.size() <= INT32_MAX;

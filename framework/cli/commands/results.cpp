@@ -1,4 +1,5 @@
 // The commands on result files.
+#include <cctype>
 #include <sstream>
 
 #include "shell/shell.hpp"
@@ -10,6 +11,21 @@ Results load(const Words& files, const Session& session, Shell& shell) {
   Results results = session.load_side_by_side(files);
   if (results.cells.empty()) shell.say("warning: the results hold no finished cell");
   return results;
+}
+
+// Refuses a name that promises a format which is not written.
+std::string export_format_of(const std::filesystem::path& out) {
+  std::string ending = out.extension().string();
+  for (char& letter : ending)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  for (const char* other : {".xlsx", ".xlsm", ".xls", ".ods", ".feather", ".arrow", ".arrows",
+                            ".jsonl", ".ndjson", ".npy", ".npz", ".h5", ".hdf5", ".gz", ".zip"}) {
+    if (ending != other) continue;
+    throw BadInput("cannot write " + out.string() +
+                   ": an export is CSV, JSON or Parquet; end --out in .csv, .json or .parquet");
+  }
+  if (ending == ".parquet" || ending == ".pq") return "parquet";
+  return ending == ".json" ? "json" : "csv";
 }
 
 }  // namespace
@@ -89,10 +105,7 @@ int export_results(Shell& shell) {
                "The format; by the ending of --out, or else csv");
   shell.value("out", "FILE", out, "The file to write, which Parquet needs; stdout by default");
   if (!shell.parse()) return exit_done;
-  if (format.empty()) {
-    const std::string ending = out ? out->extension().string() : "";
-    format = ending == ".parquet" || ending == ".json" ? ending.substr(1) : "csv";
-  }
+  if (format.empty()) format = out ? export_format_of(*out) : "csv";
   if (format == "parquet" && !out) throw BadInput("--format parquet needs --out FILE");
 
   const Session session = shell.session();

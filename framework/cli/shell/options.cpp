@@ -198,6 +198,8 @@ void Options::table_flags(Settings& reading, bool typed) {
   setting("dates", "ORDER", "The order in a date like 01/02/2024: dmy or mdy");
   setting("dataset", "NAME", "The dataset or group to read in an HDF5 file");
   setting("sheet", "NAME", "The sheet to read in a workbook");
+  setting("read-as", "FORMAT",
+          "The file's format: csv, jsonl, parquet, feather, xlsx, npy or hdf5");
   setting("comment", "CHAR", "Ignore the lines that start with this character");
   parsed("na", "TEXT", "A text or number that stands for a missing value; may be repeated",
          [&reading](const std::string& text) {

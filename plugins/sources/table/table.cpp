@@ -171,6 +171,8 @@ class Table {
     parameters.add("dates", words_["dates"], "The order in a date like 01/02/2024: dmy or mdy");
     parameters.add("dataset", words_["dataset"], "The dataset or group to read in an HDF5 file");
     parameters.add("sheet", words_["sheet"], "The sheet to read in a workbook");
+    parameters.add("read_as", words_["read_as"],
+                   "The file's format: csv, jsonl, parquet, feather, xlsx, npy or hdf5");
     parameters.add("comment", words_["comment"], "Ignore the lines that start with this character");
     parameters.add("na", na_, "Texts or numbers that stand for a missing value");
   }

@@ -233,6 +233,48 @@ TEST_F(ArrowFiles, ATableThatIsTooLargeIsRefusedBeforeItIsRead) {
                        "over the limit"));
 }
 
+TEST_F(ArrowFiles, NoValueDecidesWhetherAFileIsRead) {
+  const std::string file = fixture("files/odd.feather");
+  EXPECT_TRUE(private_rows(file, {{"word", "coded", "price", "listed.1", "day"}}) ==
+              keys_of({{"a", "a", "1", "1", "1970-01-01"},
+                       {"Köln", "Köln", "99999", "99999", "1970-01-02 00:00:00.001"}}));
+  EXPECT_EQ(private_rows(file, {{"clock"}}).size(), 2U);
+}
+
+TEST_F(ArrowFiles, BytesOfAFixedSizeAreHexadecimalAndAreWrittenBack) {
+  EXPECT_EQ(shown(fixture("files/odd.feather"), {"uuid"}),
+            "uuid(c) 000102030405060708090a0b0c0d0e0f ?");
+  Data::Column column = stored_as("w:2", {"12e3", "00ff", "", "12e3", "00ff"});
+  EXPECT_TRUE(contains(tables::parquet_file({column}, ""), std::string("\x12\xE3\0\xFF", 4)));
+  EXPECT_EQ(shown(saved({column})), "a(c) 12e3 00ff ? 12e3 00ff");
+  EXPECT_EQ(columns_in(saved({column})).at(0).storage.format, "w:2");
+  column.texts[0] = "rest";
+  EXPECT_EQ(columns_in(saved({column})).at(0).storage.format, "U");
+}
+
+TEST_F(ArrowFiles, ATextThatIsTakenForAGapGetsAWarning) {
+  const std::string file = saved({stored_as("u", {"DE", "NA", "", "?"})});
+  EXPECT_EQ(shown(file, {}, {{"na", "NA"}}), "a(c) DE ? ? ?");
+  EXPECT_TRUE(quiet());
+  EXPECT_EQ(shown(file), "a(c) DE ? ? ?");
+  ASSERT_EQ(lab.recorder().warnings.size(), 1U);
+  EXPECT_TRUE(contains(lab.recorder().warnings[0], "\"NA\" is a text and no null"));
+}
+
+TEST_F(ArrowFiles, AChoiceOfLinesIsNeverIgnoredInSilence) {
+  const Data memory = Data().add("a", std::vector{1.5, 2.5});
+  const std::string file = saved(memory.columns());
+  for (const char* key : {"skip", "first_line", "last_line"}) {
+    EXPECT_TRUE(is_error(shown(file, {}, {{key, 1}}), {"has no lines", key}));
+    lab.recorder().warnings.clear();
+    EXPECT_EQ(shown(memory, {}, {{key, 1}}), "a 1.5 2.5");
+    EXPECT_TRUE(contains(lab.recorder().warnings.at(0), key));
+  }
+  EXPECT_THROW(private_rows(file, {{"a"}, {.skip = 1}}), BadInput);
+  EXPECT_TRUE(
+      contains(tables::RowStream(file, {{"a"}, {.comment = '#'}}).warnings().at(0), "no effect"));
+}
+
 TEST_F(ArrowFiles, DamageIsAnErrorInWhichAGuardedFileIsNotQuoted) {
   Random random(3);
   for (const std::string& name : three_formats) {

@@ -39,8 +39,7 @@ TEST_F(JsonLines, WhatIsNestedOrRaggedIsAnErrorOnlyOnceItIsUsed) {
 }
 
 TEST_F(JsonLines, ALineThatIsNoObjectIsNamed) {
-  for (const char* line :
-       {"{\"a\":", "[1]", "7", "null", "{\"a\":1}{\"a\":2}", "{\"a\":\"\xE9\"}"}) {
+  for (const char* line : {"{\"a\":", "[1]", "7", "null", "{\"a\":1}{\"a\":2}"}) {
     EXPECT_TRUE(is_error(shown(file("{\"a\":1}\n\n" + std::string(line))), {"t.jsonl:3:"})) << line;
   }
   EXPECT_TRUE(is_error(shown(file("{\"a\":Infinity}")), {"not a finite"}));
@@ -49,7 +48,7 @@ TEST_F(JsonLines, ALineThatIsNoObjectIsNamed) {
 
 TEST_F(JsonLines, NoLineChangesHowThePrivateReaderTakesAnother) {
   const Texts usual = {R"({"id":1000000000000000001,"pay":20.125,"v":[1,2]})",
-                       R"({"pay":"7","ID":1000000000000000002})"};
+                       R"({"pay":"7","id":1000000000000000002})"};
   const tables::StreamOptions options{{"id", "pay", "v.2"}};
   const KeyRows rows = private_rows(file(usual[0] + '\n' + usual[1]), options);
   ASSERT_TRUE(rows ==
@@ -57,7 +56,7 @@ TEST_F(JsonLines, NoLineChangesHowThePrivateReaderTakesAnother) {
   for (const std::string& line :
        Texts{R"({"pay":"forty","v":3})", R"({"pay":{"a":1},"v":[1,2,3],"new":1})",
              R"({"pay":1e999})", R"({"id":1,"id":2})", R"({"pay":"open)", "{", "\"", "[]", "",
-             "\x1F\x8B\x08", "PAR1\x15", "\xFF\xFE", std::string("\0{", 2),
+             "\x1F\x8B\x08", "PAR1\x15", "\xFF", std::string("\0{", 2),
              "{\"v\":" + std::string(100'000, '['), std::string(tables::max_row_bytes + 1, 'x')}) {
     for (std::size_t place = 0; place <= usual.size(); place += line.size() > 1000 ? 9 : 1) {
       Texts lines = usual;
@@ -77,7 +76,42 @@ TEST_F(JsonLines, ThePrivateReaderTakesNoNameOrFormatFromARow) {
   };
   EXPECT_TRUE(
       contains(refusal(file("{\"a\":1}"), {.columns = {"a"}, .others = true}), "name each"));
-  EXPECT_TRUE(contains(refusal(folder.write("t.txt", "{\"a\":1}"), {{"a"}}), ".jsonl"));
+  for (const char* first : {"{\"a\":1}", "{}", " { \"a\": 1}"}) {
+    const std::string unnamed = folder.write("t.txt", first + std::string("\n{\"a\":2}"));
+    EXPECT_TRUE(contains(refusal(unnamed, {}), "read_as")) << first;
+    EXPECT_EQ(private_rows(unnamed, {{"a"}, {.read_as = "jsonl"}}).size(), 2U);
+  }
+  EXPECT_TRUE(contains(refusal(file("[\n  {\"a\": 1}\n]"), {}), "JSON array"));
+}
+
+TEST_F(JsonLines, NoKeyStandsInForAnother) {
+  const std::string lines = file("{\"t\":1,\"T\":20}\n{\"T\":30}\n{\"t\":2,\"t \":40}\n");
+  EXPECT_TRUE(private_rows(lines, {{"t", "T"}}) == keys_of({{"1", "20"}, {"", "30"}, {"2", ""}}));
+  EXPECT_TRUE(private_rows(lines, {{"t"}}) == keys_of({{"1"}, {""}, {"2"}}));
+}
+
+TEST_F(JsonLines, BothReadersTakeWindows1252AndMarkedUtf16) {
+  const auto expect_read = [&](const std::string& bytes) {
+    EXPECT_EQ(shown(file(bytes), {"n", "a"}), "n(i) 4 | a(c) Köln");
+    EXPECT_TRUE(private_rows(file(bytes), {{"n", "a"}}) == keys_of({{"4", "Köln"}}));
+  };
+  for (const bool big : {false, true})
+    expect_read(utf16(u"\uFEFF{\"a\":\"Köln\",\"n\":4}\r\n", big));
+  EXPECT_TRUE(quiet());
+  expect_read("{\"a\":\"K\xF6ln\",\"n\":4}");
+  EXPECT_TRUE(contains(lab.recorder().warnings.at(0), "Windows-1252"));
+  expect_read("{\"a\":\"Köln\",\"b\":\"\xE9\",\"n\":4}");
+}
+
+TEST_F(JsonLines, LinesAreChosenAsInCsv) {
+  const std::string lines = file("{\"a\":1}\n\n{\"a\":3}\n{\"a\":4}\n{\"a\":");
+  EXPECT_TRUE(is_error(shown(lines), {"t.jsonl:5:", "last_line = 4"}));
+  EXPECT_EQ(shown(lines, {}, {{"last_line", 4}}), "a(i) 1 3 4");
+  EXPECT_EQ(shown(lines, {}, {{"first_line", 3}, {"last_line", 3}}), "a(i) 3");
+  EXPECT_EQ(shown(lines, {}, {{"skip", 3}, {"last_line", 4}}), "a(i) 4");
+  EXPECT_TRUE(private_rows(lines, {{"a"}, {.skip = 2}}) == keys_of({{"3"}, {"4"}, {""}}));
+  const tables::StreamOptions released{{"a"}, {.first_line = 2, .last_line = 3}, false, true};
+  EXPECT_TRUE(private_rows(lines, released) == keys_of({{"3"}}));
 }
 
 }  // namespace

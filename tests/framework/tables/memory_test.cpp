@@ -255,7 +255,7 @@ TEST_F(Arrow, DatesAndTimestampsAreDaysAndExactKeys) {
 
 TEST_F(Arrow, AForeignTypeIsAnErrorOnlyOnceItsColumnIsUsed) {
   const Data data = imported(batch(
-      {&field("price", "w:16", 1, {"", std::string(16, '1')}), &field("a", "c", 1, {"", "\x07"})},
+      {&field("price", "tin", 1, {"", std::string(16, '1')}), &field("a", "c", 1, {"", "\x07"})},
       1));
   EXPECT_EQ(shown(data, {{"columns", names({"a"})}}), "a(i) 7");
   EXPECT_TRUE(is_error(shown(data), {"\"price\"", "Arrow type"}));

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "any_table.hpp"
+#include "tables/stream_preview.hpp"
 
 namespace leaklab::test {
 namespace {
@@ -120,6 +121,36 @@ TEST_F(Workbooks, DamageIsAnError) {
     EXPECT_TRUE(is_error(shown(folder.write("t.xlsx", bytes)), {"t.xlsx: ", "damaged"}));
   }
   EXPECT_TRUE(is_error(shown(folder.write("t.npz", zipped({{"a.npy", "x"}}))), {"zip archive"}));
+}
+
+TEST_F(Workbooks, AReleaseCountsEveryRowUpToTheLastThatIsRecorded) {
+  const auto full = [](int number) {
+    return fmt::format("<row r='{}'><c><v>7</v></c></row>", number);
+  };
+  for (const Texts& header : {Texts{"a"}, Texts{"a", "b"}}) {
+    const auto rows = [&](const std::string& below) {
+      return private_rows(file(row_of(header) + below), {.columns = {"a"}, .every_row = true});
+    };
+    for (const std::string& blank :
+         {row_of({}), row_of({"<c/>"}), row_of({" "}), Texts::value_type()}) {
+      EXPECT_TRUE(rows(blank + full(3)) == keys_of({{""}, {"7"}})) << blank;
+      EXPECT_EQ(rows(full(2) + blank).size(), blank.empty() ? 1U : 2U) << blank;
+    }
+  }
+}
+
+TEST_F(Workbooks, ADryRunTakesNoRowForTheHeader) {
+  const auto header_line = [&](const std::string& rows, const char* name, std::size_t skip) {
+    return tables::preview_stream(file(rows), {{name}, {.skip = skip}}).reading.header_line;
+  };
+  const std::string narrow = row_of({"name"}) + row_of({"Ann"}) + row_of({"Bob"});
+  const std::string ragged =
+      row_of({"name", "ill"}) + row_of({"Ann", "flu"}) + row_of({"Bob", "cold", "a note"});
+  for (const std::string& rows : {narrow, ragged}) {
+    EXPECT_EQ(header_line(rows, "name", 0), 1U);
+    EXPECT_THROW(header_line(rows, "Bob", 2), BadInput);
+  }
+  EXPECT_EQ(header_line(row_of({"A title"}) + row_of({}) + ragged, "name", 2), 3U);
 }
 
 TEST_F(Workbooks, NoRowChangesHowThePrivateReaderTakesAnother) {

@@ -56,6 +56,7 @@ class ArrowFileArray : public Array {
   ArrowFileArray(ByteInput& bytes, const Format& format, bool is_parquet)
       : bytes_(&bytes), decimal_(format.decimal) {
     kind = is_parquet ? "Parquet" : "Feather";
+    has_nulls = true;
     header.where = bytes.label();
     const ArrowModule& module = arrow_module(header.where);
     const int descriptor = bytes.whole_file().release();

@@ -83,7 +83,8 @@ void BulkLoader::add_texts(host::ArrowCells& cells, ColumnReader& reader, std::s
     return slot < 0 ? std::string_view() : trimmed(cells.text(slot));
   };
   const bool is_boolean = cells.type().form == host::ArrowType::Form::boolean;
-  const bool few = cells.coded() && !cells.type().is_scaled() && cells.slot_count() <= cells.size();
+  const bool few =
+      cells.coded() && !cells.type().is_spelled() && cells.slot_count() <= cells.size();
   if (!is_boolean && !few) {
     for (std::size_t row = 0; row < cells.size(); ++row) {
       reader.add_text(text_at(cells.slot(row)), first + row + 1);

@@ -13,15 +13,56 @@
 namespace leaklab::tables {
 namespace {
 
+// A guarded file is not searched for its encoding. But no object starts with a byte-order mark, so
+// one is the file's and not a person's.
+std::optional<std::string> json_encoding(ByteInput& bytes, const Format& format) {
+  using namespace std::string_view_literals;
+  for (const auto& [mark, encoding] : {std::pair{"\xFF\xFE\0\0"sv, "UTF-32LE"},
+                                       {"\0\0\xFE\xFF"sv, "UTF-32BE"},
+                                       {"\xFF\xFE"sv, "UTF-16LE"},
+                                       {"\xFE\xFF"sv, "UTF-16BE"}}) {
+    if (!format.encoding && bytes.peek(4).starts_with(mark)) return encoding;
+  }
+  return format.encoding;
+}
+
+// Nor does an object start as an array of objects does.
+bool starts_json_array(TextInput& input) {
+  constexpr std::size_t enough = 256;
+  input.extend_to(enough);
+  std::string start(input.window().substr(0, enough));
+  std::erase_if(start, [](char letter) { return letter >= '\0' && letter <= ' '; });
+  return start.starts_with("[{") || start.starts_with("\uFEFF[{");
+}
+
+// Text by text, as the cells of a CSV file are, so that an id reads alike in every row.
+std::string with_texts_in_utf8(std::string_view line) {
+  std::string converted;
+  while (!line.empty()) {
+    const std::size_t length = std::min(line.find('"'), line.size() - 1) + 1;
+    converted += to_utf8(line.substr(0, length));
+    line.remove_prefix(length);
+  }
+  return converted;
+}
+
 class JsonLines {
  public:
   JsonLines(ByteInput& bytes, const Format& format)
-      : input_(bytes, format.encoding),
+      : input_(bytes, json_encoding(bytes, format)),
         decimal_(format.decimal.value_or('.')),
-        guarded_(bytes.guarded()) {}
+        guarded_(bytes.guarded()),
+        last_line_(format.last_line.value_or(SIZE_MAX)),
+        line_(std::max(format.skip.value_or(0),
+                       std::max<std::size_t>(format.first_line.value_or(1), 1) - 1)) {
+    need(line_ > 0 || !starts_json_array(input_),
+         "{}: it is a JSON array; save it as JSON lines, with one object on each line",
+         input_.label());
+    skip_lines(input_, line_);
+  }
 
   bool next() {
-    while (!at_end(input_)) {
+    while (line_ < last_line_ && !at_end(input_)) {
       pass_record(input_, record_, peek_record(input_, Splitter(no_delimiter, false), record_));
       ++line_;
       const std::string_view text = record_.text;
@@ -34,21 +75,33 @@ class JsonLines {
 
   // A guarded line that is no object has none.
   std::vector<JsonMember>& members() {
-    if (parse_json_line(record_.text, decimal_, members_) || guarded_) return members_;
+    if (parse_json_line(record_.text, decimal_, members_)) return members_;
+    if (!is_utf8(record_.text) &&
+        parse_json_line(with_texts_in_utf8(record_.text), decimal_, members_)) {
+      if (converted_line_ == 0) converted_line_ = line_;
+      return members_;
+    }
+    if (guarded_) return members_;
     if (record_.flaw == Flaw::too_long) refuse_flaw(record_, input_.label(), line_);
     throw BadInput(fmt::format(
-        "{}:{}: the line is not one JSON object in UTF-8; JSON lines have a whole row on each line",
-        input_.label(), line_));
+        "{}:{}: the line is not one JSON object; JSON lines have a whole row on each line{}",
+        input_.label(), line_,
+        line_ > 1 && at_end(input_)
+            ? ". If the file is cut short, set " + setting("last_line", std::to_string(line_ - 1))
+            : ""));
   }
 
   std::size_t line() const { return line_; }
+  std::size_t converted_line() const { return converted_line_; }  // the first that was not UTF-8
 
  private:
   TextInput input_;
   char decimal_;
   bool guarded_;
+  std::size_t last_line_;
+  std::size_t line_;
+  std::size_t converted_line_ = 0;
   Record record_;
-  std::size_t line_ = 0;
   std::vector<JsonMember> members_;
 };
 
@@ -105,9 +158,12 @@ class JsonArray : public Array {
     }
     for (std::size_t row = 0; row < count && !columns.empty(); ++row) {
       need(lines_->next(), "{}: it was changed while it was read", header.where);
-      const auto put = [&](const std::string& name, const std::string& text) {
-        const auto [begin, end] = wanted.equal_range(matched(name));
-        for (auto found = begin; found != end; ++found) blocks[found->second].texts[row] = text;
+      const auto put = [&](const std::string& key, const std::string& text) {
+        const auto [begin, end] = wanted.equal_range(matched(key));
+        for (auto found = begin; found != end; ++found) {
+          Block& block = blocks[found->second];
+          if (key == block.name || block.texts[row].empty()) block.texts[row] = text;
+        }
       };
       for (const JsonMember& member : lines_->members()) {
         if (member.is == JsonMember::Is::single) put(member.key, member.cells.front());
@@ -121,7 +177,8 @@ class JsonArray : public Array {
   }
 
  private:
-  std::string matched(const std::string& name) const { return guarded_ ? folded(name) : name; }
+  // Letter case counts: a row by itself cannot tell whether T is t, or another column.
+  std::string matched(const std::string& name) const { return guarded_ ? name_of(name) : name; }
 
   void add(Block shape, std::size_t odd_line) {
     name_column(shape);
@@ -146,6 +203,9 @@ class JsonArray : public Array {
       }
       need(keys.size() <= max_columns, "{}: it has more than the limit of {} columns", header.where,
            max_columns);
+    }
+    if (const std::size_t line = survey.converted_line(); line > 0) {
+      warnings.push_back(fmt::format("{}:{}: {}", header.where, line, not_utf8()));
     }
     for (const JsonKey& key : keys) {
       const std::size_t parts = key.odd_line == 0 ? key.parts : 0;

@@ -42,8 +42,10 @@ class Array {
   Header header;
   std::size_t rows = 0;
   std::size_t row_bytes = 0;
-  bool is_text = false;       // every cell, whatever it holds
-  bool has_own_names = true;  // or else just those that were asked for
+  bool is_text = false;               // every cell, whatever it holds
+  bool has_own_names = true;          // or else just those that were asked for
+  bool has_nulls = false;             // its format has them, so a text like NA need not be a gap
+  std::vector<std::string> warnings;  // of a guarded file, only about the settings
 
  protected:
   // Adds it to the header.
@@ -68,7 +70,7 @@ struct OpenTable {
   Format format;                     // as stated, and for a sheet that of its text
   std::unique_ptr<ByteInput> bytes;  // of a file
   std::unique_ptr<Array> array;
-  bool is_sheet = false;  // its text has a line for each row, and no malformed one
+  std::vector<std::string> rules;  // of its format under the private reader, which may surprise
 };
 
 // Stands for a line break in the text of a sheet. To `tidy` it is one.

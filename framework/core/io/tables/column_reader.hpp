@@ -26,6 +26,7 @@ struct ColumnRules {
   bool has_lines = true;  // or else rows, as an array has
   char delimiter = ',';
   std::optional<char> evident_decimal{};
+  bool has_nulls = false;  // as Array has
 };
 
 class ColumnReader {

@@ -85,6 +85,12 @@ Column ColumnReader::as_categories(const Context& context) {
       name = tidied.emplace_back(tidy(name));
     }
     const bool missing = is_missing(name) || (format.na.has_values() && is_na(name, format));
+    if (rules_->has_nulls && is_missing(name) && !name.empty() && name != missing_level) {
+      context.warn(fmt::format(
+          "{} is a text and no null, but is taken for a gap, as in CSV. If it is a value, give it "
+          "another name in the file; if it is a gap, set {}",
+          where_is(code), setting("na", name)));
+    }
     names[code] = missing ? missing_level : name;
   }
   const std::vector<std::uint32_t> order = level_order(names);

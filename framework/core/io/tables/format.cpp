@@ -107,6 +107,11 @@ Format format_from(const Value& settings) {
       settings, "dates", {{"dmy", DateOrder::day_first}, {"mdy", DateOrder::month_first}});
   format.dataset = text_of(settings, "dataset");
   format.sheet = text_of(settings, "sheet");
+  Choices<std::string> kinds;
+  for (const char* kind : {"csv", "jsonl", "parquet", "feather", "xlsx", "npy", "hdf5"}) {
+    kinds.emplace_back(kind, kind);
+  }
+  format.read_as = choice_of(settings, "read_as", kinds);
   format.comment = comment_of(settings);
   need(!format.comment || format.comment != format.delimiter, "comment cannot be the delimiter");
   if (const Value* na = settings.find("na")) format.na = na_of(*na);

@@ -40,6 +40,8 @@ struct Format {
   std::optional<std::string> sheet{};
   std::optional<char> comment{};  // starts a line that is no part of the table
   Na na{};
+  std::optional<std::string> read_as{};  // the ending that stands for the file's own: "jsonl"
+  bool of_sheet = false;  // no setting: the text has a line for each row, and no malformed one
 };
 
 // Whether a cell is one of the user's `na`, judged by itself. With no `decimal`, 1.234 has a

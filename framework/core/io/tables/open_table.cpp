@@ -1,4 +1,6 @@
 // Tells what kind of file a table is, by its name or its first bytes.
+#include <fmt/format.h>
+
 #include <array>
 #include <fstream>
 
@@ -62,7 +64,6 @@ constexpr auto foreign_files = std::to_array<Foreign>({
     {"FEA1\0"sv, "a file of Feather's first version; save it as version 2"},
     {"PARE\x15", "an encrypted Parquet file; save it unencrypted"},
     {"[{\"", "a JSON array; save it as JSON lines, with one object on each line"},
-    {"{\"", "JSON lines, which the private reader knows only by a name that ends in .jsonl"},
     {"BZh91AY", "packed with bzip2; unpack it, or use gzip"},
     {"\xFD"
      "7zXZ",
@@ -99,21 +100,36 @@ bool is_hdf5_after_user_block(const ByteInput& bytes) {
   return has_user_block(bytes) && (kind_by_name(name) == FileKind::hdf5 || opens_as_hdf5(bytes));
 }
 
+// Any object does, so that no key or value has a say.
 bool starts_json_object(std::string_view start) {
   if (start.starts_with("\uFEFF")) start.remove_prefix(3);
-  return start.starts_with('{') && trimmed(start.substr(1)).starts_with('"');
+  start = trimmed(start);
+  if (!start.starts_with('{')) return false;
+  start = trimmed(start.substr(1));
+  return start.starts_with('"') || start.starts_with('}');
+}
+
+FileKind named_kind(const std::string& path, const Format& format) {
+  return kind_by_name(format.read_as ? '.' + *format.read_as : path);
 }
 
 FileKind kind_of(ByteInput& bytes, const Format& format) {
-  const FileKind named = kind_by_name(bytes.path());
+  const FileKind named = named_kind(bytes.path(), format);
+  if (format.read_as) return named;
   if (bytes.clue() == Clue::content) {
-    const std::string_view start = bytes.peek(16);
+    const std::string_view start = bytes.peek(64);
     for (const KindSign& magic : first_bytes) {
       if (start.starts_with(magic.sign)) return magic.kind;
     }
     // With no column chunk, or a Bloom filter before the first, the fifth byte is another.
     if (named == FileKind::parquet && start.starts_with("PAR1")) return named;
-    if (!bytes.guarded() && starts_json_object(start)) return FileKind::json_lines;
+    if (starts_json_object(start)) {
+      need(!bytes.guarded(),
+           "{}: it starts as JSON lines do, which the private reader knows only by a name that "
+           "ends in .jsonl, or by {}",
+           bytes.label(), setting("read_as", "jsonl"));
+      return FileKind::json_lines;
+    }
     if (format.dataset || is_hdf5_after_user_block(bytes)) return FileKind::hdf5;
     for (const Foreign& foreign : foreign_files) {
       need(!start.starts_with(foreign.magic), "{}: it is {}", bytes.label(), foreign.what);
@@ -125,6 +141,43 @@ FileKind kind_of(ByteInput& bytes, const Format& format) {
   return format.dataset ? FileKind::hdf5 : FileKind::text;
 }
 
+// To ignore a choice of lines is to use rows that the user meant to leave out. Arrays and tables in
+// memory only warn of that, since specs and programs that make such a choice must still run.
+void check_text_settings(Array& array, const Format& format) {
+  struct Setting {
+    const char* key;
+    bool idle;
+    bool chooses_lines;
+  };
+  const bool lineless = !array.is_text;
+  for (const auto& [key, idle, chooses_lines] :
+       {Setting{"skip", lineless && format.skip.value_or(0) > 0, true},
+        {"first_line", lineless && format.first_line, true},
+        {"last_line", lineless && format.last_line, true},
+        {"encoding", lineless && format.encoding, false},
+        {"delimiter", format.delimiter.has_value(), false},
+        {"comment", format.comment.has_value(), false}}) {
+    if (!idle) continue;
+    need(!chooses_lines || !array.has_nulls,
+         "{}: {} has no lines, and so no ‹{}›; save just the rows that you want",
+         array.header.where, array.kind, key);
+    array.warnings.push_back(
+        fmt::format("{}: ‹{}› is for delimited text, and has no effect", array.header.where, key));
+  }
+}
+
+std::vector<std::string> private_rules(FileKind kind) {
+  if (kind == FileKind::json_lines) {
+    return {
+        "there is no header, so no name can be checked: one that is misspelt, or in another "
+        "letter case than its key, is a column of gaps"};
+  }
+  if (kind == FileKind::parquet || kind == FileKind::feather) {
+    return {"a text like NA, N/A or null is missing, as a null is"};
+  }
+  return {};
+}
+
 }  // namespace
 
 OpenTable::OpenTable(const Data& data, Format stated, Clue clue, Privacy privacy,
@@ -132,23 +185,25 @@ OpenTable::OpenTable(const Data& data, Format stated, Clue clue, Privacy privacy
     : format(std::move(stated)) {
   if (data.in_memory()) {
     array = open_memory(data, format, privacy);
+    check_text_settings(*array, format);
     return;
   }
   // The first bytes of JSON lines are a person's.
-  if (privacy == Privacy::guarded && kind_by_name(data.name()) == FileKind::json_lines) {
+  if (privacy == Privacy::guarded && named_kind(data.name(), format) == FileKind::json_lines) {
     clue = Clue::name;
   }
   bytes = std::make_unique<ByteInput>(data.name(), clue, privacy);
   const FileKind kind = kind_of(*bytes, format);
-  is_sheet = kind == FileKind::workbook;
-  need(is_sheet || !format.sheet, "{}: it is no .xlsx workbook, and so has no ‹sheet›",
-       bytes->label());
+  need(kind == FileKind::workbook || !format.sheet,
+       "{}: it is no .xlsx workbook, and so has no ‹sheet›", bytes->label());
   if (kind == FileKind::npy) array = open_npy(*bytes);
   if (kind == FileKind::hdf5) array = open_hdf5(*bytes, format);
   if (kind == FileKind::parquet) array = open_parquet(*bytes, format);
   if (kind == FileKind::feather) array = open_feather(*bytes, format);
   if (kind == FileKind::json_lines) array = open_json_lines(*bytes, format, asked);
-  if (is_sheet) open_sheet(*bytes, format);
+  if (kind == FileKind::workbook) open_sheet(*bytes, format);
+  if (array) check_text_settings(*array, format);
+  rules = private_rules(kind);
 }
 
 }  // namespace leaklab::tables

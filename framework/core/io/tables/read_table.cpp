@@ -12,7 +12,11 @@ namespace leaklab::tables {
 namespace {
 
 std::vector<Column> load_array(Array& array, const TableOptions& options, const Context& context) {
-  const ColumnRules rules{.label = array.header.where, .options = options, .has_lines = false};
+  for (const std::string& warning : array.warnings) context.warn(warning);
+  const ColumnRules rules{.label = array.header.where,
+                          .options = options,
+                          .has_lines = false,
+                          .has_nulls = array.has_nulls};
   Collector collector(array.header, rules, context);
   collector.expect_rows(array.rows, true);
   array.load(collector, options);
@@ -26,7 +30,7 @@ std::vector<Column> load(const Data& data, TableOptions options, const Context& 
   if (table.array) return load_array(*table.array, options, context);
   options.format = table.format;
   std::vector<Column> columns = load_delimited(*table.bytes, options, context);
-  if (!table.is_sheet) return columns;
+  if (!table.format.of_sheet) return columns;
   for (Column& column : columns) {
     for (std::string& text : column.cells.texts) replace_all(text, sheet_line_break, "\n");
   }

@@ -81,6 +81,7 @@ class HeaderSearch {
     if (options_.format.skip.value_or(0) == 0 && !format_.comment && !options_.every_row)
       return text;
     text += ". A line below a full one that is at least as wide is taken for a row";
+    if (free_ && format_.of_sheet) text += ", and in a sheet one of any width,";
     return text + (free_ ? " in a dry run, as is a single name below any other line"
                          : ", unless you set " + setting("header", "true"));
   }
@@ -143,6 +144,7 @@ class HeaderSearch {
   // A row may omit its last cells: between blanks, fewer than half of them. A title such as
   // "Patients, 2024" does not make a row of the header "name,age".
   bool continues_table() {
+    const bool any_width = free_ && format_.of_sheet;  // its rows may be wider than the header
     bool one_cell = true;
     for (const char delimiter : table_delimiters()) {
       peek_record(input_, Splitter(delimiter, false), record_);
@@ -151,8 +153,8 @@ class HeaderSearch {
       const bool spaced = is_spaced(record_.text, delimiter);
       const std::size_t width = record_.filled_width();
       for (const auto& [known_delimiter, known_width, known_spaced] : table_shapes_) {
-        const bool fits =
-            width <= known_width && (!is_spacing(delimiter) || 2 * width > known_width);
+        const bool fits = (width <= known_width || any_width) &&
+                          (!is_spacing(delimiter) || 2 * width > known_width);
         if (known_delimiter == delimiter && fits && (spaced || !known_spaced)) return true;
       }
     }

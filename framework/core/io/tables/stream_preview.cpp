@@ -1,5 +1,6 @@
 #include "tables/stream_preview.hpp"
 
+#include <cctype>
 #include <map>
 
 #include "tables/array.hpp"
@@ -60,16 +61,16 @@ StreamPreview preview_stream(const Data& data, const StreamOptions& options) {
     preview.reading.format = table.array->kind;
     positions = select_in_array(table.array->header, options).positions;
     table.array->read(positions, 0, 0);
-    if (!table.array->has_own_names) {
-      preview.reading.notes.emplace_back(
-          "There is no header, so no name can be checked: one that is misspelt is a column of "
-          "gaps.");
+    preview.reading.notes = table.array->warnings;
+    for (std::string rule : table.rules) {
+      rule.front() = static_cast<char>(std::toupper(rule.front()));
+      preview.reading.notes.push_back(rule + '.');
     }
   } else {
     StreamOptions of_text = options;
     of_text.format = preview.format = table.format;
     positions = preview_text(*table.bytes, of_text, preview);
-    if (table.is_sheet) {
+    if (table.format.of_sheet) {
       preview.reading.format = "xlsx";
       preview.reading.delimiter = preview.reading.encoding = "";
       preview.reading.notes.erase(preview.reading.notes.begin());  // that on the encoding

@@ -121,6 +121,8 @@ class TextRows {
   }
 
   bool is_row() {
+    // An empty line of a sheet is a row whose cells are all blank.
+    if (options_.every_row && options_.format.of_sheet) return true;
     if (options_.every_row) return record_.flaw != Flaw::none || !is_empty_line();
     if (record_.is_comment) return false;
     const bool quoted_gap = record_.starts_quoted && record_.cells.size() == 1;  // as pandas writes
@@ -205,7 +207,7 @@ struct RowStream::State {
       StreamOptions of_text = options;
       of_text.format = format = table.format;
       const StreamHeader& header = text.emplace(*table.bytes, of_text).header();
-      if (table.is_sheet) text->allow_any_width();
+      if (format.of_sheet) text->allow_any_width();
       selected = header.selected;
       format.delimiter = header.delimiter;
     }
@@ -252,6 +254,12 @@ RowStream::~RowStream() = default;
 const Format& RowStream::format() const { return state_->format; }
 
 bool RowStream::is_text() const { return state_->text.has_value(); }
+
+std::vector<std::string> RowStream::warnings() const {
+  return state_->array != nullptr ? state_->array->warnings : std::vector<std::string>();
+}
+
+const std::vector<std::string>& RowStream::format_rules() const { return state_->table.rules; }
 
 const std::vector<std::string>& RowStream::other_columns() const { return state_->selected.others; }
 

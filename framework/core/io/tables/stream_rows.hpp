@@ -58,6 +58,10 @@ class RowStream {
 
   bool is_text() const;
 
+  // On settings that the file's format has no use for, and its rules that may surprise.
+  std::vector<std::string> warnings() const;
+  const std::vector<std::string>& format_rules() const;
+
   // The header's names for the columns that `others` added.
   const std::vector<std::string>& other_columns() const;
 

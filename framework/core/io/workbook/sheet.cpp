@@ -108,17 +108,14 @@ void append_cell(std::string& line, std::string text) {
   line.append(1, '"').append(text).append(1, '"');
 }
 
-// Lines are as wide as the widest row, as when a spreadsheet saves CSV. In a guarded file only the
-// rows above count, so that none has a say in the header.
+// Lines are as wide as the widest row, as when a spreadsheet saves CSV. In a guarded file each ends
+// with its last filled cell, so that no row has a say in another's line.
 class SheetText {
  public:
   SheetText(ByteInput& bytes, const Format& format) : book_(bytes.whole_file(), bytes.label()) {
     const Workbook::Sheet& sheet = chosen_sheet(book_, bytes, format);
-    if (bytes.guarded()) {
-      width_ = 2;  // or the rows above would decide whether one of gaps is an empty line
-    } else {
-      for (SheetRows all(book_, sheet, '.'); all.next();)
-        width_ = std::max(width_, all.cells.size());
+    for (SheetRows all(book_, sheet, '.'); !bytes.guarded() && all.next();) {
+      least_width_ = std::max(least_width_, all.cells.size());
     }
     rows_.emplace(book_, sheet, format.decimal.value_or('.'));
   }
@@ -128,8 +125,8 @@ class SheetText {
     if (!rows_->next()) return false;
     text.append(rows_->number - before - 1, '\n');
     std::vector<std::string>& cells = rows_->cells;
-    width_ = std::max(width_, cells.size());
-    for (std::size_t column = 0; rows_->has_saved_cells && column < width_; ++column) {
+    const std::size_t width = std::max(least_width_, cells.size());
+    for (std::size_t column = 0; rows_->has_saved_cells && column < width; ++column) {
       if (column > 0) text += ',';
       if (column < cells.size()) append_cell(text, std::move(cells[column]));
     }
@@ -140,7 +137,7 @@ class SheetText {
  private:
   Workbook book_;
   std::optional<SheetRows> rows_;
-  std::size_t width_ = 1;
+  std::size_t least_width_ = 1;
 };
 
 }  // namespace
@@ -152,6 +149,7 @@ void open_sheet(ByteInput& bytes, Format& format) {
   format.delimiter = ',';
   format.decimal = format.decimal.value_or('.');
   format.encoding.reset();
+  format.of_sheet = true;
 }
 
 }  // namespace leaklab::tables

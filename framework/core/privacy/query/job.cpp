@@ -57,6 +57,7 @@ QueryPlanResult answered(CheckedPlan checked, host::Monitor& monitor) {
     remaining = ledger::charge(*plan.ledger, plan.budget, plan.epsilon,
                                ledger_entry(checked.results), stop);
   }
+  for (const std::string& warning : tally.warnings()) monitor.warn(warning);
   if (plan.multiline) {
     monitor.warn("with ‹multiline›, the guarantee holds only if every quote in the file is closed");
   }

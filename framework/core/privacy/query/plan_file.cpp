@@ -15,8 +15,8 @@ namespace {
 using host::Node;
 using Type = Value::Type;
 
-constexpr std::array format_keys{"delimiter", "decimal", "header", "encoding", "skip",
-                                 "dates",     "dataset", "sheet",  "comment",  "na"};
+constexpr std::array format_keys{"delimiter", "decimal", "header",  "encoding", "skip",   "dates",
+                                 "dataset",   "sheet",   "comment", "na",       "read_as"};
 
 void expect(const Node& node, bool holds, const std::string& allowed) {
   node.need(holds, fmt::format("\"{}\" must be {}", node.key, allowed));

@@ -42,6 +42,8 @@ class Tally {
   // Reads the header alone. Throws BadInput.
   Tally(const Data& data, const Survey& survey);
 
+  std::vector<std::string> warnings() const { return rows_.warnings(); }
+
   // No row can make it fail. `now_and_then` may throw to stop it.
   void read_rows(const std::function<void()>& now_and_then = {});
 

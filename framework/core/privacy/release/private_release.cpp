@@ -129,6 +129,8 @@ class PrivateReleaser {
 
   void describe_reading(const tables::RowStream& rows) {
     result_.reading = reading_rules(columns_);
+    for (const std::string& warning : rows.warnings()) bench_.context("").warn(warning);
+    std::ranges::copy(rows.format_rules(), std::back_inserter(result_.reading));
     if (!rows.is_text()) return;
     const tables::Format& format = rows.format();
     result_.reading.push_back(
@@ -138,6 +140,11 @@ class PrivateReleaser {
     result_.reading.emplace_back(
         "no row is dropped: a total, a footnote or a line of bare delimiters is a row (see "
         R"("last_line"), and in a line with too many cells all are missing)");
+    if (format.of_sheet) {
+      result_.reading.emplace_back(
+          "a blank row counts, but at its end a sheet may not record one: the number of rows hides "
+          "a row's content only if the last row has a cell that is always filled, such as an id");
+    }
     if (format.comment) {
       result_.reading.emplace_back(
           R"(only comments above a header are passed over; any other is a row of missing cells (see "skip"))");

@@ -50,6 +50,19 @@ for name, start in (("types.feather", pa.ipc.new_file), ("types.arrows", pa.ipc.
     with start(HERE / name, TYPES.schema, options=PACKED) as writer:
         writer.write_table(TYPES, max_chunksize=2)
 
+# The second row has values that Arrow's full validation refuses.
+ODD = {
+    "word": pa.array([b"a", b"K\xf6ln"]).view(pa.string()),
+    "day": pa.array([0, 86_400_001], pa.date64()),
+    "clock": pa.array([0, 86_400], pa.time32("s")),
+    "price": pa.array([1, 99_999], pa.decimal128(9, 0)).view(pa.decimal128(3, 0)),
+    "uuid": pa.array([bytes(range(16)), None], pa.uuid()),
+}
+ODD["coded"] = pa.DictionaryArray.from_arrays(pa.array([0, 1]), ODD["word"], safe=False)
+ODD["listed"] = pa.FixedSizeListArray.from_arrays(ODD["price"], 1)
+with pa.ipc.new_file(HERE / "odd.feather", pa.table(ODD).schema) as writer:
+    writer.write_table(pa.table(ODD))
+
 pd.DataFrame({"age": [31, 40, 52]}, index=[9, 4, 5]).to_parquet(HERE / "indexed.parquet")
 
 for name in ("people.xlsx", "people1904.xlsx"):

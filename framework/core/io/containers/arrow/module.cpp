@@ -1,5 +1,7 @@
 // Parquet and Feather files by Apache Arrow, which decodes them on the calling thread.
+#include <arrow/array.h>
 #include <arrow/c/bridge.h>
+#include <arrow/extension_type.h>
 #include <arrow/io/file.h>
 #include <arrow/io/memory.h>
 #include <arrow/ipc/reader.h>
@@ -148,6 +150,33 @@ class ParquetFile : public OpenFile {
   std::shared_ptr<parquet::arrow::FileReader> coded_;  // which keeps texts in their dictionaries
 };
 
+// The same buffers, under types that allow any value: bytes for texts, dates, times and decimals.
+std::shared_ptr<arrow::ArrayData> as_bytes(const arrow::ArrayData& data) {
+  auto bare = data.Copy();
+  if (const auto* extension = dynamic_cast<const arrow::ExtensionType*>(data.type.get())) {
+    bare->type = extension->storage_type();
+  }
+  const auto type = bare->type;
+  const arrow::Type::type id = type->id();
+  if (id == arrow::Type::DICTIONARY) {
+    bare->dictionary = as_bytes(*data.dictionary);
+    bare->type = arrow::dictionary(static_cast<const arrow::DictionaryType&>(*type).index_type(),
+                                   bare->dictionary->type);
+  } else if (arrow::is_list(id)) {
+    const auto items = (bare->child_data[0] = as_bytes(*data.child_data[0]))->type;
+    bare->type = id == arrow::Type::FIXED_SIZE_LIST
+                     ? arrow::fixed_size_list(
+                           items, static_cast<const arrow::FixedSizeListType&>(*type).list_size())
+                     : (id == arrow::Type::LIST ? arrow::list(items) : arrow::large_list(items));
+  } else if (arrow::is_temporal(id) || arrow::is_decimal(id)) {
+    bare->type = arrow::fixed_size_binary(type->byte_width());
+  }
+  if (id == arrow::Type::STRING) bare->type = arrow::binary();
+  if (id == arrow::Type::LARGE_STRING) bare->type = arrow::large_binary();
+  if (id == arrow::Type::STRING_VIEW) bare->type = arrow::binary_view();
+  return bare;
+}
+
 // Arrow's IPC format: a file with a footer, which is Feather 2, or a stream without.
 class FeatherFile : public OpenFile {
  public:
@@ -186,9 +215,14 @@ class FeatherFile : public OpenFile {
   }
 
  private:
-  // Its offsets are the file's own, and may lead anywhere.
+  // Its offsets are the file's own, and may lead anywhere. Values are not checked: one person's
+  // cell must not decide whether the file is read.
   static Batch valid(Batch batch) {
-    if (batch) check(batch->ValidateFull());
+    if (!batch) return batch;
+    check(batch->Validate());
+    for (const auto& column : batch->column_data()) {
+      check(arrow::MakeArray(as_bytes(*column))->ValidateFull());
+    }
     return batch;
   }
 
