@@ -142,6 +142,30 @@ TEST_F(StreamSettings, NoSettingMakesARowTheHeader) {
   }
 }
 
+TEST_F(StreamSettings, NorARowOfRsQuotedForms) {
+  for (const char* file : {"\"who\" \"ill\"\n\"Di\" \"gout\"\n\"Ed\" \"gout\"\n",
+                           "\"who\" \"ill\"\n\"1\" \"Di\" \"gout\"\n\"2\" \"Ed\" \"gout\"\n",
+                           "\"who\",\"ill\"\n\"1\",\"Di\",\"gout\"\n\"2\",\"Ed\",\"gout\"\n"}) {
+    for (const int skip : {1, 2}) {
+      for (const char* name : {"gout", R"("Ed" "gout")"}) {
+        const StreamOptions options = asking({name}, {{"skip", skip}});
+        EXPECT_EQ(refusal(file, options), refusal("", options)) << file;
+        EXPECT_EQ(refusal_of_preview(file, options), refusal_of_preview("", options)) << file;
+      }
+    }
+  }
+  EXPECT_EQ(rows("A short title\n\"a\" \"b\"\n1 2\n", asking({"b"}, {{"skip", 1}})), Lines{"2"});
+  EXPECT_EQ(rows("A short title\nlast name,b\nx,2\n", asking({"b"}, {{"skip", 1}})), Lines{"2"});
+}
+
+TEST_F(StreamSettings, ARowThatStartsAsACommentTakesAllItsLinesWithIt) {
+  StreamOptions options = asking({"c"}, {{"comment", "#"}});
+  options.multiline = true;
+  for (const std::string line : {"#1,\"p\nx,y,9\nx,y,9\nq\",9\n", "#1,\"p\n\",9\n", "# so,\"p\n"}) {
+    EXPECT_EQ(rows("a,b,c\n" + line + "x,y,1\nx,\"y\nz\",2\n", options), (Lines{"1", "2"})) << line;
+  }
+}
+
 TEST_F(StreamSettings, APreviewTakesNobodysWordThatARowIsTheHeader) {
   for (const char* file : {"name,illness\nAnn,flu\n", "name,,illness\nAnn,,flu\n", "illness\nflu\n",
                            "# name,illness\nAnn,flu\n", "name\tillness\nflu\n"}) {

@@ -143,6 +143,47 @@ TEST_F(Untidy, NoHintDropsMostOfAFile) {
   EXPECT_FALSE(contains(error, "last_line = 2"));
 }
 
+TEST_F(Untidy, RowsThatStartWithASignAreNoComments) {
+  const std::string file = "hue,n,m\n#0f0,1\n#f00,2,3\n#00f,4,5\n#fff,6,7\nnone,8,9\n";
+  EXPECT_EQ(load(file, {gaps}).rows(), 5U);
+  EXPECT_FALSE(contains(read(file + "#000,1,2,3\n"), "comment"));
+  load(file, {gaps, {"comment", "#"}});
+  EXPECT_TRUE(lab.warned("passes over 4 of 6 lines"));
+  const std::string one = "hue,n,m\nred,1,2\n#0f0,3\nblue,4,5\n";
+  EXPECT_TRUE(is_error(read(one), {"t.csv:3:", "‹comment = \"#\"›", "another character"}));
+  EXPECT_EQ(load(one, {gaps, {"comment", "%"}}).rows(), 3U);
+}
+
+TEST_F(Untidy, AStatedDelimiterIsNotDoubted) {
+  const std::string file = "n,tags,m\n1,p;q;r\n2,p,3\n4,q,5\n";
+  EXPECT_TRUE(is_error(read(file), {"t.csv:2:", "‹delimiter = \"comma\"›"}));
+  EXPECT_EQ(read(file, {gaps, {"delimiter", "comma"}}),
+            "n(i) 1 2 4 | tags(c) p;q;r p q | m(i) nan 3 5");
+}
+
+TEST_F(Untidy, AStrayTextNamesTheSettingForItsLine) {
+  const std::string file = "a,b\n" + counted_up(",1");
+  EXPECT_TRUE(is_error(read(file + "Source: us,\nsee page 2,\n"), {"‹last_line = 2001›"}));
+  for (const char* column : {"a", "b"}) {
+    const std::string error = read(file + "# x, y\n5,1\n", {{"columns", names({column})}});
+    EXPECT_TRUE(is_error(error, {"t.csv:2002:", "‹comment = \"#\"›"}));
+    EXPECT_FALSE(contains(error, "last_line"));
+  }
+  EXPECT_FALSE(contains(read(file + "5,#x\n5,1\n"), "comment"));
+}
+
+TEST_F(Untidy, IntegersThatLoseDigitsGetAWarningInAnyFormat) {
+  const std::int64_t id = (std::int64_t{1} << 60) + 1;
+  tables::read_table(Data().add("n", std::vector{id, id + 1}), {}, lab.context());
+  EXPECT_TRUE(lab.warned("loses digits"));
+  load("n\n" + counted_up("") + std::to_string(-id) + "\n");
+  EXPECT_TRUE(lab.warned("loses digits"));
+  for (const char* file : {"n\n1e30\n2e17\n", "n\n1.5\n2e17\n"}) {
+    load(file);
+    EXPECT_TRUE(quiet()) << file;
+  }
+}
+
 TEST_F(Untidy, ManyLevelsAreSortedAsStringsAre) {
   Random random(2);
   std::string file = "name\n9\n10\n";

@@ -8,6 +8,7 @@
 #include <leaklab/context.hpp>
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -26,7 +27,8 @@ struct ColumnRules {
   bool has_lines = true;  // or else rows, as an array has
   char delimiter = ',';
   std::optional<char> evident_decimal{};
-  bool has_nulls = false;  // as Array has
+  bool has_nulls = false;                                       // as Array has
+  std::function<std::string(std::size_t line)> comment_hint{};  // empty for most lines
 };
 
 class ColumnReader {
@@ -64,12 +66,14 @@ class ColumnReader {
   std::optional<Notation> customary_decimal(std::string_view text) const;
   Column as_categories(const Context& context);
   Column as_quantities(Notation notation, const Context& context);
-  void warn_of_lost_digits(Notation notation, const Context& context) const;
+  bool warn_of_lost_digits(Notation notation, const Context& context) const;
+  void warn_of_long_integers(const Context& context) const;
   void replace_codes(const std::vector<double>& values);
 
   std::string where(std::size_t line) const;
   std::string where_is(std::size_t code) const;
   std::string how_to_set_type(std::string_view type) const;
+  std::string ways_round(std::size_t code, Notation notation) const;
   [[noreturn]] void refuse_unread(std::size_t code, Notation notation) const;
 
   std::string name_;

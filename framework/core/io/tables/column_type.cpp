@@ -33,7 +33,7 @@ bool ColumnReader::is_categorical(const Fit& fit, const Context& context) const 
     context.warn(fmt::format(
         "{} is text, so the column is categorical though {} of its cells are {}; {}",
         where_is(*fit.first_unread), fit.read, is_time(fit.best.front()) ? "dates" : "numbers",
-        na_hint(texts_.text(*fit.first_unread))));
+        ways_round(*fit.first_unread, fit.best.front())));
   }
   return true;
 }
@@ -122,7 +122,7 @@ Column ColumnReader::as_quantities(Notation notation, const Context& context) {
     }
     check_currency(texts_.text(code), texts_.first_line(code));
   }
-  warn_of_lost_digits(notation, context);
+  const bool warned = warn_of_lost_digits(notation, context);
   replace_codes(values);
   if (const Na& na = rules_->options.format.na; na.has_values()) {
     const auto marks = [&](double cell) { return na.has_value(cell, is_time(notation)); };
@@ -131,25 +131,62 @@ Column ColumnReader::as_quantities(Notation notation, const Context& context) {
   const auto fits_integer = [](double cell) { return std::isnan(cell) || is_whole(cell); };
   const bool whole = wanted_ != Wanted::continuous &&
                      (known_wholes_ == cells_.size() || std::ranges::all_of(cells_, fits_integer));
+  if (!whole && !warned && wanted_ == Wanted::detect) warn_of_long_integers(context);
   const ColumnType type = whole ? ColumnType::integer : ColumnType::continuous;
   return {name_, type, is_time(notation), std::move(cells_), {}};
 }
 
-void ColumnReader::warn_of_lost_digits(Notation notation, const Context& context) const {
+bool ColumnReader::warn_of_lost_digits(Notation notation, const Context& context) const {
   for (std::size_t code = 0; code < texts_.size(); ++code) {
     const std::string_view text = texts_.text(code);
     if (is_time(notation) && parse_as(text, notation) && has_short_year(text)) {
       context.warn(where_is(code) + " has no century; such years are read as 1930 to 2029");
-      return;
+      return true;
     }
     const bool padded = text.size() > 2 && text.front() == '0';
     if (wanted_ == Wanted::detect && (padded || text.size() > 16) &&
         std::ranges::all_of(text, is_digit)) {
       context.warn(fmt::format("{} is read as a number, which loses digits; if it is a code, {}",
                                where_is(code), how_to_set_type("categorical")));
-      return;
+      return true;
     }
   }
+  return false;
+}
+
+// By their values, so that it holds for every format and for texts that were not kept.
+void ColumnReader::warn_of_long_integers(const Context& context) const {
+  bool found = false;
+  for (const double cell : cells_) {
+    if (!std::isfinite(cell)) continue;
+    if (cell != std::floor(cell) || std::abs(cell) > 0x1p64) return;
+    found = found || !is_whole(cell);
+  }
+  if (!found) return;
+  context.warn(fmt::format(
+      "{}: column {} has whole numbers above 2^53, and reading them as numbers loses digits; if "
+      "they are codes, or each digit matters, {}",
+      rules_->label, shown(name_), how_to_set_type("categorical")));
+}
+
+// The settings that take a stray text out of the column.
+std::string ColumnReader::ways_round(std::size_t code, Notation notation) const {
+  std::string ways = na_hint(texts_.text(code));
+  if (!rules_->has_lines) return ways;
+  const std::size_t line = texts_.first_line(code);
+  const auto first = std::ranges::find_if(
+      cells_, [&](double cell) { return std::isnan(cell) && unboxed(cell) == code; });
+  const auto is_quantity = [&](double cell) {
+    return !std::isnan(cell) ||
+           !std::isnan(parse_as(texts_.text(unboxed(cell)), notation).value_or(unknown));
+  };
+  if (first - cells_.begin() > cells_.end() - first &&
+      std::none_of(first, cells_.end(), is_quantity)) {
+    ways = fmt::format("if the table ends above it, set {}; {}",
+                       setting("last_line", std::to_string(line - 1)), ways);
+  }
+  const std::string comment = rules_->comment_hint ? rules_->comment_hint(line) : "";
+  return comment.empty() ? ways : comment + "; " + ways;
 }
 
 void ColumnReader::refuse_unread(std::size_t code, Notation notation) const {
@@ -165,7 +202,8 @@ void ColumnReader::refuse_unread(std::size_t code, Notation notation) const {
                          notation == Notation::day_first ? "day" : "month");
   }
   if (wanted_ == Wanted::detect) reason += ", unlike most of the column";
-  std::string remedy = na_hint(text) + "; or else correct it, or " + how_to_set_type("categorical");
+  std::string remedy =
+      ways_round(code, notation) + "; or else correct it, or " + how_to_set_type("categorical");
   if (rules_->has_lines && code == 0 && texts_.count(code) == 1 && cells_.size() > 1) {
     remedy +=
         "; to pass over a row of units, set " + setting("first_line", std::to_string(line + 1));

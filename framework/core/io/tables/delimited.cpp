@@ -32,13 +32,16 @@ class RowLoader {
         layout_(&layout),
         collector_(&collector),
         short_rows_(bytes.label(), layout, options.format),
+        comments_(layout.comments),
         keeps_blanks_(options.missing == Missing::outcome),
         keeps_cells_(options.keeps_cells),
         counts_gaps_(options.counts_gaps),
         has_estimate_(options.format.last_line.has_value()),
         totals_are_data_(options.format.last_line.has_value()) {}
 
-  void take(const Record& record, std::size_t line) {
+  void take(Record& record, std::size_t line) {
+    last_line_ = line;
+    if (record.is_comment) ++comments_;
     if (record.flaw != Flaw::none) refuse_flaw(record, bytes_->label(), line);
     if (record.is_comment || is_wrapping(record)) return;
     if (record.blank() && !keeps_blanks_) {
@@ -68,7 +71,16 @@ class RowLoader {
     if (bytes_read_ >= next_check_) check();
   }
 
+  std::string comment_hint(std::size_t line) const {
+    return short_rows_.signs().hint_at(line, rows_);
+  }
+
   void finish(const Context& context) const {
+    const std::size_t lines = std::max(last_line_, layout_->lines_read);
+    if (2 * comments_ > lines) {
+      context.warn(fmt::format("{}: ‹comment› passes over {} of {}; leave it out if they are rows",
+                               bytes_->label(), comments_, counted(lines, "line")));
+    }
     short_rows_.finish(rows_, context);
     if (!held_total_.empty()) {
       context.warn(fmt::format("{}:{}: the last row holds totals, and is left out; {} keeps it",
@@ -117,7 +129,7 @@ class RowLoader {
   void check_width(const Record& record, std::size_t line) const {
     const std::size_t width = layout_->header.names.size();
     if (record.cells.size() <= width || record.filled_width() <= width) return;
-    const std::string hint = comment_hint(record);
+    const std::string hint = short_rows_.signs().hint(record);
     throw BadInput(
         fmt::format("{}:{}: the row has {}, but the table has {}; {}", bytes_->label(), line,
                     counted(record.cells.size(), "cell"), counted(width, "column"),
@@ -138,6 +150,8 @@ class RowLoader {
   const Layout* layout_;
   Collector* collector_;
   ShortRows short_rows_;
+  std::size_t comments_;
+  std::size_t last_line_ = 0;
   std::size_t rows_ = 0;
   std::size_t bytes_read_ = 0;
   std::size_t next_check_ = mebibyte;
@@ -161,11 +175,12 @@ std::vector<Column> load_delimited(ByteInput& bytes, const TableOptions& options
   const Format& format = options.format;
   TextInput input(bytes, format.encoding);
   const Layout layout = detect_layout(input, format);
-  const ColumnRules rules{bytes.label(), options, true, layout.delimiter, layout.evident_decimal};
+  ColumnRules rules{bytes.label(), options, true, layout.delimiter, layout.evident_decimal};
   Collector collector(layout.header, rules, context);
   for (const std::string& warning : layout.warnings) context.warn(warning);
 
   RowLoader loader(bytes, layout, collector, options);
+  rules.comment_hint = [&](std::size_t line) { return loader.comment_hint(line); };
   const Splitter splitter(layout.delimiter, true, format.comment);
   Record record;
   for (std::size_t line = layout.lines_read + 1; !at_end(input); line += 1 + record.breaks) {

@@ -9,6 +9,7 @@
 #include "tables/column.hpp"
 #include "tables/header.hpp"
 #include "tables/read_table.hpp"
+#include "tables/ruler.hpp"
 #include "tables/text_input.hpp"
 
 namespace leaklab::tables {
@@ -20,7 +21,9 @@ struct Layout {
   Header header;
   std::vector<std::string> header_cells;  // as written; none if there is no header
   std::size_t least_width = 0;            // a row may lack the unnamed columns at its end
+  Ruler ruler;                            // of the header, or else the first row
   std::size_t lines_read = 0;
+  std::size_t comments = 0;  // among those
   std::vector<std::string> warnings;
 };
 

@@ -37,9 +37,8 @@ bool has_row_names(Rows data, std::size_t named) {
 }
 
 // NumPy's savetxt writes its header as a comment.
-void strip_comment_sign(std::vector<std::string>& cells, char delimiter) {
-  const bool bare = cells.front() == "#" || cells.front() == "%";
-  if (is_spacing(delimiter) && cells.size() > 1 && bare) cells.erase(cells.begin());
+void strip_comment_sign(std::vector<std::string>& cells, bool by_blanks) {
+  if (by_blanks && cells.size() > 1 && is_bare_sign(cells[0])) cells.erase(cells.begin());
   if (cells[0].starts_with("# ") && !cells[0].starts_with("# of ")) cells[0].erase(0, 2);
 }
 
@@ -58,7 +57,7 @@ void add_columns(Layout& layout, const std::vector<std::string>& cells, Rows dat
 void name_columns(Layout& layout, std::vector<std::string> cells, Rows data) {
   const std::string& where = layout.header.where;
   layout.header_cells = cells;
-  strip_comment_sign(cells, layout.delimiter);
+  strip_comment_sign(cells, is_spacing(layout.delimiter));
   if (!std::ranges::all_of(cells, is_utf8)) layout.warnings.push_back(where + ": " + not_utf8());
   if (has_row_names(data, cells.size())) {
     cells.insert(cells.begin(), "");
@@ -77,6 +76,7 @@ void pass_to_line(TextInput& input, Layout& layout, std::size_t line, bool flaws
         record.flaw != Flaw::none && (flaws_matter || record.flaw != Flaw::open_quote);
     if (fatal) refuse_flaw(record, input.label(), layout.lines_read + 1);
     layout.lines_read += 1 + record.breaks;
+    if (record.is_comment) ++layout.comments;
   }
 }
 
@@ -124,11 +124,11 @@ Layout detect_layout(TextInput& input, Format format) {
   layout.header.where = fmt::format("{}:{}", input.label(), first.line);
   layout.header.advice = advice_on(start, rows);
   layout.evident_decimal = evident_decimal(rows);
+  layout.ruler = Ruler(first.text, layout.delimiter);
   warn_of_guesses(layout, format, start, rows);
   pass_to_line(input, layout, start.is_header ? first.last_line : first.line - 1, start.row == 0);
   if (start.is_header) name_columns(layout, first.written, data);
-  if (!start.is_header)
-    add_columns(layout, std::vector<std::string>(first.cells.size()), data, false);
+  if (!start.is_header) add_columns(layout, {first.cells.size(), ""}, data, false);
   return layout;
 }
 

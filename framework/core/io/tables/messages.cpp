@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
+#include "tables/records.hpp"
 #include "tables/unicode.hpp"
 
 namespace leaklab::tables {
@@ -35,6 +37,14 @@ std::string setting(std::string_view key, std::string_view value) {
   const bool bare = value == "true" || value == "false" || value == "N" || value == "NAME" ||
                     std::ranges::all_of(value, is_digit);
   return fmt::format("‹{} = {}›", key, bare ? std::string(value) : shown(value));
+}
+
+std::string delimiter_word(char delimiter) {
+  static const std::map<char, std::string> words{
+      {',', "comma"}, {';', "semicolon"},         {'\t', "tab"},         {'|', "pipe"},
+      {' ', "space"}, {whitespace, "whitespace"}, {no_delimiter, "none"}};
+  const auto word = words.find(delimiter);
+  return word == words.end() ? "other" : word->second;
 }
 
 std::string na_hint(std::string_view text) {

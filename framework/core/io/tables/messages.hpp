@@ -23,6 +23,9 @@ std::string listed(const std::vector<std::string>& texts);
 // As in ‹decimal = "comma"›, with the marks, by which a shell finds it and adds its own flag.
 std::string setting(std::string_view key, std::string_view value);
 
+// As the setting spells it. A `sep=` line may name any other, which is the file's own text.
+std::string delimiter_word(char delimiter);
+
 // How to read the text as missing.
 std::string na_hint(std::string_view text);
 

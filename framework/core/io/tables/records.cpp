@@ -126,6 +126,14 @@ const char* Splitter::take_quoted(const char* open, const char* end, bool last,
   return next;
 }
 
+bool Splitter::starts_comment(std::string_view text) const {
+  if (!comment_) return false;
+  if (text.starts_with("\uFEFF")) text.remove_prefix(3);
+  const char* end = text.data() + text.size();
+  const char* first = skip_padding(text.data(), end);
+  return first != end && *first == *comment_;
+}
+
 std::size_t Splitter::split(std::string_view text, bool last, Record& record) const {
   record.cells.clear();
   record.insides.clear();
@@ -137,7 +145,7 @@ std::size_t Splitter::split(std::string_view text, bool last, Record& record) co
   const char* end = next + text.size();
   if (text.starts_with("\uFEFF")) next += 3;  // files that were joined keep their marks
   next = skip_padding(next, end);
-  record.is_comment = next != end && *next == comment_;
+  record.is_comment = starts_comment(text);
   if (record.is_comment) next = std::find_if(next, end, ends_line);
   while (!record.is_comment) {
     next = skip_padding(next, end);

@@ -58,6 +58,8 @@ class Splitter {
   // that cannot be told without the text that follows; there is none if this is the `last`.
   std::size_t split(std::string_view text, bool last, Record& record) const;
 
+  bool starts_comment(std::string_view text) const;
+
  private:
   const char* skip_padding(const char* next, const char* end) const;
   const char* closing_quote(const char* next, const char* end) const;

@@ -85,7 +85,7 @@ SampleRows sample_rows(TextInput& input, char delimiter, std::size_t lines_read,
     text.remove_prefix(used);
     if (record.flaw != Flaw::none || record.blank() || is_wrapping(record)) continue;
     const std::vector<std::string> cells(record.cells.begin(), record.cells.end());
-    rows.push_back({cells, cells, line, line + record.breaks, record.starts_quoted});
+    rows.push_back({cells, cells, line, line + record.breaks, record.starts_quoted, record.text});
     for (std::string& cell : rows.back().cells) cell = is_na(cell, format) ? "NA" : cell;
   }
   return rows;

@@ -18,6 +18,7 @@ struct SampleRow {
   std::size_t line = 0;
   std::size_t last_line = 0;
   bool starts_quoted = false;
+  std::string_view text;  // valid until more of the input is read
 
   // It starts as a comment does.
   bool is_signed() const { return cells.front().find_first_of("#%") == 0; }

@@ -19,17 +19,18 @@ bool may_be_note(const Record& record) {
          !parse_time(first, DateOrder::day_first) && !parse_time(first, DateOrder::month_first);
 }
 
-}  // namespace
-
-std::string comment_hint(const Record& record) {
-  if (record.starts_quoted || record.cells.front().find_first_of("#%") != 0) return "";
-  return "if it is a comment, set " + setting("comment", record.cells.front().substr(0, 1));
+std::string unless_comment(const std::string& hint) {
+  return hint + "; if it is a row, set ‹comment› to another character";
 }
+
+}  // namespace
 
 ShortRows::ShortRows(std::string label, const Layout& layout, const Format& format)
     : label_(std::move(label)),
       width_(layout.least_width),
       delimiter_(layout.delimiter),
+      ruler_(layout.ruler),
+      signs_(format),
       delimiter_is_set_(format.delimiter.has_value()),
       end_is_set_(format.last_line.has_value()),
       usual_width_(width_),
@@ -40,18 +41,26 @@ std::string ShortRows::misfit(std::size_t line, std::size_t cells) const {
                      counted(cells, "cell"), counted(width_, "column"));
 }
 
-void ShortRows::require_row(const Record& record, std::size_t line) const {
+void ShortRows::require_row(const Record& record, std::size_t line, Lack lack) const {
   const std::size_t cells = record.cells.size();
+  const std::string hint = signs_.hint(record);
   const auto refuse = [&](const std::string& why) {
-    throw BadInput(misfit(line, cells) + "; " + why);
+    throw BadInput(misfit(line, cells) + "; " + (hint.empty() ? why : unless_comment(hint)));
   };
-  if (const std::string hint = comment_hint(record); !hint.empty()) refuse(hint);
-  for (const char other : usual_delimiters) {
+  if (signs_.is_remark(record) && !hint.empty()) refuse(hint);
+  for (const char other : delimiter_is_set_ ? "" : usual_delimiters) {
     const auto parts = static_cast<std::size_t>(std::ranges::count(record.text, other)) + 1;
     if (other == delimiter_ || parts < width_ || record.starts_quoted) continue;
-    refuse(
-        fmt::format("it seems to have {} between its cells, unlike the header; check ‹delimiter›",
-                    other == '\t' ? "tabs" : shown({&other, 1})));
+    refuse(fmt::format(
+        "it seems to have {} between its cells, unlike the header; if they are text, set {}",
+        other == '\t' ? "tabs" : shown({&other, 1}),
+        setting("delimiter", delimiter_word(delimiter_))));
+  }
+  const std::string hidden = "spaces do not show which cell is missing; write NA in it";
+  if (lack == Lack::not_shown) {
+    refuse(delimiter_ == ' ' ? hidden
+                             : hidden + ", or if each single space is a delimiter, set " +
+                                   setting("delimiter", "space"));
   }
   if (may_be_note(record)) return;
   if (!record.is_ended && cells < narrowest_ && !end_is_set_) {
@@ -59,16 +68,21 @@ void ShortRows::require_row(const Record& record, std::size_t line) const {
            setting("last_line", std::to_string(line)));
   }
   if (is_spacing(delimiter_) && !delimiter_is_set_) {
-    refuse("spaces do not show which cell is missing; write NA in it, or if it is the last, set " +
-           setting("delimiter", "whitespace"));
+    refuse(hidden + ", or if it is the last, set " + setting("delimiter", "whitespace"));
   }
 }
 
-void ShortRows::take_sparse(const Record& record, std::size_t line, std::size_t rows_above) {
+void ShortRows::take_sparse(Record& record, std::size_t line, std::size_t rows_above) {
+  const bool by_blanks = is_spacing(delimiter_) && record.cells.size() < width_;
+  const Lack lack = by_blanks ? ruler_.place(record, width_) : Lack::last;
   const std::size_t cells = std::min(record.cells.size(), width_);
   last_line_ = line;
   if (cells < width_) {
-    require_row(record, line);
+    require_row(record, line, lack);
+    if (const std::string hint = signs_.hint(record); comment_error_.empty() && !hint.empty()) {
+      comment_error_ = misfit(line, cells) + "; " + unless_comment(hint);
+    }
+    if (lack == Lack::perhaps_last) ++unsure_;
     if (count_++ == 0) first_line_ = line;
     narrowest_ = std::min(narrowest_, cells);
   }
@@ -83,6 +97,11 @@ void ShortRows::take_sparse(const Record& record, std::size_t line, std::size_t 
 }
 
 void ShortRows::finish(std::size_t rows, const Context& context) const {
+  if (!comment_error_.empty() && signs_.may_be_comments(rows)) throw BadInput(comment_error_);
+  need(unsure_ == 0 || count_ < rows,
+       "{}:{}: every row has fewer cells than the header has words, so the names may be shifted; "
+       "put quotes round a name with spaces, or set ‹skip = N› and ‹header = false›",
+       label_, first_line_);
   if (notes_.line > 0 && !end_is_set_) {
     std::string remedy =
         "if these are rows, set " + setting("last_line", std::to_string(last_line_));

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <string>
 
+#include "tables/comment_signs.hpp"
 #include "tables/delimited.hpp"
 #include "tables/records.hpp"
 
@@ -15,8 +16,10 @@ class ShortRows {
  public:
   ShortRows(std::string label, const Layout& layout, const Format& format);
 
-  // Call it for each row, with the count of those above. Throws BadInput if it cannot be a row.
-  void take(const Record& record, std::size_t line, std::size_t rows_above) {
+  // Call it for each row, with the count of those above. Between blanks, it may give the row its
+  // empty cells back. Throws BadInput if it cannot be a row.
+  void take(Record& record, std::size_t line, std::size_t rows_above) {
+    signs_.take(record, line, record.cells.size() >= width_);
     if (record.cells.size() >= width_ && !record.cells.back().empty()) {
       usual_width_ = width_;
       notes_ = {};
@@ -28,6 +31,8 @@ class ShortRows {
   // Warns of the short rows, or throws BadInput if the file ends in notes.
   void finish(std::size_t rows, const Context& context) const;
 
+  const CommentSigns& signs() const { return signs_; }
+
  private:
   // The lines since the last sure row.
   struct Notes {
@@ -36,13 +41,15 @@ class ShortRows {
     std::size_t cells = 0;
   };
 
-  void take_sparse(const Record& record, std::size_t line, std::size_t rows_above);
-  void require_row(const Record& record, std::size_t line) const;
+  void take_sparse(Record& record, std::size_t line, std::size_t rows_above);
+  void require_row(const Record& record, std::size_t line, Lack lack) const;
   std::string misfit(std::size_t line, std::size_t cells) const;
 
   std::string label_;
   std::size_t width_;
   char delimiter_;
+  Ruler ruler_;
+  CommentSigns signs_;
   bool delimiter_is_set_;
   bool end_is_set_;
   std::size_t usual_width_;  // of the last sure row
@@ -51,9 +58,8 @@ class ShortRows {
   std::size_t first_line_ = 0;
   std::size_t last_line_ = 0;
   Notes notes_;
+  std::string comment_error_;  // for the first short row with a sign
+  std::size_t unsure_ = 0;     // rows between blanks, of which only the setting says what they lack
 };
-
-// How to pass over the line, if it may be a comment.
-std::string comment_hint(const Record& record);
 
 }  // namespace leaklab::tables

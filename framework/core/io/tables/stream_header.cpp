@@ -8,7 +8,6 @@
 #include <cmath>
 #include <set>
 #include <span>
-#include <tuple>
 
 #include "tables/messages.hpp"
 #include "tables/numbers.hpp"
@@ -37,6 +36,16 @@ bool is_spaced(std::string_view line, char delimiter) {
   const auto tight = [&](char letter, char next) { return letter == delimiter && next != ' '; };
   return std::ranges::adjacent_find(line, tight) == line.end();
 }
+
+// Of a line that may start a table.
+struct LineShape {
+  char delimiter;
+  std::size_t width;
+  bool spaced;  // as `is_spaced`
+  bool starts_quoted;
+
+  auto operator<=>(const LineShape&) const = default;
+};
 
 class HeaderSearch {
  public:
@@ -94,7 +103,11 @@ class HeaderSearch {
   }
 
   std::string table_delimiters() const {
-    return std::string(usual_delimiters) + format_.delimiter.value_or(no_delimiter);
+    return std::string(usual_delimiters) + format_.delimiter.value_or(no_delimiter) + ' ';
+  }
+
+  bool is_unstated_space(char delimiter) const {
+    return delimiter == ' ' && format_.delimiter != ' ';
   }
 
   bool at_comment() {
@@ -133,33 +146,47 @@ class HeaderSearch {
       below_text_ = below_text_ || (!remark && has_content(record_.text));
       const std::size_t width = record_.filled_width();
       if (width < 2 || (remark && (!free_ || is_spacing(delimiter)))) continue;
+      if (is_unstated_space(delimiter) && !record_.starts_quoted) continue;
       const auto cells = std::span(record_.cells).subspan(1, width - 1);
       if (!free_ && std::ranges::count(cells, "") > 0) continue;
-      table_shapes_.emplace(delimiter, width, is_spaced(record_.text, delimiter));
+      table_shapes_.insert(
+          {delimiter, width, is_spaced(record_.text, delimiter), record_.starts_quoted});
     }
     skip_lines(input_, 1);
     ++lines_;
   }
 
-  // A row may omit its last cells: between blanks, fewer than half of them. A title such as
-  // "Patients, 2024" does not make a row of the header "name,age".
+  // A row may omit its last cells: between blanks, fewer than half of them. One of R's has its name
+  // as well. A title such as "Patients, 2024" does not make a row of the header "name,age".
   bool continues_table() {
     const bool any_width = free_ && format_.of_sheet;  // its rows may be wider than the header
     bool one_cell = true;
     for (const char delimiter : table_delimiters()) {
       peek_record(input_, Splitter(delimiter, false), record_);
       if (record_.cells.size() < 2) continue;
-      one_cell = false;
+      one_cell = one_cell && is_unstated_space(delimiter);
       const bool spaced = is_spaced(record_.text, delimiter);
       const std::size_t width = record_.filled_width();
-      for (const auto& [known_delimiter, known_width, known_spaced] : table_shapes_) {
-        const bool fits = (width <= known_width || any_width) &&
-                          (!is_spacing(delimiter) || 2 * width > known_width);
-        if (known_delimiter == delimiter && fits && (spaced || !known_spaced)) return true;
+      for (const LineShape& known : table_shapes_) {
+        const std::size_t name = known.starts_quoted && record_.starts_quoted ? 1 : 0;
+        const bool fits = (width <= known.width + name || any_width) &&
+                          (!is_spacing(delimiter) || 2 * width > known.width);
+        if (known.delimiter == delimiter && fits && (spaced || !known.spaced)) return true;
       }
     }
-    const auto tight = [](const auto& shape) { return !std::get<bool>(shape); };
+    const auto tight = [](const LineShape& shape) { return !shape.spaced; };
     return one_cell && ((free_ && below_text_) || std::ranges::any_of(table_shapes_, tight));
+  }
+
+  // Splits the line, and says whether it left out a sign before the names, as in "# a b".
+  bool peek_names(char delimiter) {
+    peek_record(input_, Splitter(delimiter, true), record_);
+    auto& cells = record_.cells;
+    const bool sign = is_spacing(delimiter) && cells.size() > 1 && !record_.starts_quoted &&
+                      is_bare_sign(cells.front()) &&
+                      std::ranges::count(options_.columns, cells.front()) == 0;
+    if (sign) cells.erase(cells.begin());
+    return sign;
   }
 
   std::optional<Selected> select_in_record() const {
@@ -177,7 +204,7 @@ class HeaderSearch {
   std::optional<StreamHeader> named() {
     std::optional<StreamHeader> best;
     for (const char delimiter : delimiters()) {
-      peek_record(input_, Splitter(delimiter, true), record_);
+      const bool had_sign = peek_names(delimiter);
       const std::size_t width = record_.cells.size();
       const bool guessed = !format_.delimiter;
       if (record_.flaw != Flaw::none || (best && width <= best->most_width) ||
@@ -193,12 +220,14 @@ class HeaderSearch {
                             .starts_quoted = record_.starts_quoted,
                             .lines_read = lines_ + 1 + record_.breaks,
                             .line = lines_ + 1,
-                            .spaced = has_spaced_cell(record_, delimiter)};
+                            .spaced = has_spaced_cell(record_, delimiter),
+                            .had_sign = had_sign,
+                            .ruler = Ruler(record_.text, delimiter)};
       }
     }
     if (!best) return best;
     if (!format_.delimiter && best->delimiter == '\t') {
-      peek_record(input_, Splitter(whitespace, true), record_);
+      peek_names(whitespace);
       const auto selected = record_.flaw == Flaw::none ? select_in_record() : std::nullopt;
       if (selected && selected->others == best->selected.others) {
         best->by_blanks = {selected->positions, record_.cells.size()};
@@ -251,8 +280,8 @@ class HeaderSearch {
   bool free_;
   Record record_;
   std::size_t lines_ = 0;
-  bool below_text_ = false;                                     // that is no remark
-  std::set<std::tuple<char, std::size_t, bool>> table_shapes_;  // delimiter, width, `is_spaced`
+  bool below_text_ = false;  // that is no remark
+  std::set<LineShape> table_shapes_;
 };
 
 }  // namespace

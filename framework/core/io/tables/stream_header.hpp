@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tables/records.hpp"
+#include "tables/ruler.hpp"
 #include "tables/stream_columns.hpp"
 #include "tables/text_input.hpp"
 
@@ -15,8 +16,10 @@ struct StreamHeader {
   std::size_t most_width = max_columns;
   bool starts_quoted = false;
   std::size_t lines_read = 0;
-  std::size_t line = 0;  // where it starts, from 1; 0 if no line named the columns
-  bool spaced = false;   // as `has_spaced_cell`
+  std::size_t line = 0;   // where it starts, from 1; 0 if no line named the columns
+  bool spaced = false;    // as `has_spaced_cell`
+  bool had_sign = false;  // before its names, which is not counted as a cell
+  Ruler ruler{};
 
   // For lines whose numbers are set apart by blanks, where no setting names the delimiter.
   struct ByBlanks {

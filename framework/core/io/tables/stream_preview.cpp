@@ -1,22 +1,13 @@
 #include "tables/stream_preview.hpp"
 
 #include <cctype>
-#include <map>
 
 #include "tables/array.hpp"
+#include "tables/messages.hpp"
 #include "tables/stream_header.hpp"
 
 namespace leaklab::tables {
 namespace {
-
-// A `sep=` line may name any other, which is the file's own text.
-std::string delimiter_word(char delimiter) {
-  static const std::map<char, std::string> words{
-      {',', "comma"}, {';', "semicolon"},         {'\t', "tab"},         {'|', "pipe"},
-      {' ', "space"}, {whitespace, "whitespace"}, {no_delimiter, "none"}};
-  const auto word = words.find(delimiter);
-  return word == words.end() ? "other" : word->second;
-}
 
 // Gives the positions of the columns.
 std::vector<std::size_t> preview_text(ByteInput& bytes, const StreamOptions& options,

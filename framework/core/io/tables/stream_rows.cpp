@@ -7,6 +7,7 @@
 #include "tables/numbers.hpp"
 #include "tables/records.hpp"
 #include "tables/stream_header.hpp"
+#include "tables/stream_row_names.hpp"
 
 namespace leaklab::tables {
 namespace {
@@ -17,8 +18,8 @@ class TextRows {
       : input_(bytes, options.format.encoding),
         options_(options),
         header_(read_stream_header(input_, options)),
-        splitter_(header_.delimiter, options.multiline,
-                  options.every_row ? std::nullopt : options.format.comment),
+        splitter_(header_.delimiter, options.multiline),
+        comments_(header_.delimiter, false, options.format.comment),
         lines_(header_.lines_read) {}
 
   const StreamHeader& header() const { return header_; }
@@ -33,6 +34,8 @@ class TextRows {
     while (!at_end(input_) && lines_ < options_.format.last_line.value_or(SIZE_MAX)) {
       std::size_t used = peek_record(input_, splitter_, record_);
       if (options_.every_row && record_.flaw == Flaw::open_quote) used = peek_joined_lines();
+      // It is split all the same: a row that starts with the mark may span lines.
+      record_.is_comment = comments_.starts_comment(record_.text);
       reading_ = reading_of_record();
       const bool wanted = lines_ + 1 >= options_.format.first_line.value_or(0) && is_row();
       ++lines_;  // or the line breaks in one row would move others across `last_line`
@@ -48,7 +51,7 @@ class TextRows {
     const auto& cells = blanks ? line_.cells : record_.cells;
     const std::size_t position =
         blanks ? header_.by_blanks->positions[column]
-               : header_.selected.positions[column] + (has_row_name(record_) ? 1 : 0);
+               : header_.selected.positions[column] + (has_row_name(record_, header_) ? 1 : 0);
     return position < cells.size() ? cells[position] : std::string_view();
   }
 
@@ -56,17 +59,27 @@ class TextRows {
   enum class Reading : std::uint8_t { none, by_delimiter, by_blanks };
 
   Reading reading_of_record() {
-    if (record_.flaw != Flaw::none || is_comment()) return Reading::none;
+    if (record_.flaw != Flaw::none || record_.is_comment) return Reading::none;
     if (splits_at_blanks()) return Reading::by_blanks;
+    if (is_spacing(header_.delimiter) && !places_cells()) return Reading::none;
     const bool readable = is_short(record_) ? omits_last_cells() : fits(record_);
     return readable ? Reading::by_delimiter : Reading::none;
   }
 
-  // A release has split the line all the same: a row that starts with the mark may span lines.
-  bool is_comment() {
-    if (!options_.every_row || !options_.format.comment) return record_.is_comment;
-    Splitter(header_.delimiter, false, options_.format.comment).split(record_.text, true, line_);
-    return line_.is_comment;
+  // Between blanks, gives the row its empty cells back. False if it does not show which it lacks.
+  bool places_cells() {
+    const std::size_t width = header_.most_width;
+    if (record_.cells.size() <= width && seems_numbered(record_, header_) &&
+        header_.ruler.place(record_, width + 1) == Lack::filled_in) {
+      return true;
+    }
+    return !is_short(record_) || shows_lack(record_);
+  }
+
+  // A header may have more words than the table has columns, and then every row is short.
+  bool shows_lack(Record& record) const {
+    const Lack lack = header_.ruler.place(record, header_.least_width);
+    return lack == Lack::perhaps_last ? header_.line == 0 : lack != Lack::not_shown;
   }
 
   // A header with tabs and spaces cannot tell which divide it, and a file with none tells nothing.
@@ -89,7 +102,8 @@ class TextRows {
     };
     if (std::ranges::none_of(record_.cells, holds_numbers)) return false;
     blanks.split(record_.text, true, line_);
-    return line_.flaw == Flaw::none && line_.cells.size() == width.value_or(line_.cells.size());
+    if (line_.flaw != Flaw::none) return false;
+    return width ? line_.cells.size() == *width : !is_short(line_) || shows_lack(line_);
   }
 
   bool is_short(const Record& record) const {
@@ -109,15 +123,9 @@ class TextRows {
            (header_.spaced && 2 * width > header_.least_width);
   }
 
-  // R's write.table quotes the names, and starts each row with one that has no header cell.
-  bool has_row_name(const Record& record) const {
-    return header_.starts_quoted && record.starts_quoted &&
-           record.filled_width() == header_.most_width + 1;
-  }
-
   bool fits(const Record& record) const {
     return record.flaw == Flaw::none && record.cells.size() >= header_.least_width &&
-           (record.filled_width() <= header_.most_width || has_row_name(record));
+           (record.filled_width() <= header_.most_width || has_row_name(record, header_));
   }
 
   bool is_row() {
@@ -183,6 +191,7 @@ class TextRows {
   StreamOptions options_;
   StreamHeader header_;
   Splitter splitter_;
+  Splitter comments_;
   std::size_t lines_;
   Record record_;
   Record line_;

@@ -6,7 +6,8 @@
 //   file's name do.
 // - One line is one row, so a quote that is left open ends with its line.
 // - A line is malformed if it has an open quote, has more filled cells than the header, or is
-//   longer than a row may be. So is one with fewer cells that looks like a line of a quoted text.
+//   longer than a row may be. So is one with fewer cells that looks like a line of a quoted text,
+//   or that stands between blanks and does not show which it lacks.
 #pragma once
 
 #include <cstddef>

@@ -1,0 +1,14 @@
+// Rows of a private table that start with a cell for which the header has no name, as R's and
+// pandas' may. Each row is judged by itself and the header.
+#pragma once
+
+#include "tables/stream_header.hpp"
+
+namespace leaklab::tables {
+
+bool has_row_name(const Record& record, const StreamHeader& header);
+
+// Whether it starts with a row's number. Between blanks, such a row with an empty cell seems full.
+bool seems_numbered(const Record& record, const StreamHeader& header);
+
+}  // namespace leaklab::tables
