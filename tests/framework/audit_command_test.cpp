@@ -113,6 +113,24 @@ TEST_F(AuditCommand, AuditsFilesOfSamples) {
   EXPECT_EQ(audit({"--samples", first}).status, 2);
 }
 
+TEST_F(AuditCommand, PairsTheColumnsOfSamplesByName) {
+  Random random(3);
+  std::array<std::string, 2> rows;
+  for (int row = 0; row < 4000; ++row) {
+    rows[0] += std::to_string(random.laplace(1)) + ",9\n";
+    rows[1] += "9," + std::to_string(random.laplace(1)) + "\n";
+  }
+  const auto under = [&](const std::string& header) {
+    return audit({"--samples", folder.write("a.csv", "y,z\n" + rows[0]),
+                  folder.write("b.csv", header + rows[1]), "--claim", "0.2"});
+  };
+  EXPECT_EQ(under("Z,y\n").status, 0);
+  EXPECT_FALSE(contains(under("z,y\n").err, "by position"));
+  const Outcome renamed = under("z,w\n");
+  EXPECT_EQ(renamed.status, 1);
+  EXPECT_TRUE(contains(renamed.err, "paired by position"));
+}
+
 TEST_F(AuditCommand, AnOutputThatIsNoFiniteNumberIsAnOutcome) {
   for (const std::string gap : {"NaN", "", "\"\"", "NA", "None", "inf", "-inf"}) {
     const auto row = [&](int side, Random& random) {

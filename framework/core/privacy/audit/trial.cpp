@@ -1,12 +1,17 @@
 #include "audit/trial.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "columns/well_formed.hpp"
 #include "tables/cell.hpp"
+#include "tables/messages.hpp"
 #include "tables/numbers.hpp"
+#include "tables/stream_columns.hpp"
 #include "text/nearest.hpp"
 
 namespace leaklab::audit {
@@ -82,17 +87,31 @@ void add_stacked(Frame& both, const Pair& pair) {
   }
 }
 
+// For each column of `first`, its place in `second`: by name if they have the same names.
+std::vector<std::size_t> partners(FrameView first, FrameView second, const Context& context) {
+  std::vector<std::size_t> places(first.columns());
+  std::iota(places.begin(), places.end(), 0);
+  if (first.names() == second.names()) return places;
+  const auto named = tables::select_named(second.names(), {first.names()});
+  if (named && std::ranges::is_permutation(named->positions, places)) return named->positions;
+  context.warn(fmt::format(
+      "the samples name their columns differently, so these are paired by position: {} with {}",
+      tables::listed(first.names()), tables::listed(second.names())));
+  return places;
+}
+
 // The rows of `first` and then of `second`, in which equal outcomes are equal whichever file they
-// are in. Columns are matched by position.
-Frame stacked(FrameView first, FrameView second) {
+// are in.
+Frame stacked(FrameView first, FrameView second, const Context& context) {
   host::need(first.columns() == second.columns(),
              "the samples have {} and {} columns; they must have the same", first.columns(),
              second.columns());
   host::need(first.rows() > 0 && second.rows() > 0,
              "the samples have {} and {} rows; each needs the outputs under one input",
              first.rows(), second.rows());
+  const std::vector<std::size_t> places = partners(first, second, context);
   Frame both;
-  for (std::size_t i = 0; i < first.columns(); ++i) add_stacked(both, {first[i], second[i]});
+  for (std::size_t i = 0; i < places.size(); ++i) add_stacked(both, {first[i], second[places[i]]});
   return both;
 }
 
@@ -142,7 +161,7 @@ Finding try_pair(const Mechanism& mechanism, FrameView pair, std::size_t draws, 
 }
 
 Finding try_samples(FrameView first, FrameView second, const Test& test, Context& context) {
-  const Frame outputs = stacked(first, second);
+  const Frame outputs = stacked(first, second, context);
   const Frame secret = sides(first.rows(), second.rows());
   return judge({secret, {}, outputs}, "the samples", test, context);
 }
