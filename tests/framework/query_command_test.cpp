@@ -60,6 +60,27 @@ TEST_F(QueryCommand, SelectsGroupsAndCapsRows) {
                {2, 1});
 }
 
+TEST_F(QueryCommand, NotesSayWhatIsTakenAsItStands) {
+  const auto said = [&](Words flags) {
+    flags.insert(flags.begin(), {"query", file, "--epsilon", "1", "--count"});
+    return folder.leaklab(flags).out;
+  };
+  for (const auto& [test, note] : {std::pair{"team=\"a\"", "quotes"},
+                                   {"team!='a'", "quotes"},
+                                   {"age in {10,20}", "braces"},
+                                   {"team=a and age=10", "repeat"},
+                                   {"team=a|age>3", "repeat"},
+                                   {"team in a,b OR age in 10", "repeat"}}) {
+    EXPECT_TRUE(contains(said({"--where", test}), note)) << test;
+  }
+  for (const char* test : {"team=salt and pepper", "team=<=50K", "team=O'Neil", "team in \"a\""}) {
+    EXPECT_FALSE(contains(said({"--where", test}), "taken")) << test;
+  }
+  EXPECT_TRUE(contains(said({}), "every line below the first"));
+  EXPECT_TRUE(contains(said({"--header", "false"}), "every line;"));
+  EXPECT_FALSE(contains(said({"--where", "team=a"}), "every line"));
+}
+
 TEST_F(QueryCommand, SeveralKeysAnswerEachCombinationHoweverTheyAreTyped) {
   for (Words flags : {Words{"--by", "team", "--groups", "a,b", "--by", "who", "--groups", "p,q,z"},
                       Words{"--by", "team,who", "--groups", "a", "b", "--groups", "p,q", "z"},

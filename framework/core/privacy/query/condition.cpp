@@ -32,6 +32,21 @@ std::size_t find_list_word(const std::string& text) {
   return at != nowhere && lower.substr(0, at).ends_with(" not") ? at - 4 : at;
 }
 
+// As in "F and b=1", but not "Trinidad and Tobago".
+bool joins_tests(const std::string& text) {
+  const std::string lower = tables::ascii_lower(text);
+  const std::size_t at =
+      std::min({lower.find(" and "), lower.find(" or "), lower.find_first_of("&|")});
+  return at != nowhere && std::min(find_sign(lower, at), lower.find(" in ", at)) != nowhere;
+}
+
+bool is_in_quotes(std::string_view text) {
+  const auto between = [&](std::string_view open, std::string_view close) {
+    return text.size() > open.size() && text.starts_with(open) && text.ends_with(close);
+  };
+  return between("\"", "\"") || between("'", "'") || between("“", "”") || between("‘", "’");
+}
+
 }  // namespace
 
 Condition::Condition(const std::string& text) {
@@ -119,8 +134,23 @@ bool Condition::names_date() const {
 }
 
 std::optional<std::string> Condition::note() const {
-  if (is_list_ || if_less_ != if_greater_ || typed_[0].find(',') == nowhere) return std::nullopt;
-  return fmt::format(R"("{0}" is taken for one cell; for a list, write "{1} {2} {0}".)", typed_[0],
+  if (if_less_ != if_greater_) return std::nullopt;
+  if (const auto joined = std::ranges::find_if(typed_, joins_tests); joined != typed_.end()) {
+    return fmt::format(
+        R"("{}" is taken for one cell; repeat ‹where› for "and", and write COL in A,B for "or".)",
+        *joined);
+  }
+  const std::string& first = typed_.front();
+  if (first.starts_with('{') && typed_.back().ends_with('}')) {
+    return fmt::format(R"(The braces are taken as part of a cell; write a list as "{} {} A,B".)",
+                       spelled_column_, if_equal_ ? "in" : "not in");
+  }
+  if (is_list_) return std::nullopt;
+  if (is_in_quotes(first)) {
+    return fmt::format("The quotes of {} are taken as part of the cell; a text needs none.", first);
+  }
+  if (first.find(',') == nowhere) return std::nullopt;
+  return fmt::format(R"("{0}" is taken for one cell; for a list, write "{1} {2} {0}".)", first,
                      spelled_column_, if_equal_ ? "in" : "not in");
 }
 

@@ -19,7 +19,7 @@ class Condition {
   const std::string& column() const { return column_; }
   bool names_date() const;
 
-  // For an equality whose text could be meant as a list.
+  // For a text that is taken as it stands, but could be meant as a list, a quotation or more tests.
   std::optional<std::string> note() const;
 
   // Reads the typed values as the cells of such a file are read. Call it before `holds`.

@@ -105,9 +105,25 @@ std::string wording_of(const Item& asked, const QueryPlan& plan) {
   return text;
 }
 
+bool names_column(const Item& asked) {
+  return asked.column || !asked.where.empty() || !asked.by.empty();
+}
+
+// Then no header is looked for.
+bool only_counts_lines(const QueryPlan& plan) {
+  return !plan.user && !plan.data.in_memory() &&
+         std::ranges::none_of(plan.statistics, names_column);
+}
+
 std::vector<std::string> notes_on(const Item& asked, const Question& question,
-                                  const tables::Format& format) {
+                                  const QueryPlan& plan, const tables::Format& format) {
   std::vector<std::string> lines;
+  if (only_counts_lines(plan)) {
+    lines.push_back(fmt::format(
+        "In a text file or a sheet, a count that names no column counts every line{}; ‹skip› "
+        "passes over titles, and ‹comment› over comments.",
+        format.header == false ? "" : " below the first"));
+  }
   if (question.column && question.unreadable) {
     const auto bounds = bounds_of(asked);
     const double value = bounds ? bounds->clamp(*question.unreadable) : *question.unreadable;
@@ -119,8 +135,7 @@ std::vector<std::string> notes_on(const Item& asked, const Question& question,
   if (!format.dates && std::ranges::any_of(question.conditions, &Condition::names_date)) {
     lines.emplace_back("A cell like 01/02/2024 is no date without ‹dates› dmy or mdy.");
   }
-  const bool names_column = question.column || !question.conditions.empty() || !question.by.empty();
-  if (names_column && format.header == false && !format.delimiter) {
+  if (names_column(asked) && format.header == false && !format.delimiter) {
     lines.emplace_back(
         "With no header, text is split at commas unless ‹delimiter› says otherwise.");
   }
@@ -249,7 +264,7 @@ void CheckedPlan::check() {
          .epsilon = shares[i],
          .evidence = host::proof_for(unit, plan.data.name()),
          .remaining = {},
-         .notes = notes_on(item, question, survey.format),
+         .notes = notes_on(item, question, plan, survey.format),
          .by = item.by,
          .name = item.name});
   }
