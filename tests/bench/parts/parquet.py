@@ -9,7 +9,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from harness import BUILD, Bench, execute, print_table
-
 from parts.reader import people
 
 MOST = 1.3  # times the peer's seconds
