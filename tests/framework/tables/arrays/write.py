@@ -46,7 +46,12 @@ with (HERE / "keys.h5").open("r+b") as block:
     block.write(b"id,w\n1,2\n")
 
 # Units of time that are no whole fraction of a day, and fields that cannot be read.
-UNITS = [("month", "M8[M]"), ("year", "M8[Y]"), ("week", "M8[W]"), ("quarter", "M8[15m]")]
+UNITS: list[tuple[object, ...]] = [
+    ("month", "M8[M]"),
+    ("year", "M8[Y]"),
+    ("week", "M8[W]"),
+    ("quarter", "M8[15m]"),
+]
 UNITS += [("phase", "c16"), ("pair", "f4", (2,)), ("tiny", "M8[as]"), ("padded", "U4")]
 ODD = np.zeros(2, dtype=UNITS)
 ODD["month"] = ["2024-03", "1969-12"]
