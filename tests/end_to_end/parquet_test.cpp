@@ -22,8 +22,10 @@ class ParquetCommands : public testing::Test {
   Columns columns_in(const std::string& file, const std::vector<std::string>& names) const {
     const tables::OpenTable table(folder.path(file), {});
     std::vector<std::size_t> positions;
-    for (const std::string& name : names)
+    positions.reserve(names.size());
+    for (const std::string& name : names) {
       positions.push_back(table.array->header.choose({{name}}).front().column);
+    }
     Columns columns;
     for (auto& column : table.array->read(positions, 0, table.array->rows)) {
       columns[column.name] = column;

@@ -191,8 +191,8 @@ struct StatedError : testing::TestWithParam<std::string> {
 
 TEST_P(StatedError, IsTheMeanErrorOfEvenlySpreadValues) {
   constexpr int rows = 3520;  // four to a point of the quantile's grid
-  std::vector<double> values;
-  for (int i = 0; i < rows; ++i) values.push_back(bounds.low + (bounds.width() * (i + 0.5) / rows));
+  std::vector<double> values(rows);
+  for (int i = 0; i < rows; ++i) values[i] = bounds.low + (bounds.width() * (i + 0.5) / rows);
   draw_errors(values, truth_of(values));
   EXPECT_NEAR(mean(errors), stated.expected, tolerance_of_mean(errors));
   const double slack = tolerance_of_share(0.95, draws);

@@ -1,4 +1,6 @@
 // Tables with gaps: which rows each estimate uses, what a gap leaks, and what plugins are shown.
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "library/people.hpp"

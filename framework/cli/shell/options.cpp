@@ -85,7 +85,8 @@ std::optional<std::pair<std::string, std::size_t>> quoted_item(const std::string
                                                                std::size_t open) {
   std::string text;
   for (std::size_t at = open + 1; at < list.size(); text += list[at++]) {
-    if (list[at] != '"' || list[++at] == '"') continue;
+    if (list[at] != '"') continue;
+    if (list[++at] == '"') continue;
     const std::size_t end = std::min(list.find_first_not_of(' ', at), list.size());
     if (text.empty() || (end < list.size() && list[end] != ',')) break;
     return std::pair(text, end);

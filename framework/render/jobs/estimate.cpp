@@ -110,6 +110,7 @@ template <class Show>
 Table matrix_of(const Estimates& all, const std::string& title, const Show& show) {
   const bool square = all.request.b.empty();
   std::vector<std::string> down;
+  down.reserve(all.findings.size() + 1);
   for (const Estimates::Finding& found : all.findings) down.push_back(found.a.front());
   if (square) down.push_back(all.findings.back().b.front());
   down = without_repeats(std::move(down));

@@ -21,7 +21,7 @@ constexpr std::array scale_names{"value", "value_by_n", "ranks"};
 // Three significant digits, or all of a whole part.
 std::string error_text(double size, ErrorScale scale) {
   const bool plain = size >= 100 && size < 1e15;
-  const std::string number = plain ? fmt::format("{:.0f}", size) : fmt::format("{:.3g}", size);
+  std::string number = plain ? fmt::format("{:.0f}", size) : fmt::format("{:.3g}", size);
   if (scale == ErrorScale::value) return number;
   return number + (scale == ErrorScale::ranks ? " ranks" : " / n");
 }

@@ -46,6 +46,7 @@ bool are_ample(const columns::Groups& strata) {
 // The coarsest columns go first.
 Strata strata_of(FrameView given) {
   std::vector<std::pair<columns::Groups, std::size_t>> by_column;
+  by_column.reserve(given.columns());
   for (std::size_t i = 0; i < given.columns(); ++i) {
     by_column.emplace_back(tally::distinct_rows(given.slice_columns(i, 1)), i);
   }

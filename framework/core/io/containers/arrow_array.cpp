@@ -104,7 +104,8 @@ class ArrowFileArray : public Array {
     std::size_t fields = 0;
     for (const auto& [field, indices] : by_field) {
       group.insert(group.end(), indices.begin(), indices.end());
-      if (++fields % fields_at_once != 0 && fields < by_field.size()) continue;
+      ++fields;
+      if (fields % fields_at_once != 0 && fields < by_field.size()) continue;
       load_group(collector, group, options);
       group.clear();
     }

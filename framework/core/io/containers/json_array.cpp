@@ -1,6 +1,7 @@
 // JSON lines: each line that is not blank is a row, and its values are texts, as in a CSV file.
 #include <fmt/format.h>
 
+#include <memory>
 #include <unordered_map>
 
 #include "containers/json_line.hpp"
@@ -140,7 +141,7 @@ class JsonArray : public Array {
     }
     row_bytes = header.names.size() * sizeof(std::string);
     bytes.seek(0);
-    lines_.emplace(bytes, format);
+    lines_ = std::make_unique<JsonLines>(bytes, format);
   }
 
   std::vector<Block> read(const std::vector<std::size_t>& columns, std::size_t /*first*/,
@@ -220,7 +221,7 @@ class JsonArray : public Array {
   }
 
   bool guarded_;
-  std::optional<JsonLines> lines_;
+  std::unique_ptr<JsonLines> lines_;
   std::vector<Block> shapes_;  // of each column
   std::vector<std::size_t> odd_lines_;
 };

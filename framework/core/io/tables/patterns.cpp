@@ -214,6 +214,7 @@ std::vector<ColumnChoice> ColumnFinder::choose(const std::vector<Names>& roles) 
 std::map<std::size_t, std::string> ColumnFinder::assign(
     const std::map<std::string, std::string>& values) const {
   std::vector<Item> items;
+  items.reserve(values.size());
   for (const auto& entry : values) {
     items.push_back(std::move(items_of({entry.first}).front()));
   }

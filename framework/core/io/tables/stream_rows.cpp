@@ -47,7 +47,7 @@ class TextRows {
 
   std::string_view cell(std::size_t column) const {
     if (reading_ == Reading::none) return {};
-    const bool blanks = reading_ == Reading::by_blanks;
+    const bool blanks = reading_ == Reading::by_blanks && header_.by_blanks.has_value();
     const auto& cells = blanks ? line_.cells : record_.cells;
     const std::size_t position =
         blanks ? header_.by_blanks->positions[column]

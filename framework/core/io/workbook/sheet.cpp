@@ -2,6 +2,8 @@
 // table.
 #include <fmt/format.h>
 
+#include <memory>
+
 #include "tables/array.hpp"
 #include "tables/messages.hpp"
 #include "tables/unicode.hpp"
@@ -117,7 +119,7 @@ class SheetText {
     for (SheetRows all(book_, sheet, '.'); !bytes.guarded() && all.next();) {
       least_width_ = std::max(least_width_, all.cells.size());
     }
-    rows_.emplace(book_, sheet, format.decimal.value_or('.'));
+    rows_ = std::make_unique<SheetRows>(book_, sheet, format.decimal.value_or('.'));
   }
 
   bool append_line(std::string& text) {
@@ -136,7 +138,7 @@ class SheetText {
 
  private:
   Workbook book_;
-  std::optional<SheetRows> rows_;
+  std::unique_ptr<SheetRows> rows_;
   std::size_t least_width_ = 1;
 };
 

@@ -134,10 +134,10 @@ void read_setting(const Node& node, QueryPlan::Item& item) {
 }
 
 // The key that a message marks first, or else the table.
-const Node& blamed(const Node& table, const std::string& message) {
+const Node* blamed(const Node& table, const std::string& message) {
   const auto mention = [&](const Node& key) { return message.find("‹" + key.key + "›"); };
   const auto first = std::ranges::min_element(table.children, {}, mention);
-  return mention(*first) == std::string::npos ? table : *first;
+  return mention(*first) == std::string::npos ? &table : &*first;
 }
 
 QueryPlan::Item item_in(const Node& table) {
@@ -156,7 +156,7 @@ QueryPlan::Item item_in(const Node& table) {
   try {
     question_of(item, {1});  // here a fault has its key's own line
   } catch (const BadInput& error) {
-    blamed(table, error.what()).refuse(with_quoted_keys(error.what()));
+    blamed(table, error.what())->refuse(with_quoted_keys(error.what()));
   }
   return item;
 }

@@ -18,7 +18,7 @@ tables::StreamOptions Survey::stream_options() const {
     for (const Condition& condition : question.conditions) names.push_back(condition.column());
     for (const Grouping& key : question.by) names.push_back(key.column);
     if (user) names.push_back(*user);
-    if (question.column) names.push_back(*question.column);
+    if (const auto& column = question.column) names.push_back(*column);
   }
   return {host::without_repeats(std::move(names)), format, multiline};
 }
@@ -50,7 +50,7 @@ Tally::Tally(const Data& data, const Survey& survey, const tables::StreamOptions
       counter.condition_places.push_back(place_of(condition.column()));
     }
     for (const Grouping& key : question.by) counter.key_places.push_back(place_of(key.column));
-    if (question.column) counter.value_place = place_of(*question.column);
+    if (const auto& column = question.column) counter.value_place = place_of(*column);
     counter.totals.resize(question.group_count() * question.statistic->total_count());
     counters_.push_back(std::move(counter));
   }

@@ -119,22 +119,22 @@ Frame as_at_the_fit(FrameView data, Decoder& in) {
   Frame frame;
   for (const std::string& name : names) {
     const bool categorical = in.count() != 0;
-    const auto column = data.find(name);
     if (is_mark(name)) {
       require_sound(categorical && read_names(in).size() == 2);
       const std::string marked = name.substr(0, name.rfind(LEAKLAB_GAP_MARK));
       columns::add_mark(frame, marked, columns::marked_rows(data, marked));
       continue;
     }
-    need(column && found.size() == plain.size(),
+    const std::size_t column = data.find(name).value_or(data.columns());
+    need(column < data.columns() && found.size() == plain.size(),
          "the fit is for the columns {}, but the data are {}", joined(plain), joined(found));
-    need(data[*column].categorical() == categorical,
+    need(data[column].categorical() == categorical,
          R"(column "{}" was {} at the fit; set that in the source's "types")", name,
          categorical ? "categorical" : "numeric");
     if (categorical) {
-      add_recoded(frame, data[*column], read_names(in));
+      add_recoded(frame, data[column], read_names(in));
     } else {
-      frame.borrow(data[*column]);
+      frame.borrow(data[column]);
     }
   }
   for (const ColumnView mark : data.slice_columns(found.size(), data.columns() - found.size())) {
