@@ -107,14 +107,15 @@ void ColumnReader::reserve_exactly(std::size_t rows) {
   constexpr std::uintptr_t page = 4096;
   cells_.reserve(rows);
   if (rows * sizeof(double) < 32 * page) return;
-  // Faults on small pages would take as long as decoding does.
+  // Faults on small pages, one by one, would take as long as decoding does.
+  const std::size_t bytes = rows * sizeof(double);
   const std::uintptr_t into_page = reinterpret_cast<std::uintptr_t>(cells_.data()) % page;
-  madvise(reinterpret_cast<char*>(cells_.data()) - into_page, into_page + (rows * sizeof(double)),
-          MADV_HUGEPAGE);
+  madvise(reinterpret_cast<char*>(cells_.data()) - into_page, into_page + bytes,
+          bytes < 4 * mebibyte ? MADV_POPULATE_WRITE : MADV_HUGEPAGE);
 }
 
 void ColumnReader::add_numbers(std::span<const double> values, bool is_date, std::size_t line) {
-  constexpr std::size_t run = 256;
+  constexpr std::size_t run = 2048;  // GCC copies shorter runs with slower code of its own
   for (std::size_t first = 0; first < values.size(); first += run) {
     const auto some = values.subspan(first, std::min(run, values.size() - first));
     if (values_stored_ > 0 && wanted_ != Wanted::integer && are_plain(some)) {
