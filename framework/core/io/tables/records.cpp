@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <memory>
 
 #include "tables/format.hpp"
 #include "tables/unicode.hpp"
@@ -129,8 +130,8 @@ const char* Splitter::take_quoted(const char* open, const char* end, bool last,
 bool Splitter::starts_comment(std::string_view text) const {
   if (!comment_) return false;
   if (text.starts_with("\uFEFF")) text.remove_prefix(3);
-  const char* end = text.data() + text.size();
-  const char* first = skip_padding(text.data(), end);
+  const char* end = std::to_address(text.end());
+  const char* first = skip_padding(std::to_address(text.begin()), end);
   return first != end && *first == *comment_;
 }
 
