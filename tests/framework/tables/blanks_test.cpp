@@ -99,5 +99,34 @@ TEST_F(Blanks, RowNamesAndGapsShiftNoColumn) {
   EXPECT_EQ(privately("\"p\",\"q\"\n\"x\",6,\n", names, {}), keys_of({{"x", "6"}}));
 }
 
+// The same table with commas and no row names is the truth.
+TEST_F(Blanks, RowNamesAreSeenAboveAnEmptyLastColumn) {
+  const Texts names{"p", "q"};
+  const auto both = [&](const std::string& file, const Settings& settings) {
+    return shown(folder.write("t.txt", file), names, settings);
+  };
+  const std::string truth = both("p,q,r\n5,6,\n7,8,\n", {});
+  const std::vector<std::pair<std::string, Settings>> files{
+      {" p q r\n0 5 6 \n1 7 8 \n", {}},
+      {" p q r\n4 5 6 1\n4 7 8 \n", space},
+      {" p q r\nann 5 6 \nbob 7 8 \n", whitespace},
+      {"# p q r\n1 5 6 9\n2 7 8 \n", space},
+      {"\"p\" \"q\" \"r\"\n\"1\" 5 6 \n\"2\" 7 8 \n", {}},
+      {"\"p\",\"q\",\"r\"\n\"1\",5,6,\n\"2\",7,8,\n", {}}};
+  for (const auto& [file, settings] : files) {
+    EXPECT_EQ(both(file, settings), truth) << file;
+    EXPECT_EQ(privately(file, names, settings.empty() && file[0] == ' ' ? space : settings),
+              keys_of({{"5", "6"}, {"7", "8"}}))
+        << file;
+  }
+  EXPECT_EQ(both("p q\n1  6\n2  8\n", whitespace), "p(i) 1 2 | q(i) 6 8");
+}
+
+TEST_F(Blanks, ADelimiterThatMayHideARowNameIsWarnedOf) {
+  EXPECT_EQ(openly("p q\n1 6 \n2 8 \n", whitespace), "p(i) 1 2 | q(i) 6 8");
+  ASSERT_FALSE(quiet());
+  EXPECT_TRUE(contains(lab.recorder().warnings.back(), "each row ends in a delimiter"));
+}
+
 }  // namespace
 }  // namespace leaklab::test

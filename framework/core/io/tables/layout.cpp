@@ -3,13 +3,12 @@
 #include <leaklab/error.hpp>
 
 #include <algorithm>
-#include <set>
 #include <span>
 
 #include "tables/delimited.hpp"
 #include "tables/messages.hpp"
-#include "tables/numbers.hpp"
 #include "tables/sample.hpp"
+#include "tables/stream_row_names.hpp"
 #include "tables/unicode.hpp"
 
 namespace leaklab::tables {
@@ -21,19 +20,6 @@ bool is_empty_column(Rows data, std::size_t column) {
   return std::ranges::all_of(data, [&](const SampleRow& row) {
     return column >= row.cells.size() || row.cells[column].empty();
   });
-}
-
-// R's write.table starts each row with its name, and gives those no header cell.
-bool has_row_names(Rows data, std::size_t named) {
-  if (data.size() < 2 || is_empty_column(data, named)) return false;
-  std::set<std::string_view> seen;
-  for (const SampleRow& row : data) {
-    const std::string& name = row.cells.front();
-    if (row.cells.size() != named + 1 || !seen.insert(name).second) return false;
-    const bool counts_rows = name == std::to_string(seen.size());
-    if (!row.starts_quoted && !counts_rows && parse_number(name, '.')) return false;
-  }
-  return true;
 }
 
 // NumPy's savetxt writes its header as a comment.
@@ -54,12 +40,23 @@ void add_columns(Layout& layout, const std::vector<std::string>& cells, Rows dat
   }
 }
 
-void name_columns(Layout& layout, std::vector<std::string> cells, Rows data) {
+void name_columns(Layout& layout, const SampleRow& header, Rows data) {
+  std::vector<std::string> cells = header.written;
   const std::string& where = layout.header.where;
   layout.header_cells = cells;
   strip_comment_sign(cells, is_spacing(layout.delimiter));
   if (!std::ranges::all_of(cells, is_utf8)) layout.warnings.push_back(where + ": " + not_utf8());
-  if (has_row_names(data, cells.size())) {
+  const RowNames row_names = row_names_in(data, {.selected = {},
+                                                 .delimiter = layout.delimiter,
+                                                 .most_width = cells.size(),
+                                                 .starts_quoted = header.starts_quoted,
+                                                 .had_sign = cells.size() < header.written.size(),
+                                                 .ruler = layout.ruler});
+  if (row_names == RowNames::possible) {
+    layout.warnings.push_back(where +
+                              ": each row ends in a delimiter; if it starts with a row name and "
+                              "its last cell is empty, name that first column in the header");
+  } else if (row_names == RowNames::present) {
     cells.insert(cells.begin(), "");
     layout.warnings.push_back(where +
                               ": the rows have one cell more, which is taken as a row name");
@@ -126,9 +123,9 @@ Layout detect_layout(TextInput& input, Format format) {
   layout.evident_decimal = evident_decimal(rows);
   layout.ruler = Ruler(first.text, layout.delimiter);
   warn_of_guesses(layout, format, start, rows);
-  pass_to_line(input, layout, start.is_header ? first.last_line : first.line - 1, start.row == 0);
-  if (start.is_header) name_columns(layout, first.written, data);
+  if (start.is_header) name_columns(layout, first, data);
   if (!start.is_header) add_columns(layout, {first.cells.size(), ""}, data, false);
+  pass_to_line(input, layout, start.is_header ? first.last_line : first.line - 1, start.row == 0);
   return layout;
 }
 
