@@ -89,6 +89,23 @@ TEST_F(ParquetCommands, AReleaseGivesBackTheTypesAndCellsThatItLeftAlone) {
   EXPECT_EQ(first.at("id"), "1152921504606846976");
 }
 
+TEST_F(ParquetCommands, IntegerCodesThatAreExchangedStayIntegers) {
+  write_people();
+  folder.write("codes.toml",
+               "source = { use = 'table', path = 'people.parquet', secret = ['sex'], "
+               "data = ['age', 'id'], types = { age = 'categorical', id = 'categorical' } }\n"
+               "mechanism = { use = 'randomized_response', epsilon = 1 }\n");
+  const Outcome done = folder.leaklab({"release", "codes.toml", "--out", "out.parquet"});
+  ASSERT_EQ(done.status, 0) << done.err;
+  const Columns before = columns_in("people.parquet", {"age", "id"});
+  for (const auto& [name, column] : columns_in("out.parquet", {"age", "id"})) {
+    EXPECT_EQ(column.storage.format, before.at(name).storage.format) << name;
+    for (const std::uint64_t code : column.wholes) {
+      ASSERT_GT(std::ranges::count(before.at(name).wholes, code), 0) << name;
+    }
+  }
+}
+
 TEST_F(ParquetCommands, AReleaseIsNotWrittenUnderTheNameOfAnotherFormat) {
   write_people();
   const Outcome refused = folder.leaklab({"release", "spec.toml", "--out", "out.xlsx"});

@@ -111,9 +111,30 @@ std::string dated_label(std::string_view label, const ColumnKind& kind) {
   return text;
 }
 
+// Categories that the table held as integers, such as codes or ids, if they still spell integers.
+template <class Whole>
+std::optional<Data::Column> whole_codes(const ColumnView& column, const std::vector<bool>& gaps,
+                                        const ColumnKind& kind) {
+  const auto& levels = column.levels();
+  Whole whole = 0;
+  const auto spells_whole = [&](std::size_t row) {
+    const std::string& level = levels[column.code(row)];
+    return parses(level, whole) && std::to_string(whole) == level;
+  };
+  if (!all_known(gaps, spells_whole)) return std::nullopt;
+  return filled(kind.shape, gaps, [&](Data::Column& cells, std::size_t row) {
+    spells_whole(row);
+    append_bits(cells, static_cast<std::uint64_t>(whole), sizeof(whole));
+  });
+}
+
 Data::Column typed_cells(const ColumnView& column, const std::vector<bool>& gaps,
                          std::optional<int> exponent, const ColumnKind& kind) {
   if (column.categorical()) {
+    std::optional<Data::Column> codes;
+    if (kind.shape.type == Type::int64) codes = whole_codes<std::int64_t>(column, gaps, kind);
+    if (kind.shape.type == Type::uint64) codes = whole_codes<std::uint64_t>(column, gaps, kind);
+    if (codes) return std::move(*codes);
     std::vector<std::string> levels = column.levels();
     for (std::string& level : levels) {
       if (kind.is == Is::moment || kind.is == Is::time_of_day) level = dated_label(level, kind);
