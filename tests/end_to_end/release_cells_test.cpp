@@ -214,6 +214,21 @@ TEST_F(ReleasedCells, ABudgetCoversWhatOnlyTheSpellingOfACopiedCellTells) {
   }
 }
 
+TEST_F(ReleasedCells, SecretsThatNoRowHasTogetherGetARemedyThatWorks) {
+  std::string file = "s,t,x\n";
+  for (int row = 0; row < 500; ++row) file += "a,,1\nb,,2\n,c,2\n,d,1\n";
+  folder_.write("t.csv", file);
+  folder_.write("spec.toml",
+                "source = { use = 'table', path = 't.csv', secret = ['s', 't'] }\n"
+                "mechanism = { use = 'laplace', scale = 50 }\n");
+  Texts command{"release", "spec.toml", "--out", "out.csv", "--max-leakage", "0.5"};
+  const Outcome refused = folder_.leaklab(command);
+  EXPECT_TRUE(ended(refused, 1, {"Set missing = \"keep\""}));
+  EXPECT_FALSE(contains(refused.err, "\"drop\"")) << refused.err;
+  command.insert(command.end(), {"--set", "source.missing=keep"});
+  EXPECT_TRUE(ended(folder_.leaklab(command), 0));
+}
+
 TEST_F(ReleasedCells, AGapInAFileOfOneColumnIsStillARow) {
   add("x", {"1", "5", ""});
   ASSERT_TRUE(ended(release("use = 'laplace'"), 0));

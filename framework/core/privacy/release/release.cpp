@@ -103,12 +103,17 @@ class Releaser {
     return "";
   }
 
-  bool shows_gaps() const {
-    const std::vector<bool> gaps = columns::gap_rows(source_.population()->data);
-    return source_.has_gaps() && std::find(gaps.begin(), gaps.end(), true) != gaps.end();
+  std::size_t rows_with_gaps(FrameView part) const {
+    if (!source_.has_gaps()) return 0;
+    const std::vector<bool> gaps = columns::gap_rows(part);
+    return static_cast<std::size_t>(std::count(gaps.begin(), gaps.end(), true));
   }
 
   std::string remedy() const {
+    if (rows_with_gaps(source_.population()->secret) == result_.rows && !source_.counts_gaps()) {
+      return R"(Set ‹missing = "keep"› on the source, or name a secret that some rows have)";
+    }
+    const std::size_t gappy = rows_with_gaps(source_.population()->data);
     const bool few_values = result_.secret_entropy <= std::log(10);
     for (const ColumnView column : source_.population()->secret) {
       if (column.categorical() || few_values || !result_.budgets.leakage) continue;
@@ -125,7 +130,9 @@ class Releaser {
            (entry_.tuning ? "" : "add noise or let \"tune\" find it, ") +
            "use more rows, or take columns that pass untouched out of \"data\"" +
            (source_.include_target() ? "; the included target leaks too" : "") +
-           (shows_gaps() ? R"(; gaps leak too, and ‹missing = "drop"› leaves their rows out)" : "");
+           (gappy > 0 && gappy < result_.rows
+                ? R"(; gaps leak too, and ‹missing = "drop"› leaves their rows out)"
+                : "");
   }
 
   // Of the mechanism's latest output. Gives the promises that it breaks, if any.
@@ -209,7 +216,7 @@ class Releaser {
     if (!cells_.copied().empty()) {
       result_.reading.push_back("copied as they were: " + joined(cells_.copied()));
     }
-    if (shows_gaps() && !result_.findings.checks.empty()) {
+    if (rows_with_gaps(source_.population()->data) > 0 && !result_.findings.checks.empty()) {
       result_.reading.emplace_back("the leakage includes what the gaps in the file tell");
     }
     const FrameView spellings = cells_.spellings();
