@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <numeric>
 
 namespace leaklab::columns {
 namespace {
@@ -69,6 +70,10 @@ std::optional<std::size_t> gap_code(const ColumnView& column) {
   return std::nullopt;
 }
 
+std::size_t known_levels(const ColumnView& column) {
+  return column.level_count() - (gap_code(column) ? 1 : 0);
+}
+
 std::vector<bool> gap_rows(FrameView frame, Gaps gaps) {
   std::vector<bool> rows(frame.rows());
   for (const ColumnView column : frame) {
@@ -85,6 +90,12 @@ std::vector<bool> marked_rows(FrameView frame, const std::string& column) {
     if (frame[i - 1].raw().name == name) add_gaps(frame[i - 1], rows);
   }
   return rows;
+}
+
+std::vector<std::size_t> every_place(std::size_t count) {
+  std::vector<std::size_t> places(count);
+  std::iota(places.begin(), places.end(), std::size_t{0});
+  return places;
 }
 
 std::vector<std::size_t> rows_unless(const std::vector<bool>& left_out) {

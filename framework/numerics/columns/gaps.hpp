@@ -21,12 +21,16 @@ std::string marked_name(const ColumnView& column);
 // The code of the category LEAKLAB_GAP, if there is one.
 std::optional<std::size_t> gap_code(const ColumnView& column);
 
+// The number of the other categories.
+std::size_t known_levels(const ColumnView& column);
+
 // For each row, whether it has a gap.
 std::vector<bool> gap_rows(FrameView frame, Gaps gaps = Gaps::all);
 
 // For each row, whether the mark of that column says that it is a gap.
 std::vector<bool> marked_rows(FrameView frame, const std::string& column);
 
+std::vector<std::size_t> every_place(std::size_t count);  // 0, 1, 2, ...
 std::vector<std::size_t> rows_unless(const std::vector<bool>& left_out);
 
 void add_mark(Frame& frame, const std::string& column, const std::vector<bool>& gaps);

@@ -105,7 +105,7 @@ class Questions {
     need(count <= width_, "‹select› is {}, but there are only {} columns to choose from", count,
          width_);
     begin((count * width_) - (count * (count - 1) / 2));
-    std::vector<std::size_t> left = columns::rows_unless(std::vector<bool>(width_));
+    std::vector<std::size_t> left = columns::every_place(width_);
     Frame known = side_by_side(table_.given, {});
     Answers chosen;
     while (chosen.size() < count) {

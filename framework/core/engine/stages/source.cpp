@@ -2,8 +2,6 @@
 
 #include <leaklab/abilities.hpp>
 
-#include <numeric>
-
 #include "evidence/words.hpp"
 #include "stages/checks.hpp"
 #include "stages/subject.hpp"
@@ -27,12 +25,6 @@ void check_sample(const Sample& sample, std::size_t rows) {
   check_frame(sample.secret, rows, "the source's secret");
   check_frame(sample.data, rows, "the source's data");
   if (sample.target.columns() > 0) check_frame(sample.target, rows, "the source's target");
-}
-
-std::vector<std::size_t> in_order(std::size_t count) {
-  std::vector<std::size_t> places(count);
-  std::iota(places.begin(), places.end(), std::size_t{0});
-  return places;
 }
 
 // Stands in for the source that handed its rows over.
@@ -74,7 +66,9 @@ class HeldTable {
   }
 
  private:
-  Sample whole() const { return source_.rows_at(in_order(source_.population()->data.rows())); }
+  Sample whole() const {
+    return source_.rows_at(columns::every_place(source_.population()->data.rows()));
+  }
 
   std::vector<std::size_t> usable(const Sample& all) const {
     columns::UsableRows rows(all.data.rows());
@@ -160,7 +154,7 @@ Sample LoadedSource::rows_at(std::span<const std::size_t> places) const {
 
 void LoadedSource::arrange(const std::string& name, std::span<const std::size_t> order) {
   if (!population_) return;
-  if (held_at_.empty()) held_at_ = in_order(order.size());
+  if (held_at_.empty()) held_at_ = columns::every_place(order.size());
   std::vector<double> moved(order.size());
   for (Frame* frame : {&population_->secret, &population_->data, &population_->target}) {
     for (std::size_t i = 0; i < frame->columns(); ++i) {

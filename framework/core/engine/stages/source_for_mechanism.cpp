@@ -1,5 +1,4 @@
 // Settles what each step of a mechanism gets of a table's gaps; see LEAKLAB_ABILITY_GAPS.
-#include <numeric>
 
 #include "stages/chain.hpp"
 #include "stages/source.hpp"
@@ -72,11 +71,7 @@ std::unique_ptr<LoadedSource> LoadedSource::for_mechanism(
     const Entry& mechanism, const Bench& bench, const std::optional<NameSet>& known_to_fit) {
   if (!has_gaps_) return nullptr;
   const Sample& all = *population();
-  if (!arrangement_.empty()) {
-    std::vector<std::size_t> order(all.data.rows());
-    std::iota(order.begin(), order.end(), std::size_t{0});
-    arrange("", order);
-  }
+  if (!arrangement_.empty()) arrange("", columns::every_place(all.data.rows()));
   Context context = bench.context("gaps");
   columns::UsableRows usable(all.data.rows());
   NameSet passed;

@@ -20,13 +20,10 @@ bool has_more_values_than(const ColumnView& column, std::size_t count) {
   return seen.size() > count;
 }
 
-std::size_t known_levels(const ColumnView& column) {
-  return column.level_count() - (columns::gap_code(column) ? 1 : 0);
-}
-
 bool is_coarsened(const ColumnView& judged, FrameView exact) {
   const auto place = exact.find(judged.name());
-  return place && judged.categorical() && has_more_values_than(exact[*place], known_levels(judged));
+  return place && judged.categorical() &&
+         has_more_values_than(exact[*place], columns::known_levels(judged));
 }
 
 const Use neighbour_estimator{"ksg", {}, {}};
@@ -65,7 +62,7 @@ Subject subject_of_table(FrameView secret, FrameView exact) {
   std::vector<std::string> parts;
   for (const ColumnView column : columns::without_marks(secret)) {
     parts.push_back(is_coarsened(column, exact)
-                        ? fmt::format("{} in {} bins", column.name(), known_levels(column))
+                        ? fmt::format("{} in {} bins", column.name(), columns::known_levels(column))
                         : column.name());
   }
   return {joined(parts), true, !constant_column(secret)};

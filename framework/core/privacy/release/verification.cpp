@@ -49,14 +49,13 @@ TableSketch sketch_of(const Verifier& at) {
   const FrameView exact = at.rows.source().exact_secret();
   const std::vector<std::string> binned = coarsened_columns(judged, exact);
   Frame rows;
-  const auto every_row = columns::rows_unless(std::vector<bool>(judged.rows()));
+  const auto every_row = columns::every_place(judged.rows());
   for (std::size_t i = 0; i < judged.columns() && !judged[i].marks_gaps(); ++i) {
     const bool in_bins = std::ranges::count(binned, judged[i].name()) > 0;
     const FrameView frame = in_bins ? exact : judged;
     const Frame column = with_open_gaps(
         columns::with_its_mark(frame, frame.find(judged[i].name()).value_or(i)), every_row);
-    const std::size_t bins = judged[i].level_count() - (columns::gap_code(judged[i]) ? 1 : 0);
-    rows.add(fmt::format("\n{} {}", i, in_bins ? bins : 0),
+    rows.add(fmt::format("\n{} {}", i, in_bins ? columns::known_levels(judged[i]) : 0),
              {column[0].values().begin(), column[0].values().end()}, column[0].type(),
              column[0].levels());
   }
