@@ -111,18 +111,16 @@ std::string dated_label(std::string_view label, const ColumnKind& kind) {
   return text;
 }
 
-// Categories that the table held as integers, such as codes or ids, if they still spell integers.
-template <class Whole>
-std::optional<Data::Column> whole_codes(const ColumnView& column, const std::vector<bool>& gaps,
-                                        const ColumnKind& kind) {
-  const auto& levels = column.levels();
+// Nothing unless the `text` of each row that is no gap is just how a `Whole` is printed.
+template <class Whole, class Text>
+std::optional<Data::Column> as_wholes(Data::Column shape, const std::vector<bool>& gaps,
+                                      const Text& text) {
   Whole whole = 0;
   const auto spells_whole = [&](std::size_t row) {
-    const std::string& level = levels[column.code(row)];
-    return parses(level, whole) && std::to_string(whole) == level;
+    return parses(text(row), whole) && std::to_string(whole) == text(row);
   };
   if (!all_known(gaps, spells_whole)) return std::nullopt;
-  return filled(kind.shape, gaps, [&](Data::Column& cells, std::size_t row) {
+  return filled(std::move(shape), gaps, [&](Data::Column& cells, std::size_t row) {
     spells_whole(row);
     append_bits(cells, static_cast<std::uint64_t>(whole), sizeof(whole));
   });
@@ -131,11 +129,13 @@ std::optional<Data::Column> whole_codes(const ColumnView& column, const std::vec
 Data::Column typed_cells(const ColumnView& column, const std::vector<bool>& gaps,
                          std::optional<int> exponent, const ColumnKind& kind) {
   if (column.categorical()) {
-    std::optional<Data::Column> codes;
-    if (kind.shape.type == Type::int64) codes = whole_codes<std::int64_t>(column, gaps, kind);
-    if (kind.shape.type == Type::uint64) codes = whole_codes<std::uint64_t>(column, gaps, kind);
-    if (codes) return std::move(*codes);
     std::vector<std::string> levels = column.levels();
+    const auto text = [&](std::size_t row) -> std::string_view { return levels[column.code(row)]; };
+    // Codes or ids that the table held as integers stay so.
+    std::optional<Data::Column> codes;
+    if (kind.shape.type == Type::int64) codes = as_wholes<std::int64_t>(kind.shape, gaps, text);
+    if (kind.shape.type == Type::uint64) codes = as_wholes<std::uint64_t>(kind.shape, gaps, text);
+    if (codes) return std::move(*codes);
     for (std::string& level : levels) {
       if (kind.is == Is::moment || kind.is == Is::time_of_day) level = dated_label(level, kind);
     }
@@ -233,28 +233,24 @@ Data::Column as_texts(Data::Column cells) { return with_decimals(std::move(cells
 Data::Column as_typed(Data::Column cells, const ColumnView& values, const std::vector<bool>& gaps,
                       bool is_time) {
   const auto text = [&](std::size_t row) { return tables::trimmed(cells.texts[row]); };
-  const auto as = [&](Type type, const auto& append) {
-    return filled({.name = cells.name, .type = type, .storage = cells.storage}, gaps, append);
+  const auto shape = [&](Type type) {
+    return Data::Column{.name = cells.name, .type = type, .storage = cells.storage};
   };
-  std::int64_t whole = 0;
-  std::unordered_map<double, std::string_view> spelled;
-  const auto spells_whole = [&](std::size_t row) {
-    return parses(text(row), whole) && std::to_string(whole) == text(row);
-  };
-  if (!values.categorical() && !is_time && all_known(gaps, spells_whole)) {
-    return as(Type::int64, [&](Data::Column& column, std::size_t row) {
-      spells_whole(row);
-      append_whole(column, whole);
-    });
-  }
-  if (!values.categorical() && !is_time && all_known(gaps, [&](std::size_t row) {
-        // Codes such as 250.1 and 250.10 would merge.
-        return is_ordinary_number(text(row), values[row]) &&
-               spelled.try_emplace(values[row], text(row)).first->second == text(row);
-      })) {
-    return as(Type::float64, [&](Data::Column& column, std::size_t row) {
-      column.numbers.push_back(values[row]);
-    });
+  if (!values.categorical() && !is_time) {
+    if (auto wholes = as_wholes<std::int64_t>(shape(Type::int64), gaps, text)) {
+      return std::move(*wholes);
+    }
+    std::unordered_map<double, std::string_view> spelled;
+    const auto spells_number = [&](std::size_t row) {
+      // Codes such as 250.1 and 250.10 would merge.
+      return is_ordinary_number(text(row), values[row]) &&
+             spelled.try_emplace(values[row], text(row)).first->second == text(row);
+    };
+    if (all_known(gaps, spells_number)) {
+      return filled(shape(Type::float64), gaps, [&](Data::Column& column, std::size_t row) {
+        column.numbers.push_back(values[row]);
+      });
+    }
   }
   const auto spells_moment = [&](std::size_t row) {
     std::string iso(text(row));
