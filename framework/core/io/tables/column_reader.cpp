@@ -106,9 +106,9 @@ void ColumnReader::add_number(double value, bool is_date, std::size_t line) {
 void ColumnReader::reserve_exactly(std::size_t rows) {
   constexpr std::uintptr_t page = 4096;
   cells_.reserve(rows);
-  if (rows * sizeof(double) < 32 * page) return;
-  // Faults on small pages, one by one, would take as long as decoding does.
   const std::size_t bytes = rows * sizeof(double);
+  if (bytes < 32 * page) return;
+  // Faults on small pages, one by one, would take as long as decoding does.
   const std::uintptr_t into_page = reinterpret_cast<std::uintptr_t>(cells_.data()) % page;
   madvise(reinterpret_cast<char*>(cells_.data()) - into_page, into_page + bytes,
           bytes < 4 * mebibyte ? MADV_POPULATE_WRITE : MADV_HUGEPAGE);

@@ -59,11 +59,10 @@ ColumnFinder::ColumnFinder(Names names, const Columns& ordinary, const Lists& li
   for (const auto& [name, parts] : lists) lists_[folded(name)] = run_of(parts.first, parts.second);
 }
 
-void ColumnFinder::require_no_twin(std::size_t column) const {
-  const Columns& same = by_name_.at(names_[column]);
+void ColumnFinder::require_one(const Columns& same) const {
   if (same.size() == 1) return;
   throw BadInput(fmt::format("columns {} and {} are both named {}; rename one", same[0] + 1,
-                             same[1] + 1, shown(names_[column])));
+                             same[1] + 1, shown(names_[same[0]])));
 }
 
 // The exact name, or else a list's, or else the one that differs only in case.
@@ -74,10 +73,8 @@ ColumnFinder::Columns ColumnFinder::named(const std::string& name) const {
     found = by_folded_.find(folded(name));
     if (found == by_folded_.end()) return {};
   }
-  const Columns& columns = found->second;
-  if (columns.size() == 1) return columns;
-  throw BadInput(fmt::format("columns {} and {} are both named {}; rename one", columns[0] + 1,
-                             columns[1] + 1, shown(names_[columns[0]])));
+  require_one(found->second);
+  return found->second;
 }
 
 // Names from R hold dots of their own, so each pair of dots is tried.
@@ -198,7 +195,7 @@ std::vector<ColumnChoice> ColumnFinder::choose(const std::vector<Names>& roles) 
       bool has_any = item.named;
       for (const std::size_t column : item.columns) {
         if (item.named || owner[column] == nobody) {
-          require_no_twin(column);
+          require_one(by_name_.at(names_[column]));
           const bool spelled = item.named && folded(item.text) == folded_[column];
           chosen.push_back({column, spelled ? item.text : names_[column], role});
           owner[column] = role;

@@ -56,7 +56,7 @@ class ColumnFinder {
   Item item_of(const std::string& text) const;
   Names rejoined(const Names& pieces) const;
   std::vector<Item> items_of(const Names& list) const;
-  void require_no_twin(std::size_t column) const;
+  void require_one(const Columns& same) const;  // of those that share a name
 
   Names names_;
   Names folded_;

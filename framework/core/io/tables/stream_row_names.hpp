@@ -1,5 +1,5 @@
-// Rows of a private table that start with a cell for which the header has no name, as R's and
-// pandas' may. Each row is judged by itself and the header.
+// Rows that start with a cell for which the header has no name, as R's and pandas' may. In a
+// private table each row is judged by itself and the header.
 #pragma once
 
 #include <span>
