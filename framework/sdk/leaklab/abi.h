@@ -230,6 +230,20 @@ typedef struct leaklab_host {
   const void* (*find)(void* self, const char* service);
 } leaklab_host;
 
+/* How the rows of a call depend on each other; see LEAKLAB_ABILITY_BLOCKS. */
+typedef struct leaklab_blocks {
+  size_t size;
+  size_t rows;
+  /* For each row, a number below `count`; each occurs. A block is a group, such as one person's
+   * rows, or a stretch of a series so long that blocks are nearly independent of each other. */
+  const uint32_t* of_row;
+  size_t count;
+  /* For each row, its time or its group. Two rows whose places differ by at most `reach` are alike
+   * for that reason alone, so neither is evidence about the other. */
+  const int64_t* places;
+  int64_t reach;
+} leaklab_blocks;
+
 /* To call another object, pass this on, or a copy with a stream or an output of your own. */
 typedef struct leaklab_context {
   size_t size;
@@ -237,6 +251,8 @@ typedef struct leaklab_context {
   const leaklab_random* random;
   const leaklab_output* output;
   uint32_t threads; /* how many the call may keep busy; at least 1 */
+  /* NULL: the rows are independent. Pass on only blocks that are of the rows that you pass. */
+  const leaklab_blocks* blocks;
 } leaklab_context;
 
 /* A service: the host's reader of data files. `options` is a table with `columns`, a list of names
@@ -296,6 +312,16 @@ typedef struct leaklab_hand_over {
                               const leaklab_builder* target, const leaklab_builder* exact_secret,
                               int32_t* counts_gaps);
 } leaklab_hand_over;
+
+/* The rows are not independent after all. Sets `serial` to 1 if they come in time order. A
+ * population may give `groups` one column, without gaps, in which the rows of a group agree; with
+ * both, each group is a series. The host asks before `hand_over`. */
+#define LEAKLAB_ABILITY_DEPENDENCE "leaklab.dependence"
+typedef struct leaklab_dependence {
+  size_t size;
+  leaklab_status (*dependence)(void* self, const leaklab_context* context,
+                               const leaklab_builder* groups, int32_t* serial);
+} leaklab_dependence;
 
 /* The true I(S;X). */
 #define LEAKLAB_ABILITY_INFORMATION "leaklab.information"
@@ -498,7 +524,7 @@ typedef struct leaklab_measure {
   leaklab_status (*measure)(void* self, const leaklab_context* context, const leaklab_cell* cell);
 } leaklab_measure;
 
-/* ---- An ability of mechanisms, estimators and measures ---- */
+/* ---- Abilities of mechanisms, estimators and measures ---- */
 
 enum {
   LEAKLAB_GAPS_LEFT_OUT = 0, /* it sees only complete rows, as without this ability */
@@ -516,6 +542,16 @@ typedef struct leaklab_gaps {
   size_t size;
   leaklab_status (*treatment)(void* self, const leaklab_context* context, int32_t* treatment);
 } leaklab_gaps;
+
+/* With `*takes` set to 1, the object is given dependent rows as they are, and their `blocks` in the
+ * context of `estimate`, `estimate_given`, `measure` and `fit`. It then keeps each block on one
+ * side of every split, and takes its errors over blocks. Any other estimator or measure is given
+ * rows that are far apart, several sets in turn, and the host joins its answers. */
+#define LEAKLAB_ABILITY_BLOCKS "leaklab.blocks"
+typedef struct leaklab_takes_blocks {
+  size_t size;
+  leaklab_status (*takes_blocks)(void* self, const leaklab_context* context, int32_t* takes);
+} leaklab_takes_blocks;
 
 /* ---- The entry point ---- */
 

@@ -4,6 +4,7 @@
 //              size_t population()
 //              FrameView exact_secret()
 //              bool hand_over_rows(const SampleBuilder&, const FrameBuilder& exact_secret)
+//              Dependence dependence()
 //              double information()
 //              Frame covariance()
 //              Atoms atoms()
@@ -22,6 +23,7 @@
 //              Estimate estimate_given(FrameView a, FrameView b, FrameView given, Context&)
 //   measure    void measure(const Cell&, Context&)                                  required
 //   the last 3 GapTreatment gap_treatment()
+//              bool takes_blocks()
 //
 // `bool offers(string_view ability) const` withdraws those that the settings rule out. abi.h says
 // what each one means.
@@ -81,6 +83,11 @@ struct Calls {
                         RawBuilder target, RawBuilder exact_secret, std::int32_t* counts_gaps) {
     const SampleBuilder rows{FrameBuilder(*secret), FrameBuilder(*data), FrameBuilder(*target)};
     *counts_gaps = self.hand_over_rows(rows, FrameBuilder(*exact_secret)) ? 1 : 0;
+  }
+  static void dependence(T& self, Context& /*context*/, RawBuilder groups, std::int32_t* serial) {
+    const Dependence stated = self.dependence();
+    FrameBuilder(*groups).copy(stated.groups.view());
+    *serial = stated.serial ? 1 : 0;
   }
   static void information(T& self, Context& /*context*/, double* nats) {
     *nats = self.information();
@@ -175,6 +182,9 @@ struct Calls {
   static void gap_treatment(T& self, Context& /*context*/, std::int32_t* treatment) {
     *treatment = static_cast<std::int32_t>(self.gap_treatment());
   }
+  static void takes_blocks(T& self, Context& /*context*/, std::int32_t* takes) {
+    *takes = self.takes_blocks() ? 1 : 0;
+  }
 };
 
 // Looking a method up by name alone makes a wrong signature a compile error, not a lost ability.
@@ -194,6 +204,7 @@ const void* find_ability([[maybe_unused]] void* self, const char* name) noexcept
   LEAKLAB_OFFER(population, LEAKLAB_ABILITY_POPULATION, leaklab_population, &C::population)
   LEAKLAB_OFFER(exact_secret, LEAKLAB_ABILITY_EXACT_SECRET, leaklab_exact_secret, &C::exact_secret)
   LEAKLAB_OFFER(hand_over_rows, LEAKLAB_ABILITY_HAND_OVER, leaklab_hand_over, &C::hand_over)
+  LEAKLAB_OFFER(dependence, LEAKLAB_ABILITY_DEPENDENCE, leaklab_dependence, &C::dependence)
   LEAKLAB_OFFER(information, LEAKLAB_ABILITY_INFORMATION, leaklab_information, &C::information)
   LEAKLAB_OFFER(covariance, LEAKLAB_ABILITY_GAUSSIAN_LAW, leaklab_gaussian_law, &C::covariance)
   LEAKLAB_OFFER(atoms, LEAKLAB_ABILITY_DISCRETE_LAW, leaklab_discrete_law, &C::atoms)
@@ -211,6 +222,7 @@ const void* find_ability([[maybe_unused]] void* self, const char* name) noexcept
                 &C::estimate_given)
   LEAKLAB_OFFER(measure, LEAKLAB_ABILITY_MEASURE, leaklab_measure, &C::measure)
   LEAKLAB_OFFER(gap_treatment, LEAKLAB_ABILITY_GAPS, leaklab_gaps, &C::gap_treatment)
+  LEAKLAB_OFFER(takes_blocks, LEAKLAB_ABILITY_BLOCKS, leaklab_takes_blocks, &C::takes_blocks)
   if constexpr (C::estimates_pairs || C::estimates_cells) {
     if (ability == LEAKLAB_ABILITY_ESTIMATOR) return &table_of<leaklab_estimator, T, &C::estimate>;
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <leaklab/abi.h>
+#include <leaklab/blocks.hpp>
 #include <leaklab/error.hpp>
 #include <leaklab/frame.hpp>
 #include <leaklab/output.hpp>
@@ -9,6 +10,7 @@
 #include <leaklab/value.hpp>
 
 #include <algorithm>
+#include <cstddef>
 #include <string>
 
 namespace leaklab {
@@ -21,7 +23,7 @@ class Context {
       : host_(host), output_(recorder.raw()), random_(std::move(random)), threads_(threads) {}
 
   // A context for a part of the work, such as one task among threads, whose reports go to
-  // `recorder` and not to the user.
+  // `recorder` and not to the user. It has no blocks until it is given some.
   Context part(Recorder& recorder, Random random, std::size_t threads = 1) const {
     recorder.parent = &output_;
     return {host_, recorder, std::move(random), threads};
@@ -30,6 +32,11 @@ class Context {
   Random& random() { return random_; }
   std::size_t threads() const { return threads_; }
   const leaklab_host& host() const { return *host_; }
+
+  // Of the rows of this call; see LEAKLAB_ABILITY_BLOCKS. They go on to an estimator, a measure or
+  // a fit that is called with this context and takes them, so set those of the rows that it gets.
+  const Blocks& blocks() const { return blocks_; }
+  void set_blocks(Blocks blocks) { blocks_ = std::move(blocks); }
 
   void note(const std::string& text) const { say(LEAKLAB_MESSAGE_NOTE, text); }
   void warn(const std::string& text) const { say(LEAKLAB_MESSAGE_WARNING, text); }
@@ -91,12 +98,20 @@ class Context {
 
   // Calls across the C boundary with this context, and throws the error that comes back.
   template <class Function>
-  void call(const Function& function) {
+  void call(const Function& function, bool with_blocks = false) {
     Relay relay{&output_, {}};
     const leaklab_output output = relay.raw();
     const leaklab_random stream = random_.raw();
-    const leaklab_context raw{sizeof(leaklab_context), host_, &stream, &output,
-                              static_cast<std::uint32_t>(std::max<std::size_t>(threads_, 1))};
+    const leaklab_blocks blocks = blocks_.raw();
+    // An older plugin that copies the context, size and all, must not claim a member that it lacks.
+    const std::size_t size =
+        with_blocks ? sizeof(leaklab_context) : offsetof(leaklab_context, blocks);
+    const leaklab_context raw{size,
+                              host_,
+                              &stream,
+                              &output,
+                              static_cast<std::uint32_t>(std::max<std::size_t>(threads_, 1)),
+                              with_blocks ? &blocks : nullptr};
     const leaklab_status status = function(&raw);
     throw_unless_ok(status, relay.error);
   }
@@ -107,7 +122,8 @@ class Context {
       : host_(raw.host),
         output_(detail::read_sized(raw.output)),
         random_(detail::read_sized(raw.random)),
-        threads_(std::max(raw.threads, 1U)) {}
+        threads_(std::max(raw.threads, 1U)),
+        blocks_(Blocks::from_raw(raw.blocks)) {}
 
   // Keeps the error message and passes all else on.
   struct Relay {
@@ -160,6 +176,7 @@ class Context {
   leaklab_output output_;
   Random random_;
   std::size_t threads_;
+  Blocks blocks_;
 };
 
 }  // namespace leaklab

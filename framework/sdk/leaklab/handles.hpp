@@ -46,16 +46,42 @@ class Object {
     return known ? static_cast<GapTreatment>(treatment) : GapTreatment::left_out;
   }
 
+  bool takes_blocks(Context& context) const {
+    std::int32_t takes = 0;
+    if (has(LEAKLAB_ABILITY_BLOCKS)) {
+      invoke(context, LEAKLAB_ABILITY_BLOCKS, &leaklab_takes_blocks::takes_blocks, &takes);
+    }
+    return takes != 0;
+  }
+
  protected:
   template <class Table, class Function, class... Arguments>
   void invoke(Context& context, const char* ability, Function Table::* function,
               Arguments... arguments) const {
-    const Function found = table<Table>(ability).*function;
-    if (found == nullptr) throw Skipped(std::string("a plugin lacks the ability ") + ability);
-    context.call([&](const leaklab_context* raw) { return found(raw_.self, raw, arguments...); });
+    call(false, context, ability, function, arguments...);
+  }
+
+  // The same, with the context's blocks if the object takes them.
+  template <class Table, class Function, class... Arguments>
+  void invoke_on_rows(std::size_t rows, Context& context, const char* ability,
+                      Function Table::* function, Arguments... arguments) const {
+    const bool with_blocks = !context.blocks().empty() && takes_blocks(context);
+    if (with_blocks && context.blocks().of_row.size() != rows) {
+      throw std::logic_error("the context's blocks are not those of the rows that are passed on");
+    }
+    call(with_blocks, context, ability, function, arguments...);
   }
 
  private:
+  template <class Table, class Function, class... Arguments>
+  void call(bool with_blocks, Context& context, const char* ability, Function Table::* function,
+            Arguments... arguments) const {
+    const Function found = table<Table>(ability).*function;
+    if (found == nullptr) throw Skipped(std::string("a plugin lacks the ability ") + ability);
+    context.call([&](const leaklab_context* raw) { return found(raw_.self, raw, arguments...); },
+                 with_blocks);
+  }
+
   // How the table of every ability starts.
   struct AnyTable {
     std::size_t size;
@@ -81,6 +107,13 @@ struct Sample {
   Frame secret;
   Frame data;
   Frame target;
+  Blocks blocks{};  // the host fills them in
+};
+
+// See LEAKLAB_ABILITY_DEPENDENCE.
+struct Dependence {
+  Frame groups{};  // one column, or none
+  bool serial = false;
 };
 
 // See LEAKLAB_ABILITY_DISCRETE_LAW.
@@ -121,6 +154,17 @@ struct Source : Object {
            rows.secret.builder().raw(), rows.data.builder().raw(), rows.target.builder().raw(),
            exact_secret.builder().raw(), &counts_gaps);
     return counts_gaps != 0;
+  }
+
+  // A source without the ability has independent rows.
+  Dependence dependence(Context& context) const {
+    Dependence found;
+    if (!has(LEAKLAB_ABILITY_DEPENDENCE)) return found;
+    std::int32_t serial = 0;
+    invoke(context, LEAKLAB_ABILITY_DEPENDENCE, &leaklab_dependence::dependence,
+           found.groups.builder().raw(), &serial);
+    found.serial = serial != 0;
+    return found;
   }
 
   double information(Context& context) const {
@@ -184,7 +228,8 @@ struct Mechanism : Object {
   }
 
   void fit(FrameView secret, FrameView data, FrameView target, Context& context) const {
-    invoke(context, LEAKLAB_ABILITY_FIT, &leaklab_fit::fit, secret.raw(), data.raw(), target.raw());
+    invoke_on_rows(data.rows(), context, LEAKLAB_ABILITY_FIT, &leaklab_fit::fit, secret.raw(),
+                   data.raw(), target.raw());
   }
 
   Frame apply(FrameView data, Context& context) const {
@@ -298,10 +343,10 @@ struct Estimator : Object {
 
  private:
   template <class Function, class... Arguments>
-  Estimate ask(Context& context, const char* ability, Function function,
+  Estimate ask(Context& context, const char* ability, Function function, const leaklab_frame* a,
                Arguments... arguments) const {
     leaklab_estimate raw{sizeof(leaklab_estimate), unknown, unknown, unknown, 0, 0, {}};
-    invoke(context, ability, function, arguments..., &raw);
+    invoke_on_rows(a->rows, context, ability, function, a, arguments..., &raw);
     return {raw.value,
             raw.low,
             raw.high,
@@ -316,7 +361,8 @@ struct Measure : Object {
 
   void measure(const Cell& cell, Context& context) const {
     const leaklab_cell raw = cell.raw();
-    invoke(context, LEAKLAB_ABILITY_MEASURE, &leaklab_measure::measure, &raw);
+    invoke_on_rows(cell.data.rows(), context, LEAKLAB_ABILITY_MEASURE, &leaklab_measure::measure,
+                   &raw);
   }
 };
 
