@@ -41,6 +41,20 @@ TEST(Spec, SweepsListsAndRanges) {
   EXPECT_EQ(shown(sources, "dim"), (Names{"1", "2", "1", "2"}));
 }
 
+TEST(Spec, AllSweepsTheChoicesOfOneFamily) {
+  const auto tasks = [](const std::string& value) {
+    return shown(parse("[source]\nuse = 'benchmark'\ntask = " + value).sources, "task");
+  };
+  const Names strong{"strong/pairs-8",    "strong/embedding-256", "strong/wrapped-64",
+                     "strong/mixture-64", "strong/student-64",    "strong/spiral-64"};
+  EXPECT_EQ(tasks("'strong/all'"), strong);
+  EXPECT_EQ(tasks("['strong/pairs-8', 'strong/all']"), strong);
+  EXPECT_EQ(tasks("'all'").size(), 40);
+  EXPECT_EQ(tasks("['all', 'strong/all']").size(), 46);
+  EXPECT_THROW(tasks("'weak/all'"), BadInput);
+  EXPECT_THROW(tasks("''"), BadInput);
+}
+
 TEST(Spec, AListParameterSweepsOnlyByAListOfLists) {
   EXPECT_EQ(parse(laplace + "columns = ['a', 'b']").mechanisms.size(), 1);
   EXPECT_EQ(shown(parse(laplace + "columns = [['a'], ['a', 'b']]").mechanisms, "columns"),

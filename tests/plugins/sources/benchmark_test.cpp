@@ -74,6 +74,62 @@ TEST(BenchmarkSource, HasThePublishedSizesAndInformation) {
   EXPECT_THROW(lab.source("benchmark", {{"task", "pairs-4"}}), BadInput);
 }
 
+TEST(BenchmarkSource, FamiliesHaveTheirSizesAndTheInformationThatSciPyGives) {
+  struct Expected {
+    std::string task;
+    std::size_t secret_columns;
+    std::size_t data_columns;
+    double nats;
+    double error = 1e-6;
+  };
+  const std::vector<Expected> all{
+      {"embedding/linear-64", 64, 64, 2},
+      {"embedding/linear-768", 768, 768, 4},
+      {"embedding/padded-linear-200", 200, 200, 1},
+      {"embedding/factors-256", 256, 256, -2.5 * std::log(1 - std::pow(0.8 * 16 / 17, 2))},
+      {"embedding/rectified-256", 256, 256, -2.5 * std::log(1 - std::pow(0.8 * 16 / 17, 2))},
+      {"embedding/network-768", 768, 768, 2},
+      {"embedding/padded-network-128", 128, 128, 2},
+      {"label/linear-2x100", 1, 100, 0.336831},
+      {"label/rare-2x300", 1, 300, 0.139055},
+      {"label/centres-10x768", 1, 768, 2.0135, 1e-3},  // these three by Sobol points
+      {"label/network-5x256", 1, 256, 1.2910, 1e-3},
+      {"short/centres-3x4", 1, 4, 0.5330, 1e-3},
+      {"label/xor-2x50", 1, 50, 0.578905},
+      {"label/counts-2x200", 1, 200, 0.415990},
+      {"label/votes-2x60", 1, 60, 0.560394},
+      {"short/independent-10", 10, 10, 0},
+      {"short/weak-1", 1, 1, 0.047155},
+      {"short/skewed-3", 3, 3, 1.010017},
+      {"short/sparse-20", 20, 20, 0.830366},
+      {"short/cross-1", 1, 1, 0.408443},
+      {"short/table-6", 1, 1, 0.441967},
+      {"strong/pairs-8", 8, 8, 20},
+      {"strong/embedding-256", 256, 256, 20},
+      {"strong/wrapped-64", 64, 64, 21.547026},
+      {"strong/mixture-64", 64, 64, 14.311256, 1e-4},
+      {"strong/student-64", 64, 64, 23.572443},
+      {"strong/spiral-64", 64, 64, 21.547026},
+      {"series/independent", 1, 1, 0},
+      {"series/common", 1, 1, 0.223144},
+      {"series/delayed", 1, 1, 0},
+      {"series/driven", 1, 1, 0.217980},
+      {"series/skewed-driven", 1, 1, 0.217980},
+      {"series/mutual", 1, 1, 0.353137},
+      {"series/independent-people", 1, 1, 0},
+      {"series/people", 1, 1, 0.365321}};
+  Lab lab;
+  for (const auto& [task, secret_columns, data_columns, nats, error] : all) {
+    const Source source = lab.source("benchmark", {{"task", task}});
+    EXPECT_NEAR(source.information(lab.context()), nats, error) << task;
+    EXPECT_EQ(source.dependence(lab.context()).serial, task.starts_with("series/")) << task;
+    const Sample sample = source.draw(2, lab.context());
+    EXPECT_EQ(sample.secret.columns(), secret_columns) << task;
+    EXPECT_EQ(sample.data.columns(), data_columns) << task;
+  }
+  EXPECT_THROW(lab.source("benchmark", {{"task", "label/all"}}), BadInput);
+}
+
 TEST(BenchmarkSource, NormalLawsHaveTheirCorrelations) {
   const auto expect = [](const ColumnView& left, const ColumnView& right, double rho) {
     EXPECT_NEAR(correlation(left.values(), right.values()), rho,

@@ -82,6 +82,29 @@ Range range_of(const Node& node, const Parameter& parameter) {
   return {from, to, static_cast<std::size_t>(steps), log, parameter.type == Type::integer};
 }
 
+// The choice "NAME/all" stands for the other choices that begin with "NAME/", and "all" for those
+// in no such family.
+std::string all_that_holds(const std::string& choice, const Parameter& parameter) {
+  const std::size_t slash = choice.rfind('/');
+  if (slash == std::string::npos) return "all";
+  const std::string family = choice.substr(0, slash) + "/all";
+  if (family == choice) return "";
+  return std::ranges::count(parameter.choices, family) > 0 ? family : "all";
+}
+
+// Adds the choices that the node stands for, or else its own value.
+void add_values(const Node& node, const Parameter& parameter, const std::string& owner,
+                std::vector<Value>& values) {
+  const std::size_t before = values.size();
+  if (parameter.has(LEAKLAB_PARAMETER_SWEEPS_ALL)) {
+    for (const std::string& choice : parameter.choices) {
+      const std::string all = all_that_holds(choice, parameter);
+      if (!all.empty() && node.scalar == Value(all)) values.emplace_back(choice);
+    }
+  }
+  if (values.size() == before) values.push_back(single(node, parameter, owner));
+}
+
 }  // namespace
 
 Value single(const Node& node, const Parameter& parameter, const std::string& owner) {
@@ -91,18 +114,16 @@ Value single(const Node& node, const Parameter& parameter, const std::string& ow
 std::vector<Value> sweep(const Node& node, const Parameter& parameter, const std::string& owner) {
   const bool keyed = parameter.has(LEAKLAB_PARAMETER_KEYED);
   std::vector<Value> values;
-  if (parameter.has(LEAKLAB_PARAMETER_SWEEPS_ALL) && node.scalar == Value("all")) {
-    values.assign(parameter.choices.begin(), parameter.choices.end());
-  } else if (is_range(node, parameter)) {
+  if (is_range(node, parameter)) {
     const Range range = range_of(node, parameter);
     for (std::size_t step = 0; step < range.steps; ++step) {
       values.push_back(node.locate([&] { return checked(range.at(step), parameter, owner); }));
     }
   } else if (list_depth(node) > (keyed ? 0 : parameter.depth)) {
-    for (const Node& item : node.children) values.push_back(single(item, parameter, owner));
+    for (const Node& item : node.children) add_values(item, parameter, owner, values);
     if (values.empty()) node.refuse("\"" + parameter.name + "\" sweeps an empty list");
   } else {
-    values.push_back(single(node, parameter, owner));
+    add_values(node, parameter, owner, values);
   }
   std::unordered_set<std::string> seen;
   std::erase_if(values, [&](const Value& value) { return !seen.insert(to_toml(value)).second; });
