@@ -26,8 +26,35 @@ struct EstimateRequest {
   bool pairs = false;  // with `each`, also rank every two columns of `a` together
   // Choose this many columns of `a`, each time the one that tells most of `b` beyond those before.
   std::size_t select = 0;
+  // Rows that are not independent; see docs/dependent-rows.md.
+  std::string group{};   // the column that tells whose a row is
+  bool serial = false;   // the rows, of each group, are in time order
+  std::int64_t lag = 0;  // `a` is taken this many rows before `b` and `given`; it implies `serial`
+  // Above 0, the transfer entropy: so many past rows of `b` and of `given` are what is given.
+  std::size_t history = 0;
 
+  bool in_time() const { return serial || lag != 0 || history > 0; }
   bool asks_many() const { return each || matrix || select > 0; }
+};
+
+// What `from`, `lag` rows earlier, tells of `to` beyond the last `history` rows of `to` and
+// `given`.
+struct TransferRequest {
+  Data data{};
+  std::vector<std::string> from{};
+  std::vector<std::string> to{};
+  std::size_t history = 1;
+  std::size_t lag = 1;
+  std::vector<std::string> given{};  // other series
+  std::string group{};               // the column that tells several recordings apart
+  // The rest are those of an EstimateRequest.
+  std::string estimator = "ksg";
+  Settings settings{};
+  std::vector<std::string> overrides{};
+  std::size_t permutations = 0;
+  std::size_t seed = 1;
+  std::string unit = "nats";
+  Settings reading{};
 };
 
 struct Estimates {

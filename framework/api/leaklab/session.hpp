@@ -47,6 +47,7 @@ class LEAKLAB_EXPORT Session {
   }
 
   Estimates estimate(const EstimateRequest& request) const;
+  Estimates transfer(const TransferRequest& request) const;
 
   // If it is cancelled, the finished cells stay in the result file.
   RunOutcome run(const RunRequest& request) const;

@@ -83,7 +83,8 @@ const std::vector<Command>& commands() {
       {"query", &query, "Answer a question about a table with differential privacy"},
       {"release", &release, "Apply a spec's mechanism to its table, if the budget is met"},
       {"report", &report, "Plot results on one HTML page that works offline"},
-      {"run", &run, "Run the missing cells of a spec, and print the comparison"}};
+      {"run", &run, "Run the missing cells of a spec, and print the comparison"},
+      {"transfer", &transfer, "Estimate the transfer entropy from one series to another"}};
   return all;
 }
 

@@ -117,6 +117,10 @@ void read_into(const std::string& text, std::size_t& target) {
   if (!parses(text, target)) throw BadInput("must be a whole number, not \"" + text + "\"");
 }
 
+void read_into(const std::string& text, std::int64_t& target) {
+  if (!parses(text, target)) throw BadInput("must be a whole number, not \"" + text + "\"");
+}
+
 Option& Options::choice(const std::string& name, const std::vector<std::string>& words,
                         std::string& target, const std::string& help) {
   const auto assign = [&target, words](const std::string& text) {

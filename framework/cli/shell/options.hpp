@@ -39,6 +39,7 @@ void read_into(const std::string& text, Data& target);
 void read_into(const std::string& text, Amount& target);
 void read_into(const std::string& text, double& target);
 void read_into(const std::string& text, std::size_t& target);
+void read_into(const std::string& text, std::int64_t& target);
 
 template <class T>
 void read_into(const std::string& text, std::vector<T>& target) {

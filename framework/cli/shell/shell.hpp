@@ -104,6 +104,7 @@ int query(Shell& shell);
 int release(Shell& shell);
 int report(Shell& shell);
 int run(Shell& shell);
+int transfer(Shell& shell);
 
 // Says on stderr that results from a data file are not private.
 void print_notice(const Results& results, Shell& shell);

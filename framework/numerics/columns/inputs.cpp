@@ -239,7 +239,7 @@ bool check_inputs(FrameView a, FrameView b, FrameView given, const Context& cont
   const bool b_varies = collect_varying(b, varying, context);
   if (!a_varies || !b_varies) return false;
   collect_varying(given, varying, context);
-  if (seems_copied(varying)) {
+  if (context.blocks().empty() && seems_copied(varying)) {
     context.warn(
         "many rows are exact duplicates of others, which makes the estimate too high and its "
         "interval too narrow; remove them unless they are separate observations");

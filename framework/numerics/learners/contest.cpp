@@ -7,6 +7,7 @@
 
 #include "columns/gaps.hpp"
 #include "columns/transform.hpp"
+#include "dependent/layout.hpp"
 #include "learners/linear.hpp"
 #include "tally/counts.hpp"
 
@@ -119,6 +120,42 @@ Result judge(std::span<const Entry> entries, FrameView columns, const Variable& 
   return result;
 }
 
+// Puts the rows of whole blocks into the three parts, at least as many as `wanted` into the last
+// two. Rows that are close to a later part's are left out.
+Split split_by_blocks(std::vector<std::size_t>& order, Split wanted, const Blocks& blocks,
+                      Random& random) {
+  const Blocks own = blocks.of_rows(order);
+  const std::vector<columns::Row> sizes = columns::sizes({own.of_row, own.count});
+  std::vector<std::size_t> part_of(own.count);
+  Split filled;
+  std::size_t dealt = 0;
+  for (const std::size_t block : random.permutation(own.count)) {
+    // An error takes two blocks.
+    if (dealt++ < 2 || filled.test < wanted.test) {
+      part_of[block] = 2;
+      filled.test += sizes[block];
+    } else if (filled.validation < wanted.validation) {
+      part_of[block] = 1;
+      filled.validation += sizes[block];
+    }
+  }
+  std::array<std::vector<std::size_t>, 3> parts;
+  for (std::size_t i = 0; i < order.size(); ++i)
+    parts.at(part_of[own.of_row[i]]).push_back(order[i]);
+  auto& [training, validation, test] = parts;
+  dependent::keep_apart(validation, test, blocks);
+  dependent::keep_apart(training, test, blocks);
+  dependent::keep_apart(training, validation, blocks);
+  if (validation.empty() || 4 * training.size() < fewest_rows) {
+    throw Skipped(fmt::format(
+        "{} groups, or stretches of time, are too few to learn from some and score on others",
+        own.count));
+  }
+  order.clear();
+  for (const auto& part : parts) order.insert(order.end(), part.begin(), part.end());
+  return {training.size(), validation.size(), test.size()};
+}
+
 }  // namespace
 
 bool is_class(FrameView label) {
@@ -132,7 +169,7 @@ void Options::declare(Parameters& parameters) {
       .at_least(fewest_rows);
 }
 
-Contest::Contest(FrameView inputs, Options options, Context& context)
+Contest::Contest(FrameView inputs, const Blocks& blocks, Options options, Context& context)
     : options_(std::move(options)),
       context_(context),
       order_(context.random().permutation(inputs.rows())) {
@@ -147,6 +184,10 @@ Contest::Contest(FrameView inputs, Options options, Context& context)
   const std::size_t validation = order_.size() * 15 / 100;
   const std::size_t test = order_.size() / 4;
   inputs_.split = {order_.size() - validation - test, validation, test};
+  if (!blocks.empty()) {
+    inputs_.split = split_by_blocks(order_, inputs_.split, blocks, context.random());
+    tested_ = blocks.of_rows(std::span(order_).last(inputs_.split.test));
+  }
   for (std::size_t i = 0; i < inputs.columns(); ++i) {
     const Frame column = take_rows(inputs.slice_columns(i, 1), order_);
     inputs_.columns.push_back(column[0].categorical()
@@ -177,7 +218,9 @@ Result Contest::run(FrameView label) const {
     context_.warn(reason + ": a stronger learner may do better");
   }
   if (nearest_) entries.push_back({"neighbours", nearest_->guesses(wanted)});
-  return judge(entries, shuffled, wanted, inputs_.split);
+  Result result = judge(entries, shuffled, wanted, inputs_.split);
+  result.blocks = tested_;
+  return result;
 }
 
 std::vector<Result> Contest::run_all(FrameView labels) const {
@@ -214,7 +257,8 @@ std::vector<Result> guess_known(FrameView inputs, FrameView labels, const Option
     with_gaps.push_back(std::move(classes));
   }
   std::vector<Result> results;
-  if (complete.columns() > 0) results = Contest(inputs, options, context).run_all(complete);
+  if (complete.columns() > 0)
+    results = Contest(inputs, context.blocks(), options, context).run_all(complete);
   for (const Frame& marked : with_gaps) {
     const std::vector<std::size_t> rows = columns::rows_unless(columns::gap_rows(marked));
     const Frame label = take_rows(columns::without_marks(marked), rows);
@@ -222,7 +266,9 @@ std::vector<Result> guess_known(FrameView inputs, FrameView labels, const Option
         fmt::format("{} is known in {} of {} rows", fmt::join(label.view().names(), "+"),
                     rows.size(), labels.rows());
     try {
-      results.push_back(Contest(take_rows(inputs, rows), options, context).run(label));
+      results.push_back(
+          Contest(take_rows(inputs, rows), context.blocks().of_rows(rows), options, context)
+              .run(label));
       context.note(known + ", and only those are guessed");
     } catch (const Skipped& reason) {
       context.warn(known + ", and is not guessed: " + reason.what());

@@ -34,6 +34,7 @@ struct Result {
   double validation_gain;  // in log loss, over the blind guess
   Performance best;
   Performance blind;
+  Blocks blocks;  // of the test rows
 };
 
 // Whether these columns are guessed as one class, and not as a number.
@@ -41,8 +42,8 @@ bool is_class(FrameView label);
 
 class Contest {
  public:
-  // Throws Skipped if there are too few rows to split.
-  Contest(FrameView inputs, Options options, Context& context);
+  // Throws Skipped if there are too few rows to split. No block is split.
+  Contest(FrameView inputs, const Blocks& blocks, Options options, Context& context);
 
   // Guesses one numeric column, or any columns taken together as one class. A column with one or
   // two values is a class, whatever its type.
@@ -57,12 +58,14 @@ class Contest {
   Options options_;
   const Context& context_;
   std::vector<std::size_t> order_;
+  Blocks tested_;
   Inputs inputs_;
   std::optional<Nearest> nearest_;
   std::optional<Bins> bins_;
 };
 
-// Like `run_all`, but a gap is no label: a column with gaps is guessed on its known rows.
+// Like `run_all`, but a gap is no label: a column with gaps is guessed on its known rows. The
+// blocks are the context's.
 std::vector<Result> guess_known(FrameView inputs, FrameView labels, const Options& options,
                                 Context& context);
 

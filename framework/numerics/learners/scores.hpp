@@ -7,11 +7,13 @@ namespace leaklab::learners {
 
 // ln(mean of `top` / mean of `bottom`), for values paired by row. The interval is the delta
 // method's.
-Metric log_ratio(std::string name, std::span<const double> top, std::span<const double> bottom);
+Metric log_ratio(std::string name, std::span<const double> top, std::span<const double> bottom,
+                 const Blocks& blocks = {});
 
 // The chance that a row of class 1 scores above one of class 0, with DeLong's interval. Unknown if
 // either class is absent.
-Metric area_under_curve(std::span<const double> scores, std::span<const double> truth);
+Metric area_under_curve(std::span<const double> scores, std::span<const double> truth,
+                        const Blocks& blocks = {});
 
 // `accuracy` or `r2`, and the same for the blind guess as `baseline_...`.
 std::vector<Metric> basic_scores(const Result& result);

@@ -12,6 +12,7 @@ namespace {
 // These bound the cost at about a second.
 constexpr std::size_t most_taught_rows = 10'000;
 constexpr std::size_t most_bumps = 200;
+constexpr std::size_t bumps_on_a_line = 32;
 constexpr std::size_t most_indicators = 32;
 
 // A bump is at most 1, so linear terms of this size are hardly penalised.
@@ -19,8 +20,8 @@ constexpr double line_size = 10;
 
 }  // namespace
 
-Smoother::Smoother(FrameView inputs, Random& random)
-    : rows_(inputs.rows()), taught_(random.permutation(inputs.rows())) {
+Smoother::Smoother(FrameView inputs, Random& random, double alike)
+    : rows_(inputs.rows()), alike_(alike), taught_(random.permutation(inputs.rows())) {
   taught_.resize(std::min(rows_, most_taught_rows));
   for (const ColumnView column : inputs) {
     if (!column.categorical()) {
@@ -43,7 +44,8 @@ Smoother::Smoother(FrameView inputs, Random& random)
 }
 
 Matrix Smoother::features(std::span<const std::size_t> rows, double width) const {
-  const std::size_t bumps = std::min(most_bumps, taught_.size() / 2);
+  const std::size_t bumps =
+      std::min(places_.size() == 1 ? bumps_on_a_line : most_bumps, taught_.size() / 2);
   Matrix matrix(1 + lines_.size() + places_.size() + bumps, rows.size());
   std::ranges::fill(matrix[0], line_size);
   std::size_t next = 1;
@@ -94,7 +96,8 @@ Smoother::Fit Smoother::fit(columns::Values target, double leniency) const {
         const double size = basis.size(i);
         squares -= std::pow(along[0][i] / (size + tried), 2) * (size + (2 * tried));
       }
-      const double share = basis.freedom(tried) / count;
+      const double share =
+          basis.freedom(tried) / std::min(count, static_cast<double>(rows_) / alike_);
       const double score = std::max(squares, 0.0) / std::pow(1 - share, 2);
       if (share > 0.5 || score >= least) continue;
       least = score;

@@ -12,7 +12,8 @@ namespace leaklab::linear {
 
 class Smoother {
  public:
-  Smoother(FrameView inputs, Random& random);
+  // `alike` rows count as one in choosing how closely to fit.
+  Smoother(FrameView inputs, Random& random, double alike = 1);
 
   struct Fit {
     std::vector<double> values;  // of each row
@@ -36,6 +37,7 @@ class Smoother {
   Matrix features(std::span<const std::size_t> rows, double width) const;
 
   std::size_t rows_;
+  double alike_;
   columns::Table lines_;   // the linear terms
   columns::Table places_;  // the coordinates in which bumps lie
   std::vector<std::size_t> taught_;

@@ -3,6 +3,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "special/special.hpp"
+#include "tally/blocks.hpp"
+
 namespace leaklab::tally {
 
 double mean(std::span<const double> values) {
@@ -17,9 +20,12 @@ double variance(std::span<const double> values) {
   return squares / static_cast<double>(values.size() - 1);
 }
 
-Metric mean_metric(std::string name, std::span<const double> values, std::string unit) {
+Metric mean_metric(std::string name, std::span<const double> values, std::string unit,
+                   const Blocks& blocks) {
   Metric metric{.name = std::move(name), .value = mean(values), .unit = std::move(unit)};
-  const double margin = z95 * std::sqrt(variance(values) / static_cast<double>(values.size()));
+  const double margin = blocks.empty()
+                            ? z95 * std::sqrt(variance(values) / static_cast<double>(values.size()))
+                            : mean_error(values, blocks).margin();
   if (values.size() < 2 || !std::isfinite(margin)) return metric;
   metric.low = metric.value - margin;
   metric.high = metric.value + margin;
@@ -28,9 +34,17 @@ Metric mean_metric(std::string name, std::span<const double> values, std::string
   return metric;
 }
 
-Metric share_metric(std::string name, std::span<const double> values, double z) {
-  const auto count = static_cast<double>(values.size());
+Metric share_metric(std::string name, std::span<const double> values, double z,
+                    const Blocks& blocks) {
+  auto count = static_cast<double>(values.size());
   const double share = mean(values);
+  if (!blocks.empty()) {
+    // As many independent rows as would have the same error (Korn and Graubard 1998).
+    const auto [error, degrees] = mean_error(values, blocks);
+    if (degrees <= 0) return {.name = std::move(name), .value = share};
+    count = error > 0 ? std::min(count, variance(values) / (error * error)) : degrees + 1;
+    z = special::student_quantile(special::normal_cdf(z), std::max(degrees, 1.0));
+  }
   const double pull = z * z / count;
   const double centre = (share + pull / 2) / (1 + pull);
   const double margin = std::sqrt(pull * variance(values) + pull * pull / 4) / (1 + pull);

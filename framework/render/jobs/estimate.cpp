@@ -42,12 +42,18 @@ Json json_of(const Estimates::Finding& finding, const Estimates& all) {
           {"estimator", all.request.estimator},
           {"rows", finding.rows},
           {"warnings", warnings},
-          {"notes", finding.notes}};
+          {"notes", finding.notes},
+          {"group", json_name(all.request.group)},
+          {"serial", all.request.in_time()},
+          {"lag", all.request.lag},
+          {"history", all.request.history}};
 }
 
 std::string quantity(const std::string& a, const EstimateRequest& asked) {
-  return fmt::format("I({}; {}{}{})", a, joined(asked.b), asked.given.empty() ? "" : " | ",
-                     joined(asked.given));
+  const std::string given = asked.given.empty() ? "" : " | " + joined(asked.given);
+  if (asked.history > 0) return fmt::format("T({} -> {}{})", a, joined(asked.b), given);
+  const std::string lag = asked.lag == 0 ? "" : fmt::format(" at t{:+}", -asked.lag);
+  return fmt::format("I({}{}; {}{})", a, lag, joined(asked.b), given);
 }
 
 bool rows_differ(const Estimates& all) {
@@ -172,6 +178,10 @@ void print_text(const Estimates& estimates, std::ostream& out) {
     out << fmt::format("  {:.10g}% interval ", 100 * estimate.evidence.confidence)
         << short_text(estimate.low) << " to " << short_text(estimate.high)
         << (estimate.interval == Interval::sampling ? " (spread only, blind to bias)\n" : "\n");
+  }
+  if (asked.history > 0) {
+    out << fmt::format("  transfer entropy at lag {}, with a history of {}\n", asked.lag,
+                       asked.history);
   }
   if (asked.permutations > 0) {
     out << "  p = " << short_text(found.p_value) << " against independence, from "

@@ -213,6 +213,8 @@ class Bracket {
   static constexpr auto name = "bracket";
   static constexpr auto summary = "Lower and upper bounds, from the mechanism's own density";
   static GapTreatment gap_treatment() { return GapTreatment::marked; }
+  // A table's rows are the law itself, however they depend on each other.
+  static bool takes_blocks() { return true; }
 
   void declare(Parameters& parameters) {
     parameters.add("confidence", confidence_, "How often the bracket should hold the truth")
@@ -240,6 +242,10 @@ class Bracket {
     estimate.evidence = {
         std::isinf(estimate.high) ? Evidence::Kind::lower_bound : Evidence::Kind::upper_bound,
         confidence_, std::min(ends.lower.basis, ends.upper.basis), law_of(problem)};
+    if (!problem.finite && !context.blocks().empty()) {
+      context.warn("a bracket needs independent draws, so on a series this is only an estimate");
+      return {.value = estimate.value, .evidence = {Evidence::Kind::estimate}};
+    }
     return estimate;
   }
 

@@ -9,11 +9,15 @@
 //
 // It reads low when most columns are irrelevant, under heavy tails unless the columns are ranked,
 // and near its ceiling of log(n/k). Duplicated rows make it read high.
+//
+// Rows of one group or time window are never each other's neighbours: they go into different sets,
+// and the estimate is the mean over those.
 #include <cmath>
 #include <leaklab/plugin.hpp>
 #include <numeric>
 #include <string>
 
+#include "dependent/thinning.hpp"
 #include "information.hpp"
 #include "special/special.hpp"
 #include "tally/means.hpp"
@@ -108,6 +112,7 @@ class Ksg {
   static constexpr auto name = "ksg";
   static constexpr auto summary = "Nearest neighbours; any law in a few dimensions, ties included";
   static GapTreatment gap_treatment() { return GapTreatment::marked; }
+  static bool takes_blocks() { return true; }
 
   void declare(Parameters& parameters) {
     parameters.add("k", method_.k, "Neighbours of each row; more gives less noise and more bias")
@@ -137,8 +142,11 @@ class Ksg {
     }
 
     const neighbours::Workers workers{context.threads(), [&] { context.stop_if_cancelled(); }};
+    if (!context.blocks().empty()) {
+      return in_blocks(sample, side_by_side(side_by_side(a, b), given), workers, context);
+    }
     const Information found = information(sample, method_, workers);
-    warn_of_limits(sample, found, context);
+    warn_of_limits(sample, sample.rows, found, context);
     if (!options_.interval) return {found.nats};
     const auto parts = subsampling(sample, method_, context.random(), workers);
     if (!parts) {
@@ -153,15 +161,48 @@ class Ksg {
   }
 
  private:
-  void warn_of_limits(const Sample& sample, const Information& found,
+  Estimate in_blocks(const Sample& sample, FrameView frame, const neighbours::Workers& workers,
+                     Context& context) const {
+    constexpr std::size_t most_sets = 256;
+    const dependent::Thinning thinning(context.blocks(), frame, most_sets);
+    const std::size_t rows = thinning.sets().front().size();
+    if (rows <= method_.k) {
+      throw Skipped("ksg needs more rows than k = " + std::to_string(method_.k) + "; only " +
+                    std::to_string(rows) + " are far enough apart");
+    }
+    std::vector<double> values;
+    std::size_t rare_rows = 0;
+    for (const auto& set : thinning.sets()) {
+      const Information own = thinning.keeps_all()
+                                  ? information(sample, method_, workers)
+                                  : information(subsample(sample, set), method_, workers);
+      if (values.empty()) rare_rows = own.rare_rows;
+      values.push_back(own.nats);
+    }
+    Estimate estimate{thinning.mean(values)};
+    warn_of_limits(sample, rows, {estimate.value, rare_rows}, context);
+    if (options_.interval) {
+      const auto statistic = [&](dependent::Thinning::Rows set) {
+        return information(subsample(sample, set), method_, {1, workers.before_chunk}).nats;
+      };
+      const double margin = thinning.jackknife(statistic, sample.rows > 20'000 ? 10 : 20,
+                                               context.random(), workers.threads);
+      estimate = {estimate.value, estimate.value - margin, estimate.value + margin,
+                  std::isnan(margin) ? Interval::none : Interval::sampling};
+    }
+    thinning.qualify(estimate, context);
+    return estimate;
+  }
+
+  void warn_of_limits(const Sample& sample, std::size_t rows, const Information& found,
                       const Context& context) const {
-    const double neighbourhoods = static_cast<double>(sample.rows) / static_cast<double>(method_.k);
+    const double neighbourhoods = static_cast<double>(rows) / static_cast<double>(method_.k);
     const std::size_t dimensions =
         sample.a.numeric.size() + sample.b.numeric.size() + sample.given.numeric.size();
     // Below three neighbourhoods along each axis, a neighbourhood is no longer local.
     if (neighbourhoods < std::pow(3.0, static_cast<double>(dimensions))) {
-      context.warn("too few rows (" + std::to_string(sample.rows) + ") for " +
-                   std::to_string(dimensions) + " numeric columns: ksg can be far off, mostly low");
+      context.warn("too few rows (" + std::to_string(rows) + ") for " + std::to_string(dimensions) +
+                   " numeric columns: ksg can be far off, mostly low");
     }
     const double ceiling = std::log(neighbourhoods);
     if (found.nats > std::max(ceiling - 2, ceiling / 2)) {
@@ -169,7 +210,7 @@ class Ksg {
           "the estimate is near ksg's ceiling of log(rows / k): the truth may be much higher, or "
           "infinite");
     }
-    if (found.rare_rows > sample.rows / 20) {
+    if (found.rare_rows > rows / 20) {
       context.warn(std::to_string(found.rare_rows) +
                    " rows are in categories too rare to have k neighbours: the estimate misses "
                    "most of what those categories reveal");

@@ -25,6 +25,7 @@ class Accuracy {
   static constexpr auto summary =
       "Absolute and relative error of the answer, and their 95th percentiles";
   static GapTreatment gap_treatment() { return GapTreatment::marked; }
+  static bool takes_blocks() { return true; }
 
   void measure(const Cell& cell, Context& context) const {
     std::vector<double> absolute;

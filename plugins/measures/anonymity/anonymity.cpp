@@ -15,6 +15,7 @@ class Anonymity {
   static constexpr auto name = "anonymity";
   static constexpr auto summary = "The k-anonymity, l-diversity and t-closeness of the release";
   static GapTreatment gap_treatment() { return GapTreatment::marked; }
+  static bool takes_blocks() { return true; }
 
   static void measure(const Cell& cell, Context& context) {
     const std::size_t rows = cell.release.rows();

@@ -18,10 +18,10 @@ std::vector<Metric> metrics_of(const learners::Result& result) {
   std::vector<Metric> metrics = learners::basic_scores(result);
   std::vector<double> gains = result.blind.log_loss;
   for (std::size_t row = 0; row < gains.size(); ++row) gains[row] -= result.best.log_loss[row];
-  metrics.push_back(tally::mean_metric("inference_gain", gains, "nats"));
+  metrics.push_back(tally::mean_metric("inference_gain", gains, "nats", result.blocks));
   if (result.classes > 0) {
-    metrics.push_back(
-        learners::log_ratio("min_entropy_leakage", result.best.correct, result.blind.correct));
+    metrics.push_back(learners::log_ratio("min_entropy_leakage", result.best.correct,
+                                          result.blind.correct, result.blocks));
   }
   for (Metric& metric : metrics) {
     metric.evidence.kind = Evidence::Kind::estimate;
@@ -37,6 +37,7 @@ class Attack {
   static constexpr auto name = "attack";
   static constexpr auto summary = "How well trained attackers guess the secret from the release";
   static GapTreatment gap_treatment() { return GapTreatment::marked; }
+  static bool takes_blocks() { return true; }
 
   void declare(Parameters& parameters) { options_.declare(parameters); }
 

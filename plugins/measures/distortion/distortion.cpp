@@ -8,6 +8,7 @@
 
 #include "columns/gaps.hpp"
 #include "special/special.hpp"
+#include "tally/blocks.hpp"
 #include "tally/means.hpp"
 
 namespace {
@@ -55,6 +56,8 @@ struct Losses {
   std::vector<double> squared;
   std::vector<double> absolute;
   std::vector<double> changed;
+  std::vector<std::size_t> rows_with_numbers{};
+  std::vector<std::size_t> rows_with_categories{};
 };
 
 // A numeric column's known cells are weighed so that it counts as much as one with no gaps.
@@ -87,8 +90,12 @@ Losses losses_of(FrameView data, const std::vector<ColumnView>& forms) {
   const double mean_weight = std::accumulate(weights.begin(), weights.end(), 0.0) / numbered;
   Losses losses;
   for (std::size_t row = 0; row < rows; ++row) {
-    if (categories[row] > 0) losses.changed.push_back(sums.changed[row] / categories[row]);
+    if (categories[row] > 0) {
+      losses.changed.push_back(sums.changed[row] / categories[row]);
+      losses.rows_with_categories.push_back(row);
+    }
     if (weights[row] == 0) continue;
+    losses.rows_with_numbers.push_back(row);
     losses.squared.push_back(sums.squared[row] / mean_weight);
     losses.absolute.push_back(sums.absolute[row] / mean_weight);
   }
@@ -105,15 +112,17 @@ double skewness_of(std::span<const double> values, double mean, double spread) {
 // Student's interval, whose upper end is too low for skewed losses. It gains the skewness term of
 // the Edgeworth expansion (Johnson 1978) twice, since rows that read low hide their skewness too,
 // and room for one more row like the worst.
-Metric mean_loss(std::string name, std::span<const double> losses, double risk) {
+Metric mean_loss(std::string name, std::span<const double> losses, double risk,
+                 const Blocks& blocks) {
   Metric metric{.name = std::move(name), .value = tally::mean(losses)};
   const double spread = std::sqrt(tally::variance(losses));
   if (losses.size() < 2 || !std::isfinite(spread)) return metric;
   const auto count = static_cast<double>(losses.size());
-  const double error = spread / std::sqrt(count);
-  const double t = std::abs(special::student_quantile(risk, count - 1));
+  const auto [error, degrees] = tally::mean_error(losses, blocks);
+  if (degrees <= 0) return metric;
+  const double t = std::abs(special::student_quantile(risk, std::max(degrees, 1.0)));
   const double skew_term = std::max(0.0, skewness_of(losses, metric.value, spread)) *
-                           (2 * t * t + 1) / 6 / std::sqrt(count);
+                           (2 * t * t + 1) / 6 / std::sqrt(degrees + 1);
   const double unseen = std::max(0.0, std::ranges::max(losses) - metric.value) / count;
   metric.low = std::max(0.0, metric.value - t * error);
   metric.high = metric.value + (t + 2 * skew_term) * error + unseen;
@@ -126,6 +135,7 @@ class Distortion {
   static constexpr auto name = "distortion";
   static constexpr auto summary = "Mean squared, mean absolute and Hamming distance from X to Y";
   static GapTreatment gap_treatment() { return GapTreatment::marked; }
+  static bool takes_blocks() { return true; }
 
   void declare(Parameters& parameters) {
     parameters
@@ -143,11 +153,13 @@ class Distortion {
     }
     const Losses losses = losses_of(cell.data, released_forms(data, cell.release));
     if (!losses.squared.empty()) {
-      report(mean_loss("mean_squared", losses.squared, risk()), context);
-      report(mean_loss("mean_absolute", losses.absolute, risk()), context);
+      const Blocks blocks = context.blocks().of_rows(losses.rows_with_numbers);
+      report(mean_loss("mean_squared", losses.squared, risk(), blocks), context);
+      report(mean_loss("mean_absolute", losses.absolute, risk(), blocks), context);
     }
     if (!losses.changed.empty()) {
-      report(tally::share_metric("hamming", losses.changed, -special::normal_quantile(risk())),
+      report(tally::share_metric("hamming", losses.changed, -special::normal_quantile(risk()),
+                                 context.blocks().of_rows(losses.rows_with_categories)),
              context);
     }
     if (data.columns() < cell.data.columns()) context.note("each column counts by its known cells");

@@ -14,11 +14,13 @@ using namespace leaklab;
 std::vector<Metric> metrics_of(const learners::Result& result) {
   std::vector<Metric> metrics = learners::basic_scores(result);
   if (result.classes == 2) {
-    metrics.push_back(learners::area_under_curve(result.best.positive, result.truth));
+    metrics.push_back(
+        learners::area_under_curve(result.best.positive, result.truth, result.blocks));
   }
   if (result.classes > 0) {
-    metrics.push_back(tally::mean_metric("log_loss", result.best.log_loss, "nats"));
-    metrics.push_back(tally::mean_metric("baseline_log_loss", result.blind.log_loss, "nats"));
+    metrics.push_back(tally::mean_metric("log_loss", result.best.log_loss, "nats", result.blocks));
+    metrics.push_back(
+        tally::mean_metric("baseline_log_loss", result.blind.log_loss, "nats", result.blocks));
   }
   return metrics;
 }
@@ -28,6 +30,7 @@ class Prediction {
   static constexpr auto name = "prediction";
   static constexpr auto summary = "How well the release predicts the table's target";
   static GapTreatment gap_treatment() { return GapTreatment::marked; }
+  static bool takes_blocks() { return true; }
 
   void declare(Parameters& parameters) { options_.declare(parameters); }
 

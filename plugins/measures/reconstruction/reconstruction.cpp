@@ -52,13 +52,14 @@ void report(const std::vector<learners::Result>& results,
       relative.add(performance.squared);
     }
   }
-  context.metric(tally::mean_metric(prefix + "cross_entropy", log_loss.sums(), "nats"));
+  const Blocks& blocks = results.front().blocks;
+  context.metric(tally::mean_metric(prefix + "cross_entropy", log_loss.sums(), "nats", blocks));
   if (!wrong.sums().empty()) {
-    context.metric(tally::share_metric(prefix + "error_rate", wrong.means()));
+    context.metric(tally::share_metric(prefix + "error_rate", wrong.means(), tally::z95, blocks));
   }
   if (!squared.sums().empty()) {
-    context.metric(tally::mean_metric(prefix + "mean_squared", squared.means()));
-    context.metric(tally::mean_metric(prefix + "relative_squared", relative.means()));
+    context.metric(tally::mean_metric(prefix + "mean_squared", squared.means(), "", blocks));
+    context.metric(tally::mean_metric(prefix + "relative_squared", relative.means(), "", blocks));
   }
 }
 
@@ -67,6 +68,7 @@ class Reconstruction {
   static constexpr auto name = "reconstruction";
   static constexpr auto summary = "How well a trained decoder recovers the data from the release";
   static GapTreatment gap_treatment() { return GapTreatment::marked; }
+  static bool takes_blocks() { return true; }
 
   void declare(Parameters& parameters) { options_.declare(parameters); }
 
@@ -79,7 +81,8 @@ class Reconstruction {
       return usable.all() ? side_by_side(frame, {}) : take_rows(frame, rows);
     };
     const Frame data = known(columns::without_marks(cell.data));
-    const learners::Contest contest(known(cell.release), options_, context);
+    const learners::Contest contest(known(cell.release), context.blocks().of_rows(usable.rows()),
+                                    options_, context);
     std::vector<learners::Result> results;
     for (std::size_t i = 0; i < data.columns(); ++i) {
       results.push_back(contest.run(data.view().slice_columns(i, 1)));

@@ -11,6 +11,7 @@
 #include "game.hpp"
 #include "multiplier.hpp"
 #include "neural/trainer.hpp"
+#include "tally/blocks.hpp"
 
 namespace leaklab::funnel {
 namespace {
@@ -133,6 +134,23 @@ Decoder train_decoder(const Settings& settings, const Fit& fit, FrameView frame,
   return {settings.shape(code.width, data.width), {weights.begin(), weights.end()}};
 }
 
+// Moves the rows to hold out to the front, in whole blocks, and gives their number.
+std::size_t hold_out(std::vector<Row>& order, Context& context) {
+  const auto wanted = static_cast<std::size_t>(kHeldOutShare * static_cast<double>(order.size()));
+  const Blocks& blocks = context.blocks();
+  if (blocks.empty()) return wanted;
+  std::vector<bool> held(blocks.count);
+  const auto by_block = tally::shuffled_by_block(blocks, order.size(), context.random());
+  for (const std::size_t row : std::span(by_block).first(wanted)) held[blocks.of_row[row]] = true;
+  const std::size_t taught = std::ranges::stable_partition(order, [&](Row row) {
+                               return held[blocks.of_row[row]];
+                             }).size();
+  if (taught < wanted) {
+    throw Skipped("neural_funnel has too few groups, or stretches of time, to hold some out");
+  }
+  return order.size() - taught;
+}
+
 std::vector<DataColumn> describe(FrameView data) {
   std::vector<DataColumn> described;
   for (const ColumnView column : data) {
@@ -164,9 +182,8 @@ Fit learn(const Settings& chosen, FrameView secret, FrameView data, FrameView ta
   const Features data_features = fit.inputs.apply(data);
   const Features secret_features = Encoding::learn(secret, true).apply(secret);
   const Features target_features = chosen.keep_target ? kept_encoding.apply(target) : Features{};
-  const std::vector<Row> order = neural::shuffled_rows(data.rows(), context.random());
-  const Rows held_out =
-      Rows(order).first(static_cast<std::size_t>(kHeldOutShare * static_cast<double>(data.rows())));
+  std::vector<Row> order = neural::shuffled_rows(data.rows(), context.random());
+  const Rows held_out = Rows(order).first(hold_out(order, context));
   const Rows taught = Rows(order).subspan(held_out.size());
 
   Settings settings = chosen;

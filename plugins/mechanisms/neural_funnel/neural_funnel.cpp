@@ -35,6 +35,7 @@ class NeuralFunnel {
   static constexpr auto name = "neural_funnel";
   static constexpr auto summary = "A learned encoder plus noise, aiming at a leakage budget";
   static GapTreatment gap_treatment() { return GapTreatment::marked; }
+  static bool takes_blocks() { return true; }
 
   void declare(Parameters& parameters) {
     parameters.add("max_leakage", settings_.max_leakage, "The budget for I(S;Y)")

@@ -1,7 +1,7 @@
 // The rows of a data file, split by column into the secret, the data and a target.
 //
-// The rows are taken as independent draws from one population. Estimates are too confident where
-// they are not, as when one person has many rows.
+// The rows are taken as independent draws from one population, unless `group` or `serial` says how
+// they depend on each other.
 #include <leaklab/plugin.hpp>
 
 #include <charconv>
@@ -101,6 +101,8 @@ class Table {
         .one_of({"pass", "keep", "drop"});
     parameters.add("secret_bins", secret_bins_, "Cut a numeric secret into bins of equal mass")
         .at_least(2);
+    parameters.add("group", group_name_, "The column that tells whose a row is, if some have many");
+    parameters.add("serial", serial_, "Whether the rows, of each group, are in time order");
     declare_format(parameters);
   }
 
@@ -109,11 +111,26 @@ class Table {
     if (data_names_ && data_names_->empty()) throw BadInput("data must name at least one column");
     require_one_role_each();
     Loose secret;
-    const std::array builders{secret.builder(), target_.builder(), data_.builder()};
-    context.read_roles(path_, reader_options(), {builders.data(), &builders[1], &builders[2]});
+    const std::array builders{secret.builder(), target_.builder(), data_.builder(),
+                              groups_.builder()};
+    std::vector tables{builders.data(), &builders[1], &builders[2]};
+    // The other columns go to the last.
+    if (group_stands_apart()) tables.insert(tables.begin(), &builders[3]);
+    context.read_roles(path_, reader_options(), tables);
     secret.move_into(exact_secret_.builder());
     if (data_.view().columns() == 0) throw BadInput(path_ + ": no column is left to be the data");
     bin_secret(exact_secret_, context);
+  }
+
+  Dependence dependence() const {
+    Dependence stated{Frame(groups_.view().view()), serial_};
+    if (!group_name_ || group_stands_apart()) return stated;
+    for (const Frame& role : {side_by_side(exact_secret_, {}), data_.view(), target_.view()}) {
+      if (const auto place = role.view().find(*group_name_))
+        stated.groups.builder().copy(role[*place]);
+    }
+    if (stated.groups.columns() == 0) throw BadInput("group must name one column, and no pattern");
+    return stated;
   }
 
   bool hand_over_rows(const SampleBuilder& rows, const FrameBuilder& exact_secret) {
@@ -193,8 +210,18 @@ class Table {
     }
   }
 
+  // Unless a role names it too, the group's column is not released.
+  bool group_stands_apart() const {
+    const auto lists = [&](const Names& names) {
+      return std::ranges::count(names, group_name_) > 0;
+    };
+    return group_name_ && !lists(secret_names_) && !lists(target_names_) &&
+           !lists(data_names_.value_or(Names()));
+  }
+
   Settings reader_options() const {
-    const std::vector<Value> roles{secret_names_, target_names_, data_names_.value_or(Names())};
+    std::vector<Value> roles{secret_names_, target_names_, data_names_.value_or(Names())};
+    if (group_name_ && group_stands_apart()) roles.insert(roles.begin(), Names{*group_name_});
     Settings options = {{"roles", Value::list(roles)},
                         {"others", !data_names_},
                         {"distinct", true},
@@ -232,6 +259,8 @@ class Table {
   std::map<std::string, std::string> types_;
   std::string missing_ = "pass";
   std::optional<std::size_t> secret_bins_;
+  std::optional<std::string> group_name_;
+  bool serial_ = false;
   std::optional<bool> header_;
   std::optional<Names> na_;
   std::map<std::string, std::optional<std::string>> words_;
@@ -242,6 +271,7 @@ class Table {
   bool binned_ = false;
   Loose data_;
   Loose target_;
+  Loose groups_;
   Frame complete_secret_;
 };
 

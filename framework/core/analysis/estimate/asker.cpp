@@ -2,6 +2,7 @@
 
 #include <leaklab/parallel.hpp>
 
+#include "estimate/lags.hpp"
 #include "evidence/evidence.hpp"
 #include "tables/read_table.hpp"
 #include "text/nearest.hpp"
@@ -11,26 +12,6 @@ namespace {
 
 std::vector<std::string> plain_names(FrameView side) {
   return columns::without_marks(side).view().names();
-}
-
-Sides read_sides(const EstimateRequest& request, bool counts_gaps, const Bench& bench) {
-  tables::TableOptions options = tables::table_options_from(Value::table(request.reading));
-  options.roles = {request.b, request.given, request.a};
-  options.others = request.a.empty();
-  options.missing = tables::Missing::pass;
-  options.counts_gaps = counts_gaps;
-  bench.begin("reading the table");
-  Context context = bench.context("");
-  std::vector<Frame> roles = tables::read_roles(
-      tables::data_named(request.data.name(), bench.host.raw()), options, context);
-  Sides sides{std::move(roles[options.others ? 3 : 2]), std::move(roles[0]), std::move(roles[1])};
-  need(sides.a.columns() > 0, request.data.name() + " has no other column to ask about");
-  for (const std::string& name : sides.given.view().names()) {
-    need(!sides.a.view().find(name) && !sides.b.view().find(name),
-         "\"{}\" is both given and asked about", name);
-  }
-  for (Frame* side : {&sides.a, &sides.b, &sides.given}) columns::mark_gaps(*side);
-  return sides;
 }
 
 }  // namespace
@@ -51,10 +32,38 @@ Asker::Asker(const EstimateRequest& request, const Bench& bench)
   question_.settings = settings_from(request.overrides, plugin, request.settings);
   counts_gaps_ =
       tables::table_options_from(Value::table(request.reading)).missing == tables::Missing::keep;
-  table_ = read_sides(request, counts_gaps_, bench);
+  read(request);
   Context context = bench.context("");
   const auto estimator = create<Estimator>(question_.estimator, question_.settings, context);
   takes_gaps_ = estimator.gap_treatment(context) != GapTreatment::left_out;
+}
+
+void Asker::read(const EstimateRequest& request) {
+  tables::TableOptions options = tables::table_options_from(Value::table(request.reading));
+  options.roles = {request.b, request.given, {}, request.a};
+  if (!request.group.empty()) options.roles[2] = {request.group};
+  options.others = request.a.empty();
+  options.missing = tables::Missing::pass;
+  options.counts_gaps = counts_gaps_;
+  options.in_time = request.in_time();
+  bench_.begin("reading the table");
+  Context context = bench_.context("");
+  std::vector<Frame> roles = tables::read_roles(
+      tables::data_named(request.data.name(), bench_.host.raw()), options, context);
+  table_ = {std::move(roles[options.others ? 4 : 3]), std::move(roles[0]), std::move(roles[1])};
+  need(table_.a.columns() > 0, request.data.name() + " has no other column to ask about");
+  given_names_ = table_.given.view().names();
+  for (const std::string& name : given_names_) {
+    need(!table_.a.view().find(name) && !table_.b.view().find(name),
+         "\"{}\" is both given and asked about", name);
+  }
+  for (const ColumnView column : request.history > 0 ? table_.b.view() : FrameView()) {
+    need(!table_.a.view().find(column.name()), "\"{}\" is both in ‹from› and in ‹to›",
+         column.name());
+  }
+  layout_ = dependent::layout_of(roles[2], request.in_time(), table_.a.rows());
+  line_up(request, table_, layout_);
+  for (Frame* side : {&table_.a, &table_.b, &table_.given}) columns::mark_gaps(*side);
 }
 
 // Sets the rows of `found` even if it throws Skipped.
@@ -78,7 +87,7 @@ void Asker::ask(const Sides& sides, std::size_t threads, Answer& found) const {
   };
   try {
     found = answer(question_, used(sides.a), used(sides.b), used(sides.given), bench_.host, threads,
-                   bench_.monitor);
+                   bench_.monitor, usable.all() ? layout_ : layout_.of_rows(rows));
   } catch (const Skipped& reason) {
     if (usable.all()) throw;
     throw Skipped(reason.what() + ("; " + loss));
@@ -106,7 +115,7 @@ std::vector<Answer> Asker::ask(std::size_t count,
     }
     found.a = plain_names(own.a);
     found.b = plain_names(own.b);
-    found.given = plain_names(own.given);
+    found.given = question_.history > 0 ? given_names_ : plain_names(own.given);
     Estimate& figure = found.estimate;
     for (double* nats : {&figure.value, &figure.low, &figure.high})
       *nats *= per_nat(question_.unit);

@@ -23,6 +23,8 @@ class Asker {
   // Those that the request names; `b` may have none.
   const Sides& columns() const { return table_; }
 
+  const std::vector<std::string>& given_names() const { return given_names_; }
+
   // Among many, one that cannot be answered gets a refusal; otherwise this throws.
   std::vector<Answer> ask(std::size_t count, const std::function<Sides(std::size_t)>& sides) const;
 
@@ -32,13 +34,16 @@ class Asker {
   }
 
  private:
+  void read(const EstimateRequest& request);
   void ask(const Sides& sides, std::size_t threads, Answer& found) const;
 
   EstimateRequest question_;
   const Bench& bench_;
   bool counts_gaps_ = false;
   bool takes_gaps_ = false;
+  dependent::Layout layout_;
   Sides table_;
+  std::vector<std::string> given_names_;
 };
 
 }  // namespace leaklab::host

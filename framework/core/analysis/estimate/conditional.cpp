@@ -5,6 +5,7 @@
 
 #include "estimate/estimate.hpp"
 #include "stages/checks.hpp"
+#include "tally/blocks.hpp"
 #include "tally/counts.hpp"
 #include "text/nearest.hpp"
 #include "text/text.hpp"
@@ -96,14 +97,16 @@ Estimate by_strata(const Estimator& estimator, FrameView a, FrameView b, const S
     const double share = static_cast<double>(own.size()) / rows;
     Recorder reports;
     Context part = context.part(reports, context.random().fork(), context.threads());
+    part.set_blocks(context.blocks().of_rows(own));
     try {
       const Estimate found = within(estimator, varying_rows(a, own), varying_rows(b, own),
                                     varying_rows(strata.rest, own), part);
       mean += share * found.value;
       squares += share * found.value * found.value;
       // The end that stops at 0 understates the spread.
-      margins =
-          std::hypot(margins, share * std::max(found.high - found.value, found.value - found.low));
+      const double margin = share * std::max(found.high - found.value, found.value - found.low);
+      // Strata that share blocks may err together.
+      margins = context.blocks().empty() ? std::hypot(margins, margin) : margins + margin;
     } catch (const Skipped&) {
       if (share > 0.1) throw;
       unseen += own.size();
@@ -117,7 +120,8 @@ Estimate by_strata(const Estimator& estimator, FrameView a, FrameView b, const S
   }
   // The strata's shares are estimates too.
   const double margin = std::hypot(
-      margins, normal_quantile * std::sqrt(std::max(squares - (mean * mean), 0.0) / rows));
+      margins, normal_quantile * std::sqrt(std::max(squares - (mean * mean), 0.0) /
+                                           tally::effective_count(context.blocks(), a.rows())));
   return {mean,          mean - margin,
           mean + margin, Interval::sampling,
           Side::none,    {.kind = Evidence::Kind::estimate}};

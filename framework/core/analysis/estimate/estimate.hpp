@@ -12,11 +12,12 @@ struct Answer : Estimates::Finding {
   std::vector<double> shuffled{};  // the statistic of the table itself, and then of each shuffle
 };
 
-// Of the question, only the estimator, its `settings`, the permutations and the seed count.
-// `given` may have no columns. The answer does not depend on `threads`. Each estimate advances the
-// monitor.
+// Of the question, only the estimator, its `settings`, the permutations, the seed and what it says
+// of time count. `given` may have no columns. The answer does not depend on `threads`. Each
+// estimate advances the monitor.
 Answer answer(const EstimateRequest& question, FrameView a, FrameView b, FrameView given,
-              PluginHost& host, std::size_t threads, Monitor* monitor = nullptr);
+              PluginHost& host, std::size_t threads, Monitor* monitor = nullptr,
+              dependent::Layout layout = {});
 
 // I(A;B | given) by any estimator, and the same for either order of A and B.
 Estimate conditional_estimate(const Estimator& estimator, FrameView a, FrameView b, FrameView given,

@@ -19,6 +19,11 @@ void check(const EstimateRequest& request) {
   need(std::ranges::count(std::array{request.each, request.matrix, request.select > 0}, true) <= 1,
        "give only one of ‹each›, ‹matrix› and ‹select›");
   need(!request.pairs || request.each, "‹pairs› goes with ‹each›");
+  need(request.lag >= -1'000'000'000 && request.lag <= 1'000'000'000,
+       "‹lag› may be at most 1000000000 either way");
+  need(request.lag == 0 || !request.b.empty(), "‹lag› needs ‹b›, the side that comes later");
+  need(request.history <= 1000, "‹history› may be at most 1000");
+  need(request.history == 0 || request.lag > 0, "‹history› needs a ‹lag› of at least 1");
 }
 
 double rank_of(const Answer& one) { return one.refusal.empty() ? one.estimate.value : -HUGE_VAL; }
@@ -163,7 +168,7 @@ Estimates estimate(const EstimateRequest& request, const Bench& bench) {
   const Asker asker(request, bench);
   Estimates all{request, 0, {}, bench.recorder.warnings};
   all.request.b = columns::without_marks(asker.columns().b).view().names();
-  all.request.given = columns::without_marks(asker.columns().given).view().names();
+  all.request.given = asker.given_names();
   for (Answer& one : Questions(request, asker, bench).answered()) {
     all.rows = std::max(all.rows, one.rows);
     all.findings.push_back(std::move(static_cast<Estimates::Finding&>(one)));

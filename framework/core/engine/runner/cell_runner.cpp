@@ -6,6 +6,7 @@
 #include "loader/schema.hpp"
 #include "results/results.hpp"
 #include "stages/checks.hpp"
+#include "stages/dependent_rows.hpp"
 #include "stages/shown_cell.hpp"
 #include "stages/subject.hpp"
 #include "text/nearest.hpp"
@@ -162,6 +163,7 @@ void CellRunner::load_group(const CellTask& task) {
     group.release = task.mechanism.steps.empty()
                         ? side_by_side(data, {})
                         : checked_release(group.fitted.mechanism, data, context);
+    if (!task.mechanism.steps.empty()) warn_of_release_unit(source, context);
     warn_of_exact_secret(rows, group.release, task.unit, bench);
     if (!source.include_target()) group.truth = truth_of(group.view(group.release), context);
   });
@@ -208,13 +210,13 @@ void CellRunner::estimate(const CellTask& task, Quantity quantity, Computed& com
     if (group_->trace.error) std::rethrow_exception(group_->trace.error);
     Context context = bench.context(group_->key + "|" + task.method.identity + "|" + metric.name);
     const auto estimator = make<Estimator>(task.method.steps.front(), context);
-    const ShownCell shown(group_->view(group_->release), *group_->source, estimator,
-                          leakage ? ShownCell::Purpose::leakage : ShownCell::Purpose::utility,
-                          context);
+    const ShownCell shown(
+        group_->view(group_->release), group_->fitted.judged.blocks, *group_->source, estimator,
+        leakage ? ShownCell::Purpose::leakage : ShownCell::Purpose::utility, context);
     const Cell& cell = shown.cell();
     check_finite_information(cell.subject(quantity), cell.release);
     const auto started = Clock::now();
-    const Estimate found = checked_estimate(estimator.estimate(cell, quantity, context));
+    const Estimate found = shown.estimate(estimator, quantity, context);
     seconds = seconds_since(started);
     metric = {metric.name, found.value,    "nats",       found.low,
               found.high,  found.interval, metric.truth, found.evidence};
@@ -245,9 +247,9 @@ void CellRunner::measure(const CellTask& task, Computed& computed) {
     const Fitted& fitted = group_->fitted;
     const Frame file = published(fitted.mechanism, fitted.judged.data, group_->release, context);
     const auto measure = make<Measure>(use, context);
-    const ShownCell shown(group_->view(file), *group_->source, measure, ShownCell::Purpose::measure,
-                          context);
-    measure.measure(shown.cell(), context);
+    const ShownCell shown(group_->view(file), fitted.judged.blocks, *group_->source, measure,
+                          ShownCell::Purpose::measure, context);
+    shown.measure(measure, context);
     if (bench.recorder.metrics.empty()) throw Skipped("the measure gave no number");
   });
   trace.confidence = confidence_of(task.method, host_);

@@ -42,13 +42,15 @@ class Chain {
     if (name == LEAKLAB_ABILITY_PRIVACY && !disjoint_) return able(links_.front());
     if (name == LEAKLAB_ABILITY_PRIVACY && links_.empty()) return false;
     if (name == LEAKLAB_ABILITY_MECHANISM || name == LEAKLAB_ABILITY_PREPARE) return true;
-    if (name == LEAKLAB_ABILITY_GAPS) return true;
+    if (name == LEAKLAB_ABILITY_GAPS || name == LEAKLAB_ABILITY_BLOCKS) return true;
     return disjoint_ && std::ranges::all_of(links_, able);
   }
 
   GapTreatment gap_treatment() const {
     return reads_marks_ ? GapTreatment::marked : GapTreatment::passed;
   }
+
+  static bool takes_blocks() { return true; }
 
   // For steps that have been prepared and fitted already.
   void adopt(FrameView data, Context& context) {

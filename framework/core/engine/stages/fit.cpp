@@ -74,6 +74,7 @@ Mechanism assemble(const Entry& entry, const LoadedSource& source, FrameView tar
 void train(const Mechanism& mechanism, const Sample& sample, Context& context) {
   mechanism.prepare(sample.data, context);
   if (mechanism.has(LEAKLAB_ABILITY_FIT)) {
+    context.set_blocks(sample.blocks);
     mechanism.fit(sample.secret, sample.data, sample.target, context);
   }
 }

@@ -31,18 +31,18 @@ void take_as_bound(Estimate& distortion, bool table) {
 
 // Keeps the highest figure of the whole secret's and its better known parts'. The context reports
 // to `reports`.
-void judge_leakage(const Estimator& estimator, Cell cell, const LoadedSource& source,
-                   const Recorder& reports, Context& context, Check& check) {
+void judge_leakage(const Estimator& estimator, Cell cell, const Blocks& blocks,
+                   const LoadedSource& source, const Recorder& reports, Context& context,
+                   Check& check) {
   std::vector<Frame> secrets = better_known_parts(cell.secret, source);
   secrets.insert(secrets.begin(), side_by_side(cell.secret, {}));
   std::vector<Estimate> figures;
   std::string highest;
   for (const Frame& secret : secrets) {
     cell.secret = secret;
-    const ShownCell shown(cell, source, estimator, ShownCell::Purpose::budget, context);
+    const ShownCell shown(cell, blocks, source, estimator, ShownCell::Purpose::budget, context);
     const auto earlier = std::ssize(reports.metrics);
-    Estimate& figure = figures.emplace_back(
-        checked_estimate(estimator.estimate(shown.cell(), Quantity::leakage, context)));
+    Estimate& figure = figures.emplace_back(shown.estimate(estimator, Quantity::leakage, context));
     if (!shown.covers_the_file()) figure.evidence.kind = Evidence::Kind::estimate;
     if (upper_end_of(figure) < upper_end_of(worst_of(figures))) continue;
     check.rows = shown.cell().data.rows();
@@ -69,15 +69,17 @@ Check judge(const Tuning& by, const LoadedSource& source, const Mechanism& mecha
   Subject subject = source.subject(sample.secret);
   const bool leakage = by.budget.on == Budget::On::leakage;
   if (leakage) {
-    judge_leakage(make<Estimator>(by.by, context), cell, source, reports, context, check);
+    judge_leakage(make<Estimator>(by.by, context), cell, sample.blocks, source, reports, context,
+                  check);
   } else {
     const Frame file = published(mechanism, sample.data, release, context);
     cell.release = file;
     Recorder measured;
     Context measuring = context.part(measured, context.random().fork(), bench.threads);
     const auto measure = make<Measure>(by.by, measuring);
-    const ShownCell shown(cell, source, measure, ShownCell::Purpose::measure, context);
-    measure.measure(shown.cell(), measuring);
+    const ShownCell shown(cell, sample.blocks, source, measure, ShownCell::Purpose::measure,
+                          context);
+    shown.measure(measure, measuring);
     figure = distortion_in(measured.metrics, by.metric);
     take_as_bound(figure, subject.table);
     subject = {"", subject.table};

@@ -1,5 +1,6 @@
 #include "stages/rows.hpp"
 
+#include "tally/blocks.hpp"
 #include "text/nearest.hpp"
 
 namespace leaklab::host {
@@ -17,7 +18,7 @@ Sample with_known_labels(Sample sample, const LoadedSource& source, const Bench&
                            "; ‹missing = \"keep\"› makes a missing category or bin one more");
   }
   return {columns::table_of_rows(sample.secret, rows), take_rows(sample.data, rows),
-          columns::table_of_rows(sample.target, rows)};
+          columns::table_of_rows(sample.target, rows), sample.blocks.of_rows(rows)};
 }
 
 }  // namespace
@@ -34,7 +35,9 @@ Sample Rows::drawn(const std::string& purpose, const Bench& bench) const {
 }
 
 std::vector<std::size_t> Rows::order(std::size_t count) const {
-  auto places = seeded_stream(key_ + "|shuffle").permutation(source_.population()->data.rows());
+  Random random = seeded_stream(key_ + "|shuffle");
+  auto places =
+      tally::shuffled_by_block(source_.blocks(), source_.population()->data.rows(), random);
   places.resize(count);
   return places;
 }
@@ -42,17 +45,56 @@ std::vector<std::size_t> Rows::order(std::size_t count) const {
 Sample Rows::shuffled(std::size_t first, std::size_t count) const {
   if (source_.arrangement() == key_) {
     const Sample& all = *source_.population();
-    return {slice_rows(all.secret, first, count), slice_rows(all.data, first, count),
-            slice_rows(all.target, first, count)};
+    Sample part{slice_rows(all.secret, first, count), slice_rows(all.data, first, count),
+                slice_rows(all.target, first, count)};
+    if (source_.independent()) return part;
+    const auto places = order(first + count);
+    part.blocks = source_.blocks_at(std::span(places).subspan(first), part);
+    return part;
   }
   const auto places = order(first + count);
-  return source_.rows_at(std::span(places).subspan(first));
+  return at(std::span(places).subspan(first));
+}
+
+Sample Rows::at(std::span<const std::size_t> places) const {
+  Sample sample = source_.rows_at(places);
+  sample.blocks = source_.blocks_at(places, sample);
+  return sample;
+}
+
+std::size_t Rows::edge_near(std::size_t place) const {
+  const std::vector<std::uint32_t>& block = source_.blocks().of_row;
+  if (place >= block.size()) return place;
+  const auto places = order(block.size());
+  std::size_t first = place;
+  std::size_t last = place;
+  while (first > 0 && block[places[first - 1]] == block[places[place]]) --first;
+  while (last < places.size() && block[places[last]] == block[places[place]]) ++last;
+  return first > 0 && (place - first <= last - place || last == places.size()) ? first : last;
+}
+
+Sample Rows::training_blocks(std::size_t part, std::size_t parts) const {
+  const std::size_t all = source_.population()->data.rows();
+  const std::size_t judged = edge_near(all - (all / 2));
+  const auto edge = [&](std::size_t index) {
+    return edge_near(judged + (index * (all - judged) / parts));
+  };
+  const auto places = order(all);
+  const auto own = std::span(places).first(edge(part + 1)).subspan(edge(part));
+  std::vector<std::size_t> rows(own.begin(), own.end());
+  dependent::keep_apart(rows, std::span(places).first(edge(part)), source_.blocks());
+  if (rows.empty()) {
+    throw Skipped(
+        "there are too few groups, or stretches of time, both to fit and to judge a mechanism");
+  }
+  rows.resize(std::min(rows.size(), count_));
+  return at(rows);
 }
 
 Sample Rows::judged(bool learns, const Bench& bench) const {
   if (source_.population() == nullptr) return drawn("draw", bench);
   const std::size_t all = source_.population()->data.rows();
-  return shuffled(0, learns ? std::min(count_, all - (all / 2)) : count_);
+  return shuffled(0, learns ? std::min(count_, edge_near(all - (all / 2))) : count_);
 }
 
 std::vector<Sample> Rows::training(std::size_t parts, const Bench& bench) const {
@@ -60,6 +102,10 @@ std::vector<Sample> Rows::training(std::size_t parts, const Bench& bench) const 
   for (std::size_t part = 0; part < parts; ++part) {
     if (source_.population() == nullptr) {
       samples.push_back(drawn("training " + std::to_string(part), bench));
+      continue;
+    }
+    if (!source_.independent()) {
+      samples.push_back(with_known_labels(training_blocks(part, parts), source_, bench));
       continue;
     }
     const std::size_t all = source_.population()->data.rows();

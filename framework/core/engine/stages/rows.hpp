@@ -6,7 +6,8 @@
 namespace leaklab::host {
 
 // The rows of one source, size and repeat. They do not depend on mechanisms or methods. While a
-// table is arranged by `key`, its samples borrow from it.
+// table is arranged by `key`, its samples borrow from it. Dependent rows come block by block, and
+// no block is both fitted on and judged.
 class Rows {
  public:
   Rows(const LoadedSource& source, std::size_t samples, std::int64_t seed, std::size_t repeat);
@@ -30,6 +31,11 @@ class Rows {
 
  private:
   Sample shuffled(std::size_t first, std::size_t count) const;
+  Sample at(std::span<const std::size_t> places) const;
+
+  // The nearest place in the order at which a block starts.
+  std::size_t edge_near(std::size_t place) const;
+  Sample training_blocks(std::size_t part, std::size_t parts) const;
 
   const LoadedSource& source_;
   std::size_t count_;

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "stages/dependent_rows.hpp"
+
 namespace leaklab::host {
 namespace {
 
@@ -16,9 +18,9 @@ double stand_in_of(const ColumnView& published, FrameView data) {
 
 }  // namespace
 
-ShownCell::ShownCell(const Cell& whole, const LoadedSource& source, const Object& method,
-                     Purpose purpose, Context& context)
-    : cell_(whole) {
+ShownCell::ShownCell(const Cell& whole, Blocks blocks, const LoadedSource& source,
+                     const Object& method, Purpose purpose, Context& context)
+    : cell_(whole), blocks_(std::move(blocks)) {
   if (!source.has_gaps()) return;
   const bool takes_gaps = method.gap_treatment(context) != GapTreatment::left_out;
   const bool own_rows = !source.counts_gaps() && purpose != Purpose::measure;
@@ -42,6 +44,7 @@ ShownCell::ShownCell(const Cell& whole, const LoadedSource& source, const Object
                                R"(column out, or make it categorical and set ‹missing = "keep"›)");
     if (rows.empty()) throw Skipped(loss);
     context.warn(loss);
+    blocks_ = blocks_.of_rows(rows);
   }
   std::map<const double*, ColumnView> taken;  // with no mechanism, the release is the data
   const auto rows_of = [&](FrameView frame) -> FrameView {
@@ -63,6 +66,25 @@ ShownCell::ShownCell(const Cell& whole, const LoadedSource& source, const Object
     *frame = frames_.emplace_back(columns::without_idle_marks(*frame));
   }
   cell_.source = source.handle(takes_gaps);
+}
+
+Estimate ShownCell::estimate(const Estimator& estimator, Quantity quantity,
+                             Context& context) const {
+  context.set_blocks(blocks_);
+  const auto on = [&](std::span<const std::size_t> rows, Context& own) {
+    if (rows.empty()) return estimator.estimate(cell_, quantity, own);
+    const std::array frames{take_rows(cell_.secret, rows), take_rows(cell_.data, rows),
+                            take_rows(cell_.release, rows), take_rows(cell_.target, rows)};
+    return estimator.estimate(
+        {frames[0], frames[1], frames[2], frames[3], cell_.source, cell_.mechanism}, quantity, own);
+  };
+  return estimate_in_blocks(estimator, side_by_side(cell_.subject(quantity), cell_.release), on,
+                            context);
+}
+
+void ShownCell::measure(const Measure& measure, Context& context) const {
+  context.set_blocks(blocks_);
+  measure_in_blocks(measure, cell_, context);
 }
 
 std::vector<Frame> better_known_parts(FrameView secret, const LoadedSource& source) {

@@ -1,4 +1,4 @@
-// What a method is shown of a cell whose table has gaps.
+// What a method is shown of a cell whose table has gaps, or rows that depend on each other.
 #pragma once
 
 #include "stages/source.hpp"
@@ -13,10 +13,14 @@ class ShownCell {
   enum class Purpose : std::uint8_t { leakage, utility, budget, measure };
 
   // Says which rows are left out, and throws Skipped if all are.
-  ShownCell(const Cell& whole, const LoadedSource& source, const Object& method, Purpose purpose,
-            Context& context);
+  ShownCell(const Cell& whole, Blocks blocks, const LoadedSource& source, const Object& method,
+            Purpose purpose, Context& context);
 
   const Cell& cell() const { return cell_; }
+
+  // Both give the context the blocks of its rows.
+  Estimate estimate(const Estimator& estimator, Quantity quantity, Context& context) const;
+  void measure(const Measure& measure, Context& context) const;
 
   // Whether a bound on these rows is one on the file: none was left out for a gap that it shows, or
   // for lack of only a part of the secret.
@@ -24,6 +28,7 @@ class ShownCell {
 
  private:
   Cell cell_;
+  Blocks blocks_;
   std::vector<Frame> frames_;
   bool covers_the_file_ = true;
 };

@@ -4,6 +4,7 @@
 
 #include "evidence/words.hpp"
 #include "stages/checks.hpp"
+#include "stages/dependent_rows.hpp"
 #include "stages/subject.hpp"
 #include "text/nearest.hpp"
 
@@ -25,6 +26,11 @@ void check_sample(const Sample& sample, std::size_t rows) {
   check_frame(sample.secret, rows, "the source's secret");
   check_frame(sample.data, rows, "the source's data");
   if (sample.target.columns() > 0) check_frame(sample.target, rows, "the source's target");
+}
+
+Blocks blocks_in(const dependent::Layout& layout, const Sample& sample) {
+  return dependent::blocks_of(
+      layout, side_by_side(side_by_side(sample.secret, sample.target), sample.data));
 }
 
 // Stands in for the source that handed its rows over.
@@ -88,15 +94,31 @@ LoadedSource::LoadedSource(const Entry& entry, const Bench& bench)
     : use_(entry.steps.front()), identity_(entry.identity), include_target_(entry.include_target) {
   Context context = bench.context(identity_);
   source_ = complete_ = make<Source>(use_, context);
+  const Dependence dependence = source_.dependence(context);
   if (source_.has(LEAKLAB_ABILITY_HAND_OVER)) {
     take_over(context);
   } else if (source_.has(LEAKLAB_ABILITY_POPULATION)) {
     population_ = draw(source_.population(context), context);
     if (source_.has(LEAKLAB_ABILITY_EXACT_SECRET)) exact_secret_ = source_.exact_secret(context);
   } else {
+    draws_series_ = dependence.serial;
     return;
   }
   describe_secret(context);
+  lay_out(dependence, context);
+}
+
+void LoadedSource::lay_out(const Dependence& dependence, const Context& context) {
+  const Sample& all = *population();
+  layout_ = dependent::layout_of(dependence.groups, dependence.serial, all.data.rows());
+  blocks_ = blocks_in(layout_, all);
+  if (use_.name != "table" || dependence.serial || dependence.groups.columns() > 0) return;
+  const std::string warning = undeclared_dependence(all.data, all.secret);
+  if (!warning.empty()) context.warn(warning);
+}
+
+Blocks LoadedSource::blocks_at(std::span<const std::size_t> places, const Sample& sample) const {
+  return blocks_in(layout_.of_rows(places), sample);
 }
 
 void LoadedSource::take_over(Context& context) {
@@ -175,6 +197,7 @@ Subject LoadedSource::subject(FrameView secret) const {
 Sample LoadedSource::draw(std::size_t rows, Context& context) const {
   Sample sample = source_.draw(rows, context);
   check_sample(sample, rows);
+  if (draws_series_) sample.blocks = blocks_in(dependent::layout_of({}, true, rows), sample);
   if (include_target_) add_target_to_data(sample);
   return sample;
 }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "columns/gaps.hpp"
+#include "dependent/layout.hpp"
 #include "digest/digest.hpp"
 #include "loader/plugin_host.hpp"
 #include "spec/spec.hpp"
@@ -69,12 +70,19 @@ class LoadedSource {
   // The rows at these places of the table.
   Sample rows_at(std::span<const std::size_t> places) const;
 
+  // Of a population, in the table's order; and of `sample`, which has the rows at those places.
+  const Blocks& blocks() const { return blocks_; }
+  Blocks blocks_at(std::span<const std::size_t> places, const Sample& sample) const;
+
   // Puts the population in an order, so that parts of it need no copy. Views of it change.
   void arrange(const std::string& name, std::span<const std::size_t> order);
   const std::string& arrangement() const { return arrangement_; }
 
   // Where a row stood before `for_mechanism` left others out.
   std::size_t origin(std::size_t place) const { return origins_.empty() ? place : origins_[place]; }
+
+  bool serial() const { return draws_series_ || layout_.serial(); }
+  bool independent() const { return !draws_series_ && layout_.independent(); }
 
   bool handed_over() const { return handed_over_; }
   bool has_gaps() const { return has_gaps_; }
@@ -104,6 +112,7 @@ class LoadedSource {
   void take_over(Context& context);
   void serve();
   void describe_secret(const Context& context);
+  void lay_out(const Dependence& dependence, const Context& context);
 
   Use use_;
   Source source_;
@@ -113,8 +122,11 @@ class LoadedSource {
   bool handed_over_ = false;
   bool has_gaps_ = false;
   bool counts_gaps_ = true;
+  bool draws_series_ = false;
   std::optional<Sample> population_;
   Frame exact_secret_;
+  dependent::Layout layout_;
+  Blocks blocks_;
   Subject subject_;  // of a population
   std::string arrangement_;
   std::vector<std::size_t> held_at_;  // by place in the table; none if that is where it is held

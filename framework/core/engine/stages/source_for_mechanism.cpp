@@ -63,6 +63,8 @@ LoadedSource::LoadedSource(const LoadedSource& whole, std::vector<std::size_t> r
                    marked_table(whole.population()->data, rows, passed),
                    columns::table_of_rows(whole.population()->target, rows)}),
       exact_secret_(columns::table_of_rows(whole.exact_secret_, rows)),
+      layout_(whole.layout_.of_rows(rows)),
+      blocks_(whole.blocks_.of_rows(rows)),
       origins_(std::move(rows)) {
   serve();
 }

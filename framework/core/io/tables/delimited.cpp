@@ -36,6 +36,7 @@ class RowLoader {
         keeps_blanks_(options.missing == Missing::outcome),
         keeps_cells_(options.keeps_cells),
         counts_gaps_(options.counts_gaps),
+        in_time_(options.in_time),
         has_estimate_(options.format.last_line.has_value()),
         totals_are_data_(options.format.last_line.has_value()) {}
 
@@ -46,7 +47,11 @@ class RowLoader {
     if (record.is_comment || is_wrapping(record)) return;
     if (record.blank() && !keeps_blanks_) {
       const bool full = record.cells.size() > 1 && record.cells.size() >= layout_->least_width;
-      if (counts_gaps_ && full && blank_rows_++ == 0) first_blank_ = line;
+      if (in_time_ && (full || layout_->header.names.size() == 1)) {
+        add(record.cells, line, [](std::size_t) { return std::string_view(); });
+      } else if (counts_gaps_ && full && blank_rows_++ == 0) {
+        first_blank_ = line;
+      }
       return;
     }
     if (!held_total_.empty()) release_total();
@@ -158,6 +163,7 @@ class RowLoader {
   bool keeps_blanks_;
   bool keeps_cells_;
   bool counts_gaps_;
+  bool in_time_;
   bool has_estimate_;
   std::vector<std::string> held_total_;
   std::size_t held_line_ = 0;

@@ -37,6 +37,7 @@ struct TableOptions {
   std::optional<std::size_t> memory_limit{};  // in bytes; by default half of what is at hand
   bool counts_gaps = false;  // so a row of bare delimiters, which is left out, may have mattered
   bool keeps_cells = false;  // as the table has them, beside their values
+  bool in_time = false;      // so a row of bare delimiters is one of gaps, and keeps its place
 };
 
 // From a table with any of those members and the format keys. Throws BadInput.

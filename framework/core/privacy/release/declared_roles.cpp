@@ -27,6 +27,14 @@ DeclaredRoles::DeclaredRoles(const Value& source, Names declared)
       options_{{}, tables::format_from(source)} {
   need(!secret_.empty(), "secret must name at least one column");
   need(!listed_ || !listed_data_.empty(), "data must name at least one column");
+  // Like the target, the group's column is never read, unless it is listed among the data.
+  if (const Value* group = source.find("group")) {
+    const auto lists = [&](const Names& role) {
+      return std::ranges::count(role, group->text()) > 0;
+    };
+    if (!lists(secret_) && !lists(target_) && !lists(listed_data_))
+      target_.push_back(group->text());
+  }
   // A name that the mechanism declares is a column's, whatever it looks like.
   const auto is_pattern = [&](const std::string& item) {
     return tables::looks_like_pattern(item) && std::ranges::count(declared, item) == 0;

@@ -49,6 +49,11 @@ class PrivateReleaser {
     if (plan_.load_fit) require_fit_of(*plan_.load_fit, plan_.mechanism);
     if (plan_.save_fit) result_.fit = encode_fit(plan_.mechanism, fitted_, context_);
     for (const std::string& warning : reports_.warnings) bench_.context("").warn(warning);
+    const Value* serial = source_.find("serial");
+    if (source_.find("group") != nullptr || (serial != nullptr && serial->boolean())) {
+      bench_.context("").warn(
+          "epsilon is that of one row; whoever has several rows is protected only by their sum");
+    }
     describe_reading(rows);
     publish(read_declared(rows, selected, columns_));
     return std::move(result_);

@@ -8,6 +8,7 @@
 #include "release/verification.hpp"
 #include "stages/chain.hpp"
 #include "stages/checks.hpp"
+#include "stages/dependent_rows.hpp"
 #include "stages/subject.hpp"
 #include "text/nearest.hpp"
 #include "text/text.hpp"
@@ -72,6 +73,8 @@ class Releaser {
     result_.fitted_here = fitted_.learns && !plan_.load_fit;
     order_ = rows_.order(result_.rows);
     shuffled_ = sample_at(table(), order_);
+    shuffled_.blocks = source_.blocks_at(order_, shuffled_);
+    warn_of_release_unit(source_, context_);
   }
 
   Verifier verifier() const {
@@ -184,7 +187,7 @@ class Releaser {
     warn_of_exact_secret(rows_, file, plan_.spec.unit, bench_);
     const Cell cell{shuffled_.secret, shuffled_.data,   drawn,
                     shuffled_.target, source_.handle(), fitted_.mechanism};
-    measure_utility(plan_.spec, source_, cell, file, bench_, result_);
+    measure_utility(plan_.spec, source_, cell, shuffled_.blocks, file, bench_, result_);
     std::vector<std::size_t> order = secure.random().permutation(result_.rows);
     if (plan_.keep_order) {
       for (std::size_t row = 0; row < order.size(); ++row) order[order_[row]] = row;

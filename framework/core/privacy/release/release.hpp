@@ -33,8 +33,8 @@ Release make_release(const ReleasePlan& plan, const Bench& bench);
 Release release_privately(const ReleasePlan& plan, const Bench& bench);
 
 // Of the `file` that is released, and not of another draw. The cell has the output behind it.
-void measure_utility(const Spec& spec, const LoadedSource& source, Cell cell, FrameView file,
-                     const Bench& bench, Release& result);
+void measure_utility(const Spec& spec, const LoadedSource& source, Cell cell, const Blocks& blocks,
+                     FrameView file, const Bench& bench, Release& result);
 
 // Throws BadInput if one of the columns is named like one of the secret's.
 void require_secret_absent(FrameView file, const std::vector<std::string>& secret);

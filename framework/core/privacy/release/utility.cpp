@@ -25,8 +25,8 @@ std::vector<LabelledMeasure> measures_of(const Spec& spec, bool predictable) {
 
 }  // namespace
 
-void measure_utility(const Spec& spec, const LoadedSource& source, Cell cell, FrameView file,
-                     const Bench& bench, Release& result) {
+void measure_utility(const Spec& spec, const LoadedSource& source, Cell cell, const Blocks& blocks,
+                     FrameView file, const Bench& bench, Release& result) {
   const auto attempt = [&](const std::string& label, bool asked_for, const auto& work) {
     Recorder reports{.parent = bench.recorder.parent};
     Context context = bench.context("release|" + label, reports);
@@ -56,8 +56,8 @@ void measure_utility(const Spec& spec, const LoadedSource& source, Cell cell, Fr
        measures_of(spec, cell.target.columns() > 0 && !source.include_target())) {
     attempt(measure.label, measure.asked_for, [&](Context& context) {
       const auto made = make<Measure>(measure.use, context);
-      const ShownCell shown(cell, source, made, ShownCell::Purpose::measure, context);
-      made.measure(shown.cell(), context);
+      const ShownCell shown(cell, blocks, source, made, ShownCell::Purpose::measure, context);
+      shown.measure(made, context);
     });
   }
 }

@@ -175,7 +175,7 @@ void Verifier::check_again_with(FrameView more, Findings& findings) const {
   Context context = bench.context("spellings", ignored);
   const Fitted wider{passing_others(fitted.mechanism, shuffled.data, context), {}};
   Sample rows_with_more{side_by_side(shuffled.secret, {}), side_by_side(more, shuffled.data),
-                        side_by_side(shuffled.target, {})};
+                        side_by_side(shuffled.target, {}), shuffled.blocks};
   Findings found = leakage_on({plan, budgets, rows, wider, table, rows_with_more, bench}, nullptr);
   if (found.checks.empty()) {
     findings.checks.clear();

@@ -57,6 +57,27 @@ Estimates Session::estimate(const EstimateRequest& request) const {
   return estimates;
 }
 
+Estimates Session::transfer(const TransferRequest& request) const {
+  need(!request.from.empty() && !request.to.empty(), "‹from› and ‹to› each need a column");
+  need(request.history >= 1, "‹history› must be at least 1");
+  need(request.lag >= 1 && request.lag <= 1'000'000'000, "‹lag› must be from 1 to 1000000000");
+  return estimate({.data = request.data,
+                   .a = request.from,
+                   .b = request.to,
+                   .given = request.given,
+                   .estimator = request.estimator,
+                   .settings = request.settings,
+                   .overrides = request.overrides,
+                   .permutations = request.permutations,
+                   .seed = request.seed,
+                   .unit = request.unit,
+                   .reading = request.reading,
+                   .group = request.group,
+                   .serial = true,
+                   .lag = static_cast<std::int64_t>(request.lag),
+                   .history = request.history});
+}
+
 RunOutcome Session::run(const RunRequest& request) const {
   Job job = state_->job(request.spec.tables, &request.spec);
   RunOutcome outcome = host::run_spec(request, job.means());

@@ -15,7 +15,7 @@ LEAKLAB_WIRE(Claim, epsilon, delta, neighbours, sensitivity, exact, from_data, g
 LEAKLAB_WIRE(PluginInfo, kind, name, summary, parameters, file)
 LEAKLAB_WIRE(CheckRequest, library, settings, overrides)
 LEAKLAB_WIRE(EstimateRequest, data, a, b, given, each, estimator, settings, overrides, permutations,
-             seed, unit, reading, matrix, pairs, select)
+             seed, unit, reading, matrix, pairs, select, group, serial, lag, history)
 LEAKLAB_WIRE(Estimates::Finding, a, estimate, p_value, warnings, notes, refusal, rows, b, given,
              p_adjusted)
 LEAKLAB_WIRE(Estimates, request, rows, findings, table_warnings, warnings)
