@@ -1,9 +1,10 @@
 #include "columns/inputs.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <numeric>
-#include <unordered_map>
+#include <optional>
 #include <unordered_set>
 #include <utility>
 
@@ -36,23 +37,45 @@ Hash row_hash(const Views& table, std::size_t row) {
 // How often each of the distinct rows with the lowest hashes occurs. Sampling by hash keeps or
 // drops all the copies of a row together.
 struct Sample {
-  std::unordered_map<Hash, std::size_t> occurrences;
+  std::vector<std::size_t> occurrences;
   Hash highest = ~Hash{0};
 };
 
-Sample sample_of(const Views& table) {
-  Sample sample;
-  for (std::size_t row = 0; row < table.front().size(); ++row) {
-    const Hash hash = row_hash(table, row);
-    if (hash > sample.highest) continue;
-    ++sample.occurrences[hash];
-    if (sample.occurrences.size() > sample_rows) {
-      sample.highest /= 2;
-      std::erase_if(sample.occurrences,
-                    [&](const auto& entry) { return entry.first > sample.highest; });
+// Nothing if more than `sample_rows` of the hashes, which are at most `highest`, are distinct.
+std::optional<Sample> sample_up_to(const std::vector<Hash>& hashes, Hash highest) {
+  constexpr std::size_t slots = 8 * sample_rows;
+  std::array<std::uint16_t, slots> entry_at{};  // counted from 1
+  std::vector<Hash> distinct;
+  Sample sample{{}, highest};
+  for (const Hash hash : hashes) {
+    std::size_t slot = hash % slots;
+    while (entry_at[slot] != 0 && distinct[entry_at[slot] - 1] != hash) slot = (slot + 1) % slots;
+    if (entry_at[slot] == 0) {
+      if (distinct.size() == sample_rows) return std::nullopt;
+      distinct.push_back(hash);
+      sample.occurrences.push_back(0);
+      entry_at[slot] = static_cast<std::uint16_t>(distinct.size());
     }
+    ++sample.occurrences[entry_at[slot] - 1];
   }
   return sample;
+}
+
+Sample sample_of(const Views& table) {
+  std::vector<Hash> hashes(table.front().size());
+  for (const Values values : table) {
+    for (std::size_t row = 0; row < hashes.size(); ++row)
+      hashes[row] = mixed(hashes[row], values[row]);
+  }
+  for (Hash highest = ~Hash{0};; highest /= 2) {
+    if (auto sample = sample_up_to(hashes, highest)) return std::move(*sample);
+    std::size_t kept = 0;
+    for (const Hash hash : hashes) {
+      hashes[kept] = hash;
+      kept += hash <= highest / 2 ? 1 : 0;
+    }
+    hashes.resize(kept);
+  }
 }
 
 bool nearly_all(std::size_t part, std::size_t whole) {
@@ -139,7 +162,7 @@ bool is_settled_by_a_category(FrameView frame, const Views& table) {
     if (row_hash(table, row) <= rows.highest) sampled.push_back(row);
   }
   const bool all_repeat =
-      std::ranges::all_of(rows.occurrences, [](const auto& entry) { return entry.second > 1; });
+      std::ranges::all_of(rows.occurrences, [](std::size_t count) { return count > 1; });
   bool settled = false;
   for (const ColumnView column : frame) {
     std::unordered_set<double> values;
@@ -213,8 +236,8 @@ bool has_copied_rows(const Views& table) {
 
   std::size_t common_factor = 0;
   std::size_t repeated = 0;
-  for (const auto& [hash, count] : sample.occurrences) {
-    common_factor = std::gcd(common_factor, count);
+  for (const std::size_t count : sample.occurrences) {
+    if (common_factor != 1) common_factor = std::gcd(common_factor, count);
     repeated += count > 1 ? 1 : 0;
   }
   if (common_factor > 1) return true;

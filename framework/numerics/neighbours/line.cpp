@@ -2,7 +2,8 @@
 
 #include <array>
 #include <limits>
-#include <numeric>
+
+#include "neighbours/line_scan.hpp"
 
 namespace leaklab::neighbours {
 namespace {
@@ -38,15 +39,22 @@ std::size_t past_shell(Values line, std::size_t start, Predicate in_shell) {
 // Finds values among sorted ones in about four steps, from a table of where equal cells start.
 class Directory {
  public:
-  explicit Directory(Values line) : line_(line), starts_(line.size() / 2 + 2) {
+  explicit Directory(Values line) : line_(line) {
+    constexpr std::size_t most_cells = 1U << 30U;
+    cells_ = {line, std::vector<Row>(std::min(line.size(), most_cells) + 2)};
     // The extremes go into the end cells, so that outliers do not stretch the others.
-    low_ = line[line.size() / 1000];
-    const double range = line[line.size() - 1 - line.size() / 1000] - low_;
-    last_cell_ = static_cast<double>(starts_.size() - 2);
-    scale_ = range > 1e-200 ? last_cell_ / range : 0;
-    for (const double value : line) ++starts_[cell_of(value) + 1];
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    cells_.low = line[line.size() / 1000];
+    const double range = line[line.size() - 1 - line.size() / 1000] - cells_.low;
+    cells_.last = static_cast<double>(cells_.starts.size() - 2);
+    cells_.scale = range > 1e-200 ? cells_.last / range : 0;
+    // A cell starts after the last value of any before it.
+    for (Row position = 0; position < line.size(); ++position)
+      cells_.starts[cells_.of(line[position]) + 1] = position + 1;
+    Row start = 0;
+    for (Row& own : cells_.starts) own = start = std::max(start, own);
   }
+
+  [[nodiscard]] const LineCells& cells() const { return cells_; }
 
   // For each query, the first position whose value minus the centre is at least the offset. The
   // searches advance together and take no branch on the values, so that their waits overlap.
@@ -54,10 +62,10 @@ class Directory {
                                           const Batch<double>& offsets) const {
     Batch<Row> found;
     Row longest = 0;
-    for (std::size_t i = 0; i < batch; ++i) found[i] = cell_of(centres[i] + offsets[i]);
+    for (std::size_t i = 0; i < batch; ++i) found[i] = cells_.of(centres[i] + offsets[i]);
     for (Row& position : found) {
-      longest = std::max(longest, starts_[position + 1] - starts_[position]);
-      position = starts_[position];
+      longest = std::max(longest, cells_.starts[position + 1] - cells_.starts[position]);
+      position = cells_.starts[position];
     }
     const auto size = static_cast<Row>(line_.size());
     for (Row& position : found) position = std::min(position, size - longest);
@@ -80,45 +88,65 @@ class Directory {
   }
 
  private:
-  [[nodiscard]] Row cell_of(double value) const {
-    return static_cast<Row>(std::min(std::max((value - low_) * scale_, 0.0), last_cell_));
-  }
-
   Values line_;
-  std::vector<Row> starts_;
-  double low_ = 0;
-  double scale_ = 0;
-  double last_cell_ = 0;
+  LineCells cells_;
 };
 
-// The count around `centre`, from where its two shells start.
-Count count_from(Values line, double centre, double radius, std::size_t lower, std::size_t upper) {
+// The reach around `centre`, from where its two shells start.
+Reach reach_from(Values line, double centre, double radius, std::size_t lower, std::size_t upper) {
   const std::size_t end =
       past_shell(line, upper, [=](double x) { return x - centre <= outer_edge(radius); });
   // At radius 0 the two shells are one, and nothing is inside.
   const std::size_t core = radius == 0 ? upper : past_shell(line, lower, [=](double x) {
     return centre - x >= inner_edge(radius);
   });
-  const auto inside = static_cast<Row>(upper - core);
-  return without_self({inside, static_cast<Row>(end - lower) - inside}, radius);
+  return {static_cast<Row>(lower), static_cast<Row>(core), static_cast<Row>(upper),
+          static_cast<Row>(end)};
 }
 
-// The counts around up to one batch of consecutive values.
-void count_batch(const Directory& directory, Values line, std::size_t first, Values radii,
-                 std::span<Count> counts) {
+// The reaches around up to one batch of the values from position `first` on.
+void search_batch(const Directory& directory, Values line, std::size_t first, Values radii,
+                  std::span<const Row> chosen, std::span<Reach> reaches) {
   Batch<double> centres{};
   Batch<double> below{};
   Batch<double> above{};
-  for (std::size_t i = 0; i < radii.size(); ++i) {
-    centres[i] = line[first + i];
-    below[i] = -outer_edge(radii[i]);
-    above[i] = inner_edge(radii[i]);
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    centres[i] = line[first + chosen[i]];
+    below[i] = -outer_edge(radii[chosen[i]]);
+    above[i] = inner_edge(radii[chosen[i]]);
   }
   const Batch<Row> lower = directory.first_reaching(centres, below);
   const Batch<Row> upper = directory.first_reaching(centres, above);
-  for (std::size_t i = 0; i < radii.size(); ++i) {
-    if (radii[i] >= 0) counts[i] = count_from(line, centres[i], radii[i], lower[i], upper[i]);
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    reaches[chosen[i]] = reach_from(line, centres[i], radii[chosen[i]], lower[i], upper[i]);
   }
+}
+
+// For each row, what `make` makes of its reach and its radius.
+template <class Result, class Make>
+std::vector<Result> around_each(const columns::Sorted& line, Values radii, const Workers& workers,
+                                Make make) {
+  std::vector<Result> results(radii.size());
+  const Directory directory(line.values);
+  workers.for_chunks(radii.size(), 32 * batch, [&](std::size_t first, std::size_t last) {
+    // Gathering and scattering in loops of their own lets their cache misses overlap.
+    const auto rows = std::span(line.rows).subspan(first, last - first);
+    const std::vector<double> own_radii = columns::gather(radii, rows);
+    std::vector<Reach> reaches(rows.size());
+    std::vector<Row> open;
+    glance_at_line(directory.cells(), first, own_radii, reaches, open);
+    for (std::size_t i = 0; i < open.size(); i += batch) {
+      search_batch(directory, line.values, first, own_radii,
+                   std::span(open).subspan(i, std::min(batch, open.size() - i)), reaches);
+    }
+    for (std::size_t i = 0; i < rows.size(); ++i) results[rows[i]] = make(reaches[i], own_radii[i]);
+  });
+  return results;
+}
+
+bool knows_reaches(const Axis& axis, Values radii) {
+  return std::ranges::equal(radii, axis.radii,
+                            [](double asked, double known) { return asked == known || asked < 0; });
 }
 
 }  // namespace
@@ -137,22 +165,19 @@ std::vector<double> kth_distances_on_line(const columns::Sorted& line, std::size
   return distances;
 }
 
-std::vector<Count> count_on_line(const columns::Sorted& line, Values radii,
-                                 const Workers& workers) {
+const std::vector<Reach>& reaches_on_line(Axis& axis, Values radii, const Workers& workers) {
+  if (knows_reaches(axis, radii)) return axis.reaches;
+  axis.reaches =
+      around_each<Reach>(axis.sorted(), radii, workers, [](Reach reach, double) { return reach; });
+  axis.radii.assign(radii.begin(), radii.end());
+  return axis.reaches;
+}
+
+std::vector<Count> count_on_line(Axis& axis, Values radii, const Workers& workers) {
+  const auto count = [](Reach reach, double radius) { return count_within(reach, radius); };
+  if (!knows_reaches(axis, radii)) return around_each<Count>(axis.sorted(), radii, workers, count);
   std::vector<Count> counts(radii.size());
-  const Directory directory(line.values);
-  workers.for_chunks(radii.size(), 64 * batch, [&](std::size_t first, std::size_t last) {
-    // Gathering and scattering in loops of their own lets their cache misses overlap.
-    const auto rows = std::span(line.rows).subspan(first, last - first);
-    const std::vector<double> own_radii = columns::gather(radii, rows);
-    std::vector<Count> own_counts(rows.size());
-    for (std::size_t i = 0; i < rows.size(); i += batch) {
-      const std::size_t size = std::min(batch, rows.size() - i);
-      count_batch(directory, line.values, first + i, Values(own_radii).subspan(i, size),
-                  std::span(own_counts).subspan(i, size));
-    }
-    for (std::size_t i = 0; i < rows.size(); ++i) counts[rows[i]] = own_counts[i];
-  });
+  std::ranges::transform(axis.reaches, radii, counts.begin(), count);
   return counts;
 }
 

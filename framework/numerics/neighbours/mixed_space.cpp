@@ -1,9 +1,11 @@
 #include "neighbours/mixed_space.hpp"
 
+#include <array>
 #include <cmath>
 #include <limits>
 
 #include "neighbours/line.hpp"
+#include "neighbours/rank_scan.hpp"
 
 namespace leaklab::neighbours {
 namespace {
@@ -36,15 +38,28 @@ columns::Views Index::views() const {
 
 const Tree& Index::tree() { return tree_ ? *tree_ : tree_.emplace(views()); }
 
+// Each further axis lengthens the scans as the rows grow, until they are not worth a trial.
+bool Index::suits_strips() const {
+  constexpr std::array<std::size_t, most_further_axes + 1> most_rows{SIZE_MAX, 300'000, 10'000};
+  return axes_.size() >= 2 && axes_.size() - 2 < most_rows.size() &&
+         rows_ <= most_rows.at(axes_.size() - 2);
+}
+
+const Strips& Index::cut_strips(std::size_t k, const Workers& workers) {
+  constexpr std::size_t rows_worth_a_thread = 10'000;
+  parallel_for(2, rows_ < rows_worth_a_thread ? 1 : workers.threads,
+               [&](std::size_t axis) { axes_[axis]->sorted(); });
+  const columns::Views all = views();
+  return strips_.emplace(axes_[0]->sorted(), axes_[1]->sorted(),
+                         columns::Views(all.begin() + 2, all.end()), k);
+}
+
 Nearest Index::nearest(std::size_t k, bool with_rows, const Workers& workers) {
   if (rows_ <= k) return {std::vector(rows_, std::numeric_limits<double>::infinity()), {}};
   if (axes_.empty()) return {std::vector<double>(rows_), {}};
   if (axes_.size() == 1 && !with_rows) return {kth_distances_on_line(axes_[0]->sorted(), k), {}};
-  if (axes_.size() == 2 && !with_rows) {
-    constexpr std::size_t rows_worth_a_thread = 10'000;
-    parallel_for(2, rows_ < rows_worth_a_thread ? 1 : workers.threads,
-                 [&](std::size_t axis) { axes_[axis]->sorted(); });
-    const Strips& strips = strips_.emplace(axes_[0]->sorted(), axes_[1]->sorted(), k);
+  if (suits_strips() && !with_rows) {
+    const Strips& strips = cut_strips(k, workers);
     if (auto distances = strips.kth_distances(workers)) return {std::move(*distances), {}};
     strips_.reset();
   }
@@ -52,10 +67,11 @@ Nearest Index::nearest(std::size_t k, bool with_rows, const Workers& workers) {
 }
 
 std::vector<Count> Index::count(columns::Values radii, const Workers& workers) {
-  if (axes_.size() == 1) return count_on_line(axes_[0]->sorted(), radii, workers);
-  if (strips_) {
+  if (axes_.size() == 1) return count_on_line(*axes_[0], radii, workers);
+  if (strips_ && axes_.size() == 2) {
     if (auto counts = strips_->count(radii, workers)) return std::move(*counts);
   }
+  if (auto counts = count_by_ranks(axes_, radii, workers)) return std::move(*counts);
   if (!axes_.empty()) return count_in_tree(tree(), radii, workers);
 
   // With no axis, all points coincide.

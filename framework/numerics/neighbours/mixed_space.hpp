@@ -30,6 +30,8 @@ class Index {
 
  private:
   const Tree& tree();
+  [[nodiscard]] bool suits_strips() const;
+  const Strips& cut_strips(std::size_t k, const Workers& workers);
 
   std::vector<Axis*> axes_;
   std::size_t rows_;

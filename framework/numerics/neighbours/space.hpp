@@ -12,6 +12,14 @@ namespace leaklab::neighbours {
 
 using columns::Row;
 
+// The positions, among the sorted values of one axis, that are around one of them, itself included.
+struct Reach {
+  Row outer_first = 0;
+  Row inner_first = 0;
+  Row inner_end = 0;
+  Row outer_end = 0;
+};
+
 // One coordinate of the points, at most 10³⁰ in size. It is sorted once, if a search asks.
 class Axis {
  public:
@@ -23,6 +31,10 @@ class Axis {
     if (!sorted_) sorted_ = columns::sorted(values_);
     return *sorted_;
   }
+
+  // The last that were found, since the margins of one estimate are all counted at the same radii.
+  std::vector<double> radii;
+  std::vector<Reach> reaches;
 
  private:
   columns::Values values_;
@@ -52,6 +64,12 @@ struct Count {
 inline Count without_self(Count count, double radius) {
   --(radius > 0 ? count.inside : count.shell);
   return count;
+}
+
+inline Count count_within(Reach reach, double radius) {
+  if (radius < 0) return {};
+  const Row inside = reach.inner_end - reach.inner_first;
+  return without_self({inside, reach.outer_end - reach.outer_first - inside}, radius);
 }
 
 struct Workers {

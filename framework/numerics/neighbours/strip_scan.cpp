@@ -41,14 +41,16 @@ HWY_INLINE Vector load_group(const double* values, std::size_t size) {
 }
 
 // The least distances offered, ascending, of which the first is the query's own.
+// Slots of a fixed number stay in registers.
+template <class Slots>
 struct Least {
-  std::span<Lanes> slots;
+  Slots slots;
 
   [[nodiscard]] HWY_INLINE bool reaches(Vector gap) const {
     return !hn::AllFalse(Doubles(), hn::Lt(gap, slots.back().get()));
   }
 
-  HWY_INLINE void offer(Vector one, Vector other) const {
+  HWY_INLINE void offer(Vector one, Vector other) {
     Vector smaller = hn::Min(one, other);
     Vector larger = hn::Max(one, other);
     for (Lanes& slot : slots) {
@@ -84,6 +86,7 @@ struct Tally {
 };
 
 // Searches around groups of points of one strip, taken in ascending order.
+template <std::size_t Further>
 class Walk {
  public:
   Walk(const StripLayout& layout, std::size_t first)
@@ -96,6 +99,9 @@ class Walk {
   HWY_INLINE void around(std::size_t first, std::size_t size, Collector& collector) {
     const Vector x = load_group(&layout_.x[first], size);
     const Vector y = load_group(&layout_.y[first], size);
+    for (std::size_t axis = 0; axis != Further; ++axis) {
+      further_[axis].set(load_group(&layout_.further[axis][first], size));
+    }
     const std::size_t middle = first + size / 2;
     std::size_t steps = scan(x, y, home_, middle, collector);
     for (std::size_t away = 1;; ++away) {
@@ -127,6 +133,8 @@ class Walk {
     const bool adjacent = strip + 1 == home_ || strip == home_ + 1;
     std::size_t& cursor = cursors_[strip > home_ ? 1 : 0];
     if (adjacent && cursor != 0) {
+      // It moves by about one group. The sentinel stops it, and these steps take no branch.
+      for (std::size_t step = 0; step < 2 * most_lanes; ++step) cursor += y[cursor] < level ? 1 : 0;
       while (y[cursor] < level) ++cursor;
       return cursor;
     }
@@ -138,22 +146,33 @@ class Walk {
     return found;
   }
 
+  // To the point at `position`, which is `gap` away in y.
+  HWY_INLINE Vector distance(Vector x, Vector gap, std::size_t position) const {
+    Vector largest = hn::Max(hn::Abs(gap), hn::Abs(hn::Sub(x, all(layout_.x[position]))));
+    for (std::size_t axis = 0; axis != Further; ++axis) {
+      largest = hn::Max(
+          largest, hn::Abs(hn::Sub(further_[axis].get(), all(layout_.further[axis][position]))));
+    }
+    return largest;
+  }
+
   // Walks down and up in step until y alone rules out both directions. No load waits for a
   // comparison, which is worth the few points that one direction visits in vain.
   template <class Collector>
   HWY_INLINE std::size_t scan(Vector x, Vector y, std::size_t strip, std::size_t up,
                               Collector& collector) const {
     constexpr std::size_t steps_to_enter = 5;
-    const double* xs = layout_.x.data();
+    // So many are nearly always needed, and cost less than a mispredicted branch.
+    constexpr std::size_t sure_steps = 6;
     const double* ys = layout_.y.data();
     const std::size_t bottom = layout_.begin(strip);
     const std::size_t top = layout_.end(strip);
     for (std::size_t down = up - 1, steps = steps_to_enter;; ++steps) {
       const Vector fall = hn::Sub(y, all(ys[down]));
       const Vector rise = hn::Sub(all(ys[up]), y);
-      if (!collector.reaches(hn::Min(fall, rise))) return steps;
-      collector.offer(hn::Max(hn::Abs(fall), hn::Abs(hn::Sub(x, all(xs[down])))),
-                      hn::Max(hn::Abs(rise), hn::Abs(hn::Sub(x, all(xs[up])))));
+      if (steps >= steps_to_enter + sure_steps && !collector.reaches(hn::Min(fall, rise)))
+        return steps;
+      collector.offer(distance(x, fall, down), distance(x, rise, up));
       down = std::max(down, bottom) - 1;
       up = std::min(up + 1, top);
     }
@@ -162,30 +181,48 @@ class Walk {
   const StripLayout& layout_;
   std::size_t home_;
   std::array<std::size_t, 2> cursors_{};
+  std::array<Lanes, Further> further_{};
   std::size_t steps_ = 0;
 };
+
+template <std::size_t Further, class Slots>
+std::size_t walk_for_kth(const StripLayout& layout, std::size_t first,
+                         [[maybe_unused]] std::size_t k, std::span<double> out) {
+  const std::size_t lanes = hn::Lanes(Doubles());
+  Least<Slots> least{};
+  if constexpr (requires { least.slots.resize(k); }) least.slots.resize(k + 1);
+  Walk<Further> walk(layout, first);
+  for (std::size_t done = 0; done < out.size(); done += lanes) {
+    const std::size_t size = std::min(lanes, out.size() - done);
+    for (Lanes& slot : least.slots) slot.set(all(std::numeric_limits<double>::infinity()));
+    walk.around(first + done, size, least);
+    Lanes last;
+    last.set(least.slots.back().get());
+    for (std::size_t i = 0; i < size; ++i) out[done + i] = last.values[i];
+  }
+  return walk.steps();
+}
+
+template <std::size_t Further>
+std::size_t kth_with(const StripLayout& layout, std::size_t first, std::size_t k,
+                     std::span<double> out) {
+  if (k == 3) return walk_for_kth<Further, std::array<Lanes, 4>>(layout, first, k, out);
+  if (k == 4) return walk_for_kth<Further, std::array<Lanes, 5>>(layout, first, k, out);
+  return walk_for_kth<Further, std::vector<Lanes>>(layout, first, k, out);
+}
 
 }  // namespace
 
 std::size_t kth_on_target(const StripLayout& layout, std::size_t first, std::size_t k,
                           std::span<double> out) {
-  const std::size_t lanes = hn::Lanes(Doubles());
-  std::vector<Lanes> slots(k + 1);
-  const Least least{slots};
-  Walk walk(layout, first);
-  for (std::size_t done = 0; done < out.size(); done += lanes) {
-    const std::size_t size = std::min(lanes, out.size() - done);
-    for (Lanes& slot : slots) slot.set(all(std::numeric_limits<double>::infinity()));
-    walk.around(first + done, size, least);
-    for (std::size_t i = 0; i < size; ++i) out[done + i] = slots.back().values[i];
-  }
-  return walk.steps();
+  constexpr std::array kernels{&kth_with<0>, &kth_with<1>, &kth_with<most_further_axes>};
+  return kernels.at(layout.further.size())(layout, first, k, out);
 }
 
 std::size_t counts_on_target(const StripLayout& layout, std::size_t first, columns::Values radii,
                              std::span<Count> out) {
   const std::size_t lanes = hn::Lanes(Doubles());
-  Walk walk(layout, first);
+  Walk<0> walk(layout, first);
   for (std::size_t done = 0; done < out.size(); done += lanes) {
     const std::size_t size = std::min(lanes, out.size() - done);
     const Vector radius = load_group(&radii[done], size);

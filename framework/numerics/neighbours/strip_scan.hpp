@@ -10,6 +10,8 @@
 
 namespace leaklab::neighbours {
 
+inline constexpr std::size_t most_further_axes = 2;
+
 // Points cut into strips by their rank in x, and sorted by y inside each.
 struct StripLayout {
   columns::Values sorted_x;
@@ -17,6 +19,7 @@ struct StripLayout {
   std::size_t strips = 0;
   std::vector<double> x;
   std::vector<double> y;
+  columns::Table further;  // other coordinates, which count in distances but guide no search
 
   // Each strip lies between two sentinels at y = ±∞, which end a scan.
   [[nodiscard]] std::size_t begin(std::size_t strip) const { return strip * (width + 2) + 1; }

@@ -5,11 +5,17 @@
 
 namespace leaklab::neighbours {
 
-Strips::Strips(const columns::Sorted& x, const columns::Sorted& y, std::size_t k) : k_(k) {
+Strips::Strips(const columns::Sorted& x, const columns::Sorted& y, const columns::Views& further,
+               std::size_t k)
+    : k_(k) {
   const std::size_t size = x.values.size();
   layout_.sorted_x = x.values;
-  // Among evenly spread points, a strip is then about one neighbourhood wide.
-  layout_.width = static_cast<std::size_t>(std::sqrt(static_cast<double>(size * (k + 1))));
+  // Among evenly spread points, so many lie within one neighbourhood's range of x.
+  const double across =
+      static_cast<double>(size) * std::pow(static_cast<double>(k + 1) / static_cast<double>(size),
+                                           1 / static_cast<double>(2 + further.size()));
+  const auto width = std::max(static_cast<Row>(0.75 * across), Row{1});
+  layout_.width = width;
   layout_.strips = (size + layout_.width - 1) / layout_.width;
   layout_.x.resize(size + 2 * layout_.strips);
   layout_.y.resize(layout_.x.size());
@@ -24,7 +30,6 @@ Strips::Strips(const columns::Sorted& x, const columns::Sorted& y, std::size_t k
     layout_.y[layout_.end(strip)] = std::numeric_limits<double>::infinity();
   }
   // A point holds its rank in x at first. That lets each strip fetch its x from one short range.
-  const auto width = static_cast<Row>(layout_.width);
   for (std::size_t i = 0; i < size; ++i) {
     const std::size_t position = next[ranks_in_x[i] / width]++;
     layout_.y[position] = y.values[i];
@@ -36,12 +41,14 @@ Strips::Strips(const columns::Sorted& x, const columns::Sorted& y, std::size_t k
       rows_[i] = x.rows[rows_[i]];
     }
   }
+  for (const columns::Values values : further)
+    layout_.further.push_back(columns::gather(values, rows_));
 }
 
 template <class Result, class Scan>
 std::optional<std::vector<Result>> Strips::scan_all(const Workers& workers, Scan scan) const {
-  constexpr std::size_t trials = 64;
   const std::size_t size = layout_.sorted_x.size();
+  const std::size_t trials = std::clamp<std::size_t>(size / 128, 1, 64);
   std::size_t steps = 0;
   for (std::size_t trial = 0; trial < trials; ++trial) {
     const std::size_t rank = (2 * trial + 1) * size / (2 * trials);

@@ -1,5 +1,6 @@
-// Neighbour search in the plane. The points are cut into strips by their rank in x and sorted by y
-// inside each, so the two sorts that the margins need anyway are nearly the whole index.
+// Neighbour search in the plane, or a few more dimensions. The points are cut into strips by their
+// rank in x and sorted by y inside each, so the two sorts that the margins need anyway are nearly
+// the whole index.
 #pragma once
 
 #include <optional>
@@ -14,12 +15,13 @@ namespace leaklab::neighbours {
 class Strips {
  public:
   // Borrows the values of `x`. Needs more than k rows.
-  Strips(const columns::Sorted& x, const columns::Sorted& y, std::size_t k);
+  Strips(const columns::Sorted& x, const columns::Sorted& y, const columns::Views& further,
+         std::size_t k);
 
   // For each row, the distance to its k-th nearest other row.
   [[nodiscard]] std::optional<std::vector<double>> kth_distances(const Workers& workers) const;
 
-  // For each row, the count at its own radius.
+  // For each row, the count at its own radius. Only in the plane.
   [[nodiscard]] std::optional<std::vector<Count>> count(columns::Values radii,
                                                         const Workers& workers) const;
 

@@ -56,7 +56,7 @@ def compare(bench: Bench, columns: int, rows: int, least_ratio: int) -> list[str
 
 
 def run(bench: Bench) -> None:
-    cases = [(1, 100_000, 20), (1, 1_000_000, 20), (3, 100_000, 10), (25, 10_000, 40)]
+    cases = [(1, 100_000, 50), (1, 1_000_000, 20), (3, 100_000, 10), (25, 10_000, 40)]
     print_table(
         ["Work", "`ksg`, s", "Peer, s", "Faster", "Target", "Estimates differ by"],
         (compare(bench, *case) for case in cases),

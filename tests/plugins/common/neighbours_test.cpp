@@ -91,7 +91,7 @@ void expect_all_pairs_agree(const Points& points, std::size_t k, bool with_rows)
 
 TEST(Neighbours, EverySearchEqualsAllPairs) {
   Random random(1);
-  for (const std::size_t dimensions : {0, 1, 2, 3, 9}) {
+  for (const std::size_t dimensions : {0, 1, 2, 3, 4, 9}) {
     for (int trial = 0; trial < 60; ++trial) {
       SCOPED_TRACE(testing::Message() << dimensions << " dimensions, trial " << trial);
       const std::size_t k = 1 + random.below(14);
