@@ -112,7 +112,7 @@ Smoother::Fit Smoother::fit(columns::Values target, double leniency) const {
   const double freedom = best->freedom(penalty);
 
   constexpr std::size_t chunk = 4096;
-  Fit fit{{}, std::sqrt(1 - (freedom / static_cast<double>(rows_)))};
+  Fit fit{{}, std::sqrt(std::max(1 - (freedom * alike_ / static_cast<double>(rows_)), 0.25))};
   for (std::size_t first = 0; first < rows_; first += chunk) {
     std::vector<std::size_t> rows(std::min(chunk, rows_ - first));
     std::iota(rows.begin(), rows.end(), first);

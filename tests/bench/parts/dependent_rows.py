@@ -25,7 +25,9 @@ def series(random: Random, rows: int, memory: float = 0.95) -> Array:
 
 def visits(random: Random, person: Array, shared: float) -> Array:
     own = random.standard_normal(int(person.max()) + 1)[person.astype(int)]
-    return np.asarray(np.sqrt(shared) * own + np.sqrt(1 - shared) * random.standard_normal(len(own)))
+    return np.asarray(
+        np.sqrt(shared) * own + np.sqrt(1 - shared) * random.standard_normal(len(own))
+    )
 
 
 def pair(first: Array, other: Array, link: float) -> Columns:
@@ -49,6 +51,12 @@ def common_cause(random: Random, link: float) -> Columns:
     cause = series(random, 1000)
     sides = two_series(1000)(random, link)
     return {name: side + cause for name, side in sides.items()} | {"c": cause}
+
+
+def personal_cause(random: Random, link: float) -> Columns:
+    columns = people(0.9)(random, link)
+    cause = visits(random, columns["person"], 1)
+    return columns | {"a": columns["a"] + cause, "b": columns["b"] + cause, "c": cause}
 
 
 def driven(random: Random, link: float) -> Columns:
@@ -80,6 +88,7 @@ LAWS = [
     Law("50 people × 20 rows, 99% between people", people(0.99), f"{MI} --group person"),
     Law("the same, 40% between people", people(0.4), f"{MI} --group person"),
     Law("50 people × 1 to 39 rows, 80%", people(0.8, equal=False), f"{MI} --group person"),
+    Law("50 × 20, 90%, given a trait of each", personal_cause, f"{MI} --group person --given c"),
     Law("transfer, two AR(1) at 0.95", two_series(1000), TRANSFER, linked=False),
     Law("transfer, against the coupling", backwards, TRANSFER, linked=False),
     Law("transfer, from white noise", driven, TRANSFER),
@@ -142,6 +151,11 @@ def warned(bench: Bench, draw: Callable[[Random, float], Columns]) -> str:
 
 def run(bench: Bench) -> None:
     cases = [(law, "ksg") for law in LAWS] + [(LAWS[i], "gaussian") for i in (0, 3, 4)]
-    null, linked = ["Nulls rejected", "Consistent with 0"], ["Links found", "Mean", "Holds", "Width"]
+    null, linked = (
+        ["Nulls rejected", "Consistent with 0"],
+        ["Links found", "Mean", "Holds", "Width"],
+    )
     print_table(["Rows", "By", *null, *linked], (row(bench, *case, DRAWS) for case in cases))
-    print_table(["Undeclared", "Warned"], ([name, warned(bench, law)] for name, law in UNDECLARED.items()))
+    print_table(
+        ["Undeclared", "Warned"], ([name, warned(bench, law)] for name, law in UNDECLARED.items())
+    )
