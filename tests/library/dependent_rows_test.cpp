@@ -89,6 +89,7 @@ class DependentRows : public testing::Test {
 
   static std::vector<std::string> signs(const Numbers& values) {
     std::vector<std::string> labels;
+    labels.reserve(values.size());
     for (const double value : values) labels.emplace_back(value < 0 ? "low" : "high");
     return labels;
   }

@@ -127,6 +127,7 @@ void keep_apart(std::vector<std::size_t>& rows, std::span<const std::size_t> oth
                 const Blocks& blocks) {
   if (blocks.empty()) return;
   std::vector<std::int64_t> places;
+  places.reserve(others.size());
   for (const std::size_t row : others) places.push_back(blocks.places[row]);
   std::ranges::sort(places);
   std::erase_if(rows, [&](std::size_t row) {
