@@ -1,4 +1,4 @@
-// The dense matrix, and its products and decompositions. Eigen does the work; it is slow to
+// The dense matrix, and its products and decompositions. Eigen does the latter; it is slow to
 // compile, so it stays behind this header. Data is laid out as features by samples.
 #pragma once
 
@@ -33,6 +33,18 @@ class Matrix {
     values_.insert(values_.end(), row.begin(), row.end());
   }
 
+  void append(const Matrix& more) {
+    for (std::size_t row = 0; row < more.rows(); ++row) append(more[row]);
+  }
+
+  // Adds `factor` times a matrix of the same shape.
+  void add(const Matrix& other, double factor = 1);
+  void scale(double factor);
+
+  // Copies of the listed rows, or columns.
+  [[nodiscard]] Matrix rows_at(std::span<const std::size_t> places) const;
+  [[nodiscard]] Matrix columns_at(std::span<const std::size_t> places) const;
+
   // A copy of the part that starts at [row][column].
   [[nodiscard]] Matrix block(std::size_t row, std::size_t column, std::size_t rows,
                              std::size_t columns) const;
@@ -50,6 +62,12 @@ Matrix product(const Matrix& left, const Matrix& right);
 // left rightᵀ: the dot product of each row of one with each row of the other.
 Matrix row_products(const Matrix& left, const Matrix& right);
 
+// The same of a matrix with itself, in half the time.
+Matrix gram(const Matrix& matrix);
+
+// The squared length of each column.
+std::vector<double> squared_lengths(const Matrix& matrix);
+
 // The sum over samples of weight * x xᵀ, divided by the sum of the weights.
 Matrix second_moments(const Matrix& data, std::span<const double> weights);
 
@@ -63,5 +81,8 @@ Spectrum spectrum(const Matrix& symmetric);
 
 // The lower triangular L with L Lᵀ = `symmetric`; none unless that is positive definite.
 std::optional<Matrix> cholesky(const Matrix& symmetric);
+
+// The inverse W of that L. It whitens, and Wᵀ W is the inverse of `symmetric`.
+std::optional<Matrix> inverse_cholesky(const Matrix& symmetric);
 
 }  // namespace leaklab::linear

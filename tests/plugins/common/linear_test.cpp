@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <leaklab/random.hpp>
+#include <numeric>
 
 #include "linear/canonical.hpp"
 #include "support/statistics.hpp"
@@ -44,6 +45,51 @@ TEST(Cholesky, FactorsOnlyWhatIsPositiveDefinite) {
   EXPECT_EQ(rows_of(cholesky(matrix).value_or(Matrix())), (Table{{2, 0}, {3, 4}}));
   matrix[1][1] = 8;
   EXPECT_FALSE(cholesky(matrix).has_value());
+}
+
+Matrix noise(std::size_t rows, std::size_t columns, Random& random) {
+  Matrix matrix(rows, columns);
+  for (double& value : matrix.values()) value = random.normal();
+  return matrix;
+}
+
+// The sizes lie on both sides of every tile's and slab's edge.
+TEST(Products, MatchPlainLoopsAtEverySize) {
+  Random random(1);
+  for (const std::size_t rows : {0, 1, 3, 6, 11}) {
+    for (const std::size_t columns : {1, 7, 16, 17, 131}) {
+      for (const std::size_t depth : {0, 5, 259}) {
+        const Matrix left = noise(rows, depth, random);
+        const Matrix right = noise(columns, depth, random);
+        const Matrix turned = row_products(left, right);
+        const Matrix straight = product(left, transpose(right));
+        const Matrix own = gram(right);
+        for (std::size_t j = 0; j < columns; ++j) {
+          for (std::size_t i = 0; i < rows; ++i) {
+            const double plain =
+                std::inner_product(left[i].begin(), left[i].end(), right[j].begin(), 0.0);
+            ASSERT_NEAR(turned[i][j], plain, 1e-11);
+            ASSERT_NEAR(straight[i][j], plain, 1e-11);
+          }
+          ASSERT_NEAR(own[columns / 2][j], dot(right[columns / 2], right[j]), 1e-11);
+        }
+      }
+    }
+  }
+}
+
+TEST(InverseCholesky, WhitensAndRefusesWhatIsNotPositiveDefinite) {
+  Random random(2);
+  for (const std::size_t size : {1, 32, 33, 101}) {
+    Matrix moments = gram(noise(size, 3 * size, random));
+    const Matrix white = inverse_cholesky(moments).value_or(Matrix(size, size));
+    const Matrix unit = product(white, row_products(moments, white));
+    for (std::size_t i = 0; i < size; ++i) {
+      for (std::size_t j = 0; j < size; ++j) ASSERT_NEAR(unit[i][j], i == j, 1e-10);
+    }
+    moments[size - 1][size - 1] = -1;
+    EXPECT_FALSE(inverse_cholesky(moments).has_value());
+  }
 }
 
 TEST(Axes, WhitenEachSideWhollyAndPairWhatCorrelates) {
