@@ -36,7 +36,7 @@ std::string confidence_text(const Evidence& evidence) {
 std::string evidence_text(const Evidence& evidence) {
   std::string text(name_of(evidence.kind));
   Evidence conditions = evidence;
-  // An estimate's interval is blind to bias, and "exact" says all.
+  // An estimate's interval promises nothing, and "exact" says all.
   if (evidence.kind == Evidence::Kind::estimate || evidence.kind == Evidence::Kind::exact) {
     conditions.confidence = unknown;
   }

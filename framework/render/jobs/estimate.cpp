@@ -3,6 +3,7 @@
 
 #include <leaklab/render.hpp>
 
+#include <cmath>
 #include <map>
 #include <ostream>
 
@@ -31,6 +32,8 @@ Json json_of(const Estimates::Finding& finding, const Estimates& all) {
           {"value", json_number(estimate.value)},
           {"low", json_number(estimate.low)},
           {"high", json_number(estimate.high)},
+          {"open", std::isinf(estimate.high)},
+          {"room_for_bias", json_number(estimate.room_for_bias)},
           {"interval", json_name(interval_name(estimate.interval))},
           {"evidence", json_name(name_of(estimate.evidence.kind))},
           {"confidence", json_number(estimate.evidence.confidence)},
@@ -75,6 +78,14 @@ std::string worth_of(const Estimate& figure) {
       evidence.kind == Evidence::Kind::exact || std::isnan(lower ? figure.low : figure.high);
   const char* end = lower ? "the low end" : "the high end";
   return fmt::format("{}: {}", by_value ? "the value" : end, evidence_text(evidence));
+}
+
+std::string interval_text(const Estimate& figure) {
+  if (std::isinf(figure.high)) return "from " + short_text(figure.low) + " (its upper end is open)";
+  const std::string ends = short_text(figure.low) + " to " + short_text(figure.high);
+  if (figure.interval != Interval::sampling) return ends;
+  return ends + (figure.room_for_bias > 0 ? " (spread, and room for bias)"
+                                          : " (spread only, blind to bias)");
 }
 
 std::string label_of(const Estimates::Finding& found, const Estimates& all) {
@@ -176,8 +187,7 @@ void print_text(const Estimates& estimates, std::ostream& out) {
       << ' ' << asked.unit << (consistent_with_zero(estimate) ? ", consistent with 0\n" : "\n");
   if (estimate.interval != Interval::none) {
     out << fmt::format("  {:.10g}% interval ", 100 * estimate.evidence.confidence)
-        << short_text(estimate.low) << " to " << short_text(estimate.high)
-        << (estimate.interval == Interval::sampling ? " (spread only, blind to bias)\n" : "\n");
+        << interval_text(estimate) << '\n';
   }
   if (asked.history > 0) {
     out << fmt::format("  transfer entropy at lag {}, with a history of {}\n", asked.lag,

@@ -136,7 +136,7 @@ enum {
 
 enum {
   LEAKLAB_INTERVAL_NONE = 0,
-  LEAKLAB_INTERVAL_SAMPLING = 1, /* spread only, blind to bias */
+  LEAKLAB_INTERVAL_SAMPLING = 1, /* spread, and no bias but an estimate's `room_for_bias` */
   LEAKLAB_INTERVAL_BOUND = 2     /* holds the truth at the stated confidence */
 };
 
@@ -495,7 +495,10 @@ typedef struct leaklab_estimate {
   double high;
   int32_t interval;
   int32_t side;
-  leaklab_evidence evidence; /* only if `size` reaches this far */
+  leaklab_evidence evidence; /* only if `size` reaches this far, as are those below */
+  /* The part of `high` that allows for what the estimator may have missed, beyond its spread. Both
+   * are infinite if the upper end is open: the rows are too few to tell. */
+  double room_for_bias;
 } leaklab_estimate;
 
 /* Required of an estimator. Estimates I(A;B). `cell` is NULL when A and B come from no cell, and
@@ -508,7 +511,8 @@ typedef struct leaklab_estimator {
                              leaklab_estimate* estimate);
 } leaklab_estimator;
 
-/* Estimates I(A;B | given) directly. Without it, the host subtracts two estimates. */
+/* Estimates I(A;B | given) directly. Without it, or if the value is left unknown, the host averages
+ * over rows with equal given values where it can, and otherwise subtracts two estimates. */
 #define LEAKLAB_ABILITY_CONDITIONAL "leaklab.conditional"
 typedef struct leaklab_conditional {
   size_t size;
@@ -545,8 +549,9 @@ typedef struct leaklab_gaps {
 
 /* With `*takes` set to 1, the object is given dependent rows as they are, and their `blocks` in the
  * context of `estimate`, `estimate_given`, `measure` and `fit`. It then keeps each block on one
- * side of every split, and takes its errors over blocks. Any other estimator or measure is given
- * rows that are far apart, several sets in turn, and the host joins its answers. */
+ * side of every split, and takes its errors over blocks. Any other estimator is given rows that are
+ * far apart, several sets in turn, and the host joins its answers. Any other measure is given all
+ * rows, and loses its intervals. */
 #define LEAKLAB_ABILITY_BLOCKS "leaklab.blocks"
 typedef struct leaklab_takes_blocks {
   size_t size;

@@ -61,9 +61,10 @@ using RawFrame = const leaklab_frame*;
 using RawBuilder = const leaklab_builder*;
 
 inline void write_estimate(const Estimate& estimate, leaklab_estimate* raw) {
-  write_sized(raw, {sizeof(leaklab_estimate), estimate.value, estimate.low, estimate.high,
-                    static_cast<std::int32_t>(estimate.interval),
-                    static_cast<std::int32_t>(estimate.side), raw_evidence(estimate.evidence)});
+  write_sized(
+      raw, {sizeof(leaklab_estimate), estimate.value, estimate.low, estimate.high,
+            static_cast<std::int32_t>(estimate.interval), static_cast<std::int32_t>(estimate.side),
+            raw_evidence(estimate.evidence), estimate.room_for_bias});
 }
 
 // The bodies of the C functions. Each is compiled only for a class that has the method.

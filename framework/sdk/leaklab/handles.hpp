@@ -345,14 +345,15 @@ struct Estimator : Object {
   template <class Function, class... Arguments>
   Estimate ask(Context& context, const char* ability, Function function, const leaklab_frame* a,
                Arguments... arguments) const {
-    leaklab_estimate raw{sizeof(leaklab_estimate), unknown, unknown, unknown, 0, 0, {}};
+    leaklab_estimate raw{sizeof(leaklab_estimate), unknown, unknown, unknown, 0, 0, {}, 0};
     invoke_on_rows(a->rows, context, ability, function, a, arguments..., &raw);
     return {raw.value,
             raw.low,
             raw.high,
             static_cast<Interval>(raw.interval),
             static_cast<Side>(raw.side),
-            detail::evidence_in(raw)};
+            detail::evidence_in(raw),
+            raw.room_for_bias};
   }
 };
 

@@ -26,6 +26,7 @@ struct Estimate {
   Interval interval = Interval::none;
   Side side = Side::none;
   Evidence evidence{};
+  double room_for_bias = 0;  // see leaklab_estimate
 };
 
 struct Metric {

@@ -117,7 +117,7 @@ std::vector<Answer> Asker::ask(std::size_t count,
     found.b = plain_names(own.b);
     found.given = question_.history > 0 ? given_names_ : plain_names(own.given);
     Estimate& figure = found.estimate;
-    for (double* nats : {&figure.value, &figure.low, &figure.high})
+    for (double* nats : {&figure.value, &figure.low, &figure.high, &figure.room_for_bias})
       *nats *= per_nat(question_.unit);
   });
   if (question_.asks_many()) adjust_p_values(answers);

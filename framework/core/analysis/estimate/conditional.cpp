@@ -7,6 +7,7 @@
 #include "stages/checks.hpp"
 #include "tally/blocks.hpp"
 #include "tally/counts.hpp"
+#include "tally/means.hpp"
 #include "text/nearest.hpp"
 #include "text/text.hpp"
 
@@ -17,19 +18,39 @@ namespace {
 constexpr std::size_t ample_stratum = 30;
 constexpr std::size_t most_strata = 200;
 
+// Half the width of the interval, without its room for bias. An end that stops at 0 understates it.
+double spread_of(const Estimate& estimate) {
+  const double above =
+      std::isinf(estimate.high) ? 0 : estimate.high - estimate.room_for_bias - estimate.value;
+  return std::max(estimate.value - estimate.low, above);
+}
+
 // I(A;B | C) = I(A,C;B) - I(C;B). The interval treats the two errors as independent; they are in
 // fact alike, so it errs on the wide side.
 Estimate by_subtraction(const Estimator& estimator, FrameView a, FrameView b, FrameView given,
                         Context& context) {
+  context.note("the difference of two estimates, with and without " +
+               joined(columns::without_marks(a).view().names()));
   const Estimate without = checked_estimate(estimator.estimate(given, b, context));
   const Estimate with = checked_estimate(estimator.estimate(side_by_side(a, given), b, context));
   const double value = with.value - without.value;
+  const double margin = std::hypot(spread_of(with), spread_of(without));
   return {value,
-          value - std::hypot(with.value - with.low, without.high - without.value),
-          value + std::hypot(with.high - with.value, without.value - without.low),
+          value - margin - std::min(without.room_for_bias, std::max(value, 0.0)),
+          value + margin + with.room_for_bias,
           Interval::sampling,
           Side::none,
-          {.kind = Evidence::Kind::estimate, .confidence = with.evidence.confidence}};
+          {.kind = Evidence::Kind::estimate, .confidence = with.evidence.confidence},
+          with.room_for_bias};
+}
+
+// None if the estimator leaves such given columns to the host.
+std::optional<Estimate> directly(const Estimator& estimator, FrameView a, FrameView b,
+                                 FrameView given, Context& context) {
+  if (!estimator.has(LEAKLAB_ABILITY_CONDITIONAL)) return std::nullopt;
+  const Estimate found = estimator.estimate_given(a, b, given, context);
+  if (std::isnan(found.value)) return std::nullopt;
+  return checked_estimate(found);
 }
 
 struct Strata {
@@ -79,18 +100,19 @@ Frame varying_rows(FrameView frame, std::span<const std::size_t> rows) {
 Estimate within(const Estimator& estimator, FrameView a, FrameView b, FrameView rest,
                 Context& context) {
   if (a.columns() == 0 || b.columns() == 0) return {0, 0, 0, Interval::sampling};
-  return rest.columns() == 0 ? checked_estimate(estimator.estimate(a, b, context))
-                             : by_subtraction(estimator, a, b, rest, context);
+  if (rest.columns() == 0) return checked_estimate(estimator.estimate(a, b, context));
+  const std::optional<Estimate> direct = directly(estimator, a, b, rest, context);
+  return direct ? *direct : by_subtraction(estimator, a, b, rest, context);
 }
 
 Estimate by_strata(const Estimator& estimator, FrameView a, FrameView b, const Strata& strata,
                    Context& context) {
-  constexpr double normal_quantile = 1.959964;
   const columns::Members members(strata.groups);
   const auto rows = static_cast<double>(a.rows());
   double mean = 0;
   double squares = 0;
   double margins = 0;
+  double room = 0;
   std::size_t unseen = 0;
   for (std::size_t stratum = 0; stratum < strata.groups.count; ++stratum) {
     const std::vector<std::size_t> own(members[stratum].begin(), members[stratum].end());
@@ -103,8 +125,10 @@ Estimate by_strata(const Estimator& estimator, FrameView a, FrameView b, const S
                                     varying_rows(strata.rest, own), part);
       mean += share * found.value;
       squares += share * found.value * found.value;
-      // The end that stops at 0 understates the spread.
-      const double margin = share * std::max(found.high - found.value, found.value - found.low);
+      const double margin = share * spread_of(found);
+      // A small stratum must not leave the whole open; it counts for what its rows can show.
+      room += share * (share > 0.1 ? found.room_for_bias
+                                   : std::min(found.room_for_bias, std::log(share * rows)));
       // Strata that share blocks may err together.
       margins = context.blocks().empty() ? std::hypot(margins, margin) : margins + margin;
     } catch (const Skipped&) {
@@ -120,11 +144,15 @@ Estimate by_strata(const Estimator& estimator, FrameView a, FrameView b, const S
   }
   // The strata's shares are estimates too.
   const double margin = std::hypot(
-      margins, normal_quantile * std::sqrt(std::max(squares - (mean * mean), 0.0) /
-                                           tally::effective_count(context.blocks(), a.rows())));
-  return {mean,          mean - margin,
-          mean + margin, Interval::sampling,
-          Side::none,    {.kind = Evidence::Kind::estimate}};
+      margins, tally::z95 * std::sqrt(std::max(squares - (mean * mean), 0.0) /
+                                      tally::effective_count(context.blocks(), a.rows())));
+  return {mean,
+          mean - margin,
+          mean + margin + room,
+          Interval::sampling,
+          Side::none,
+          {.kind = Evidence::Kind::estimate},
+          room};
 }
 
 }  // namespace
@@ -141,19 +169,16 @@ bool comes_first(FrameView a, FrameView b) {
 Estimate conditional_estimate(const Estimator& estimator, FrameView a, FrameView b, FrameView given,
                               Context& context) {
   if (!comes_first(a, b)) std::swap(a, b);
-  if (estimator.has(LEAKLAB_ABILITY_CONDITIONAL))
-    return estimator.estimate_given(a, b, given, context);
+  if (std::optional<Estimate> direct = directly(estimator, a, b, given, context)) return *direct;
   const Strata strata = strata_of(given);
-  if (strata.groups.count > 1) {
-    context.note("the mean of the estimates within " + counted(strata.groups.count, "set") +
-                 " of rows with equal given values");
-  }
+  if (strata.groups.count < 2) return within(estimator, a, b, strata.rest, context);
+  context.note("the mean of the estimates within " + counted(strata.groups.count, "set") +
+               " of rows with equal given values");
   if (strata.rest.columns() > 0) {
-    context.note("the difference of two estimates, with and without " +
-                 joined(columns::without_marks(a).view().names()));
+    context.note("within those, " + joined(columns::without_marks(strata.rest).view().names()) +
+                 " stayed given");
   }
-  return strata.groups.count > 1 ? by_strata(estimator, a, b, strata, context)
-                                 : within(estimator, a, b, strata.rest, context);
+  return by_strata(estimator, a, b, strata, context);
 }
 
 }  // namespace leaklab::host

@@ -21,7 +21,8 @@ double in_nats(double value, const Row& row) {
 double error_of(const Row& row) { return in_nats(std::abs(row.value - row.truth), row); }
 
 double variance_of(const Row& row) {
-  return std::pow(in_nats(row.high - row.low, row) / (2 * 1.96), 2);
+  const double width = std::isinf(row.high) ? 2 * (row.value - row.low) : row.high - row.low;
+  return std::pow(in_nats(width, row) / (2 * 1.96), 2);
 }
 
 // Names show only what varies within one file, so tasks are matched by their parameters.

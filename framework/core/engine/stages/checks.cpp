@@ -91,6 +91,7 @@ Estimate checked_estimate(Estimate estimate) {
   if (!stated || std::isnan(estimate.low) || std::isnan(estimate.high)) {
     estimate.low = estimate.high = unknown;
     estimate.interval = Interval::none;
+    estimate.room_for_bias = 0;
   }
   if (estimate.low > estimate.high) throw std::runtime_error("the interval ends before it starts");
   return estimate;

@@ -9,7 +9,7 @@
 namespace cereal {
 
 LEAKLAB_WIRE(Evidence, kind, confidence, basis, law, about, unit)
-LEAKLAB_WIRE(Estimate, value, low, high, interval, side, evidence)
+LEAKLAB_WIRE(Estimate, value, low, high, interval, side, evidence, room_for_bias)
 LEAKLAB_WIRE(Metric, name, value, unit, low, high, interval, truth, evidence)
 LEAKLAB_WIRE(Claim, epsilon, delta, neighbours, sensitivity, exact, from_data, grid)
 LEAKLAB_WIRE(PluginInfo, kind, name, summary, parameters, file)
