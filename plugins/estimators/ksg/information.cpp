@@ -125,7 +125,9 @@ Information information_in_stratum(const Sample& sample, Method method, const Wo
     const double radius = nearest.kth_distance[row];
     const bool second =
         rectangles && !around.is_tied(row) && in_a[row].shell == 1 && in_b[row].shell == 1;
-    result.nats += second ? terms.in_rectangle(in_a[row], in_b[row]) : around.term(row, terms);
+    const double term = second ? terms.in_rectangle(in_a[row], in_b[row]) : around.term(row, terms);
+    result.nats += term;
+    if (method.pointwise) result.terms.push_back(term);
     result.rare_rows += std::isinf(radius) || k < method.k ? 1 : 0;
   }
   result.nats /= static_cast<double>(sample.rows);
@@ -150,12 +152,14 @@ Information information(const Sample& sample, Method method, const Workers& work
   if (sample.given.codes.empty()) return information_in_stratum(sample, method, workers);
   const columns::Groups strata = columns::groups_of_codes(sample.given.codes, sample.rows);
   const columns::Members members(strata);
-  Information result;
+  Information result{.terms = std::vector<double>(method.pointwise ? sample.rows : 0)};
   for (std::size_t stratum = 0; stratum < strata.count; ++stratum) {
     const Sample part = subsample(sample, members[stratum]);
     const Information own = information_in_stratum(part, method, workers);
     result.nats += own.nats * static_cast<double>(part.rows);
     result.rare_rows += own.rare_rows;
+    for (std::size_t i = 0; i < own.terms.size(); ++i)
+      result.terms[members[stratum][i]] = own.terms[i];
   }
   result.nats /= static_cast<double>(sample.rows);
   return result;

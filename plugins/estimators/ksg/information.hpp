@@ -21,11 +21,13 @@ Sample subsample(const Sample& whole, std::span<const columns::Row> rows);
 struct Method {
   std::size_t k = 3;
   int algorithm = 1;
+  bool pointwise = false;
 };
 
 struct Information {
   double nats = 0;
-  std::size_t rare_rows = 0;  // rows whose combination of categories has at most k rows
+  std::size_t rare_rows = 0;    // rows whose combination of categories has at most k rows
+  std::vector<double> terms{};  // of each row, if the method asks for them
 };
 
 // Algorithm 2 holds only for two numeric sides with nothing given, and for rows that meet no tie.

@@ -17,10 +17,12 @@
 #include <numeric>
 #include <string>
 
+#include "columns/gaps.hpp"
 #include "dependent/thinning.hpp"
 #include "information.hpp"
 #include "special/special.hpp"
 #include "tally/means.hpp"
+#include "tally/pointwise.hpp"
 
 namespace leaklab::ksg {
 namespace {
@@ -121,6 +123,7 @@ class Ksg {
         .at_least(1)
         .at_most(2);
     options_.declare(parameters);
+    tally::declare_pointwise(parameters, method_.pointwise);
   }
 
   Estimate estimate(FrameView a, FrameView b, Context& context) const {
@@ -147,6 +150,9 @@ class Ksg {
     }
     const Information found = information(sample, method_, workers);
     warn_of_limits(sample, sample.rows, found, context);
+    if (method_.pointwise) {
+      tally::report_pointwise(found.terms, columns::every_place(sample.rows), context);
+    }
     if (!options_.interval) return {found.nats};
     const auto parts = subsampling(sample, method_, context.random(), workers);
     if (!parts) {
@@ -171,6 +177,7 @@ class Ksg {
                     std::to_string(rows) + " are far enough apart");
     }
     std::vector<double> values;
+    std::vector<double> terms(sample.rows, unknown);
     std::size_t rare_rows = 0;
     for (const auto& set : thinning.sets()) {
       const Information own = thinning.keeps_all()
@@ -178,7 +185,12 @@ class Ksg {
                                   : information(subsample(sample, set), method_, workers);
       if (values.empty()) rare_rows = own.rare_rows;
       values.push_back(own.nats);
+      for (std::size_t i = 0; i < own.terms.size(); ++i) {
+        terms[thinning.keeps_all() ? i : set[i]] = own.terms[i];
+      }
     }
+    if (method_.pointwise)
+      tally::report_pointwise(terms, columns::every_place(sample.rows), context);
     Estimate estimate{thinning.mean(values)};
     warn_of_limits(sample, rows, {estimate.value, rare_rows}, context);
     if (options_.interval) {
