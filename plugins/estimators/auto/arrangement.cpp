@@ -6,10 +6,15 @@
 #include "columns/inputs.hpp"
 #include "columns/order.hpp"
 
-namespace leaklab::automatic {
+namespace leaklab::information {
 namespace {
 
-using Inputs = std::vector<Arrangement::Input>;
+struct Input {
+  ColumnView column;
+  Levels levels;
+};
+
+using Inputs = std::vector<Input>;
 using Hash = std::uint64_t;
 
 // A row that occurs more often than this is taken for an atom of the law, not for a copy.
@@ -43,7 +48,7 @@ std::vector<Hash> row_hashes(const Inputs& first, const Inputs& second) {
 }
 
 // Rounded values lie on a lattice and repeat by chance. Others have some very small gaps.
-bool unrounded(const Arrangement::Input& input) {
+bool unrounded(const Input& input) {
   if (input.column.categorical()) return false;
   std::vector<double> gaps(input.levels.size());
   for (std::size_t row = 0; row < input.levels.rows(); ++row) {
@@ -69,66 +74,43 @@ std::vector<std::size_t> without_copies(std::vector<std::size_t> counts, bool ha
   return counts;
 }
 
-Levels joint_levels_of(const Inputs& side, std::span<const std::uint32_t> rows) {
-  Levels joint = side.front().levels;
-  for (std::size_t i = 1; i < side.size(); ++i) joint = crossed(joint, side[i].levels);
-  std::vector<double> keys;
-  for (const std::uint32_t row : rows) keys.push_back(joint.of_row[row]);
-  return levels_of(keys);
-}
-
 }  // namespace
 
-Arrangement::Arrangement(FrameView a, FrameView b, Context& context)
-    : a_(varying_columns(a)), b_(varying_columns(b)) {
-  std::vector<Hash> hashes = row_hashes(a_, b_);
-  std::vector<Hash> exchanged = row_hashes(b_, a_);
+Arrangement::Arrangement(FrameView first, FrameView second, const Context& context) {
+  Inputs of_a = varying_columns(first);
+  Inputs of_b = varying_columns(second);
+  std::vector<Hash> hashes = row_hashes(of_a, of_b);
+  std::vector<Hash> exchanged = row_hashes(of_b, of_a);
   if (std::reduce(exchanged.begin(), exchanged.end()) < std::reduce(hashes.begin(), hashes.end())) {
-    std::swap(a_, b_);
+    std::swap(of_a, of_b);
     std::swap(hashes, exchanged);
   }
+  for (const Input& input : of_a) a.borrow(input.column);
+  for (const Input& input : of_b) b.borrow(input.column);
+
   std::vector<double> keys;
   keys.reserve(hashes.size());
   for (const Hash hash : hashes) keys.push_back(static_cast<double>(hash >> 11U));
   const columns::Sorted order = columns::sorted(keys);
   std::vector<std::size_t> starts;
   std::vector<std::size_t> counts;
-  columns::for_each_run(order.values, [&](std::size_t first, std::size_t last) {
-    starts.push_back(first);
-    counts.push_back(last - first);
+  columns::for_each_run(order.values, [&](std::size_t start, std::size_t end) {
+    starts.push_back(start);
+    counts.push_back(end - start);
   });
-
   columns::Views views;
-  for (const Inputs* side : {&a_, &b_}) {
-    for (const Input& input : *side) views.push_back(input.column.values());
-  }
-  if (columns::has_copied_rows(views)) {
+  for (const ColumnView column : side_by_side(a, b)) views.push_back(column.values());
+  if (context.blocks().empty() && columns::has_copied_rows(views)) {
     counts = without_copies(
-        counts, std::ranges::any_of(a_, unrounded) || std::ranges::any_of(b_, unrounded));
+        counts, std::ranges::any_of(of_a, unrounded) || std::ranges::any_of(of_b, unrounded));
   }
   for (std::size_t group = 0; group < starts.size(); ++group) {
-    rows_.insert(rows_.end(), counts[group], order.rows[starts[group]]);
+    const auto equal = std::span(order.rows).subspan(starts[group], counts[group]);
+    rows.insert(rows.end(), equal.begin(), equal.end());
   }
-  if (rows_.size() < a.rows()) {
-    context.note("auto left out " + std::to_string(a.rows() - rows_.size()) + " duplicate rows");
+  if (rows.size() < first.rows()) {
+    context.note("auto left out " + std::to_string(first.rows() - rows.size()) + " duplicate rows");
   }
-  context.random().shuffle(rows_);
 }
 
-std::pair<Levels, Levels> Arrangement::side_levels() const {
-  return {joint_levels_of(a_, rows_), joint_levels_of(b_, rows_)};
-}
-
-OwnedProblem Arrangement::sample(std::size_t count) const {
-  const auto variables_of = [rows = std::span(rows_).first(count)](const Inputs& side) {
-    std::vector<Variable> variables;
-    for (const Input& input : side) {
-      variables.emplace_back(input.column.name(), columns::gather(input.column.values(), rows),
-                             input.column.categorical());
-    }
-    return variables;
-  };
-  return {variables_of(a_), variables_of(b_)};
-}
-
-}  // namespace leaklab::automatic
+}  // namespace leaklab::information

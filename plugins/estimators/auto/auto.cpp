@@ -1,26 +1,21 @@
-// Estimates I(A;B) with no tuning: it tries the methods that suit the data and answers with the
-// largest value that stands clear of that method's noise (portfolio.cpp). The methods are counts,
-// Gaussian and Student density ratios, `ksg`, a local curve fit, a cross-fitted network critic, and
-// sums of these over independent groups of columns or over strata of rows.
+// Estimates I(A;B) with no tuning. It asks the estimators that suit the data (candidates.cpp) for
+// each row's term, and scores each fifth of the rows with the one that did best on the other four.
+// A simpler candidate is kept unless a later one beats it clearly, so none wins by luck.
 //
-// It reads low where no method finds the structure: intricate dependence among many columns, or
-// few rows. It can read high if groups of columns are independent in pairs but not jointly. The
-// interval shows sampling spread, and is blind to both.
+// It reads low where no candidate finds the structure. The interval allows for the bias that was
+// measured on known laws, and its upper end is open where the rows are too few to say.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <leaklab/plugin.hpp>
 
+#include <algorithm>
+
 #include "arrangement.hpp"
-#include "columns/inputs.hpp"
-#include "methods.hpp"
-#include "numerics.hpp"
+#include "candidates.hpp"
+#include "information/lines.hpp"
 
-namespace leaklab::automatic {
+namespace leaklab::information {
 namespace {
-
-constexpr std::size_t kLeastRows = 10;
-constexpr std::size_t kRowsPerColumn = 20;
 
 // Two continuous columns in the same or the opposite order.
 bool ranks_agree(const Variable& a, const Variable& b) {
@@ -32,15 +27,11 @@ bool ranks_agree(const Variable& a, const Variable& b) {
          std::ranges::equal(a.levels.of_row, b.levels.of_row, mirrored);
 }
 
-// Tells whether the information may be infinite.
-bool warn_about(const Problem& problem, Context& context) {
-  if (problem.rows() < kRowsPerColumn * problem.columns()) {
-    context.warn(fmt::format("too few rows ({}) for {} columns; dependence can go unseen",
-                             problem.rows(), problem.columns()));
-  }
+// Opens the upper end where no candidate could see what there is.
+void note_blind_spots(const Problem& problem, Finding& found) {
   for (const Variable* column : problem.both()) {
     if (column->categorical && singleton_share(column->levels) > 0.1) {
-      context.warn(fmt::format(
+      found.leave_open(fmt::format(
           "many categories of \"{}\" occur only once, and what they reveal cannot be seen",
           column->name));
     }
@@ -48,100 +39,122 @@ bool warn_about(const Problem& problem, Context& context) {
   for (const Variable* a : problem.a) {
     for (const Variable* b : problem.b) {
       if (!ranks_agree(*a, *b)) continue;
-      context.warn(fmt::format(
+      found.leave_open(fmt::format(
           "\"{}\" and \"{}\" put the rows in one order, so the information may be infinite",
           a->name, b->name));
-      return true;
+      return;
     }
   }
-  return false;
 }
 
-std::string account_of(const std::vector<Candidate>& ranked) {
-  std::string text = "auto used: " + ranked.front().method;
-  for (std::size_t i = 1; i < ranked.size(); ++i) {
-    text += fmt::format("{} {} ({:.4f} nats)", i == 1 ? "; it also tried:" : ";", ranked[i].method,
-                        ranked[i].value);
+// Whichever candidate won, weak correlations among all the columns could hide this much.
+void allow_for_weak_links(const Problem& problem, Finding& found) {
+  const double weights = real(owners_of(problem.a).size() * owners_of(problem.b).size());
+  found.shortfall =
+      std::max(found.shortfall, 2 * (null_spread(weights, problem.rows()) - found.noise));
+}
+
+Finding best_of(const std::vector<Finding>& findings, const Problem& problem) {
+  if (findings.empty())
+    throw Skipped("none of auto's candidates suits these rows, or is installed");
+  Finding chosen = choose(findings, *problem.folds);
+  if (findings.size() > 1) allow_for_weak_links(problem, chosen);
+  note_blind_spots(problem, chosen);
+  return chosen;
+}
+
+std::string account_of(const Finding& chosen, const std::vector<Finding>& findings) {
+  std::string text = "auto used: " + chosen.method;
+  const char* lead = "; it also tried:";
+  for (const Finding& other : findings) {
+    if (other.method == chosen.method) continue;
+    text +=
+        fmt::format("{} {} ({:.4f} nats)", std::exchange(lead, ";"), other.method, other.value());
   }
   return text;
-}
-
-// A discrete side cannot reveal more than its entropy.
-double ceiling_of(const Levels& side) {
-  return singleton_share(side) < 0.01 ? entropy(side) : std::numeric_limits<double>::infinity();
 }
 
 class Auto {
  public:
   static constexpr auto name = "auto";
-  static constexpr auto summary = "Chooses among several methods from the data, and says which";
+  static constexpr auto summary = "Chooses among other estimators from the data, and says which";
   static GapTreatment gap_treatment() { return GapTreatment::marked; }
+  static bool takes_blocks() { return true; }
 
   void declare(Parameters& parameters) {
-    parameters
-        .add("preprocess", options_.preprocess, "Has no effect: values and ranks are both tried")
-        .one_of({"standard", "rank", "none"});
-    parameters.add("interval", options_.interval, "Give a 95% interval");
-    parameters
-        .add("max_rows", max_rows_,
-             "With over two columns, a random sample of this many rows is used, unless counts do")
-        .at_least(100);
+    options_.declare(parameters);
+    parameters.add("candidates", allowed_, "The estimators that it may ask")
+        .one_of(candidate_names());
   }
 
   Estimate estimate(FrameView a, FrameView b, Context& context) const {
-    if (!columns::check_inputs(a, b, {}, context)) return columns::no_information(options_);
+    if (!columns::check_inputs(a, b, {}, context)) return columns::no_information(options_.basic);
     const Arrangement input(a, b, context);
-    if (input.rows() < kLeastRows) {
-      throw Skipped(fmt::format("auto needs at least {} rows, not {}", kLeastRows, input.rows()));
-    }
-    const auto [a_levels, b_levels] = input.side_levels();
-    const double ceiling = std::min(ceiling_of(a_levels), ceiling_of(b_levels));
-    if (MaybeCandidate counts = dense_counts(a_levels, b_levels)) {
-      return report({*counts}, input.rows(), ceiling, context);
-    }
+    need_rows(name, input.rows.size(), kLeastRows);
+    Rows rows = drawn_rows(input.rows.size(), context.blocks().of_rows(input.rows),
+                           most_rows(input), context);
+    for (std::size_t& row : rows) row = input.rows[row];
+    const Drawn drawn(input.a, input.b, {}, std::move(rows), options_, context);
+    const std::vector<Finding> findings =
+        findings_of(drawn.problem(), context.random().bits(), context);
+    const Finding chosen = best_of(findings, drawn.problem());
+    // An estimator that asks for the terms gives the account itself.
+    context.note(options_.pointwise ? chosen.method : account_of(chosen, findings));
+    return drawn.report(chosen, options_, context);
+  }
 
-    const std::size_t rows = input.columns() > 2 ? std::min(input.rows(), max_rows_) : input.rows();
-    if (rows < input.rows()) {
-      context.note(
-          fmt::format("auto drew {} of the {} rows; max_rows sets how many", rows, input.rows()));
+  // I(A,C;B) - I(C;B), row by row, so that what the two share cancels in the interval too.
+  Estimate estimate_given(FrameView a, FrameView b, FrameView given, Context& context) const {
+    // Within equal values of a label there is nothing to subtract, so those are left to the host.
+    for (const ColumnView column : given) {
+      if (is_label(levels_of(column.values()))) return {};
     }
-    const OwnedProblem sample = input.sample(rows);
-    if (!sample.solvable()) {
-      throw Skipped("one side is constant in the rows that were drawn; raise max_rows");
-    }
-    const bool unbounded = warn_about(sample.view(), context);
-    Estimate result = report(ranked_candidates(sample.view(), context), rows, ceiling, context);
-    if (unbounded) return {.value = result.value, .side = Side::lower};
-    return result;
+    if (!columns::check_inputs(a, b, given, context))
+      return columns::no_information(options_.basic);
+    need_rows(name, a.rows(), kLeastRows);
+    const Drawn drawn(a, b, given,
+                      drawn_rows(a.rows(), context.blocks(), options_.max_rows, context), options_,
+                      context);
+    Problem with = drawn.problem();
+    Problem without = with;
+    without.a = drawn.given();
+    with.a.insert(with.a.end(), without.a.begin(), without.a.end());
+    const std::uint64_t seed = context.random().bits();
+    const Finding whole = best_of(findings_of(with, seed, context), with);
+    const Finding known = without.a.empty() ? Finding{.terms = Terms(with.rows())}
+                                            : best_of(findings_of(without, seed, context), without);
+    context.note("auto used: " + whole.method + "; less, for the given columns: " + known.method);
+    return drawn.report(whole.beyond(known), options_, context);
   }
 
  private:
-  Estimate report(const std::vector<Candidate>& ranked, std::size_t rows, double ceiling,
-                  Context& context) const {
-    const Candidate& chosen = ranked.front();
-    context.note(account_of(ranked));
-    for (const std::string& warning : chosen.warnings) context.warn(warning);
-    Estimate result{.value = std::min(chosen.value, ceiling),
-                    .side = chosen.lower_bound ? Side::lower : Side::none};
-    if (!options_.interval) return result;
-
-    const double margin =
-        special::student_quantile(0.975, real(rows - 1)) * chosen.standard_error();
-    result.interval = Interval::sampling;
-    result.low = std::max(result.value - margin, std::min(result.value, 0.0));
-    result.high = std::max(result.value + margin + chosen.shortfall, 0.0);
-    // A method that was passed over as too noisy may still be right.
-    for (const Candidate& other : ranked) {
-      result.high = std::max(result.high, std::min(other.value - 1.5 * other.noise, ceiling));
-    }
-    return result;
+  std::vector<Finding> findings_of(const Problem& problem, std::uint64_t seed,
+                                   Context& context) const {
+    const Frame a = frame_of(problem.a);
+    const Frame b = frame_of(problem.b);
+    return candidate_findings(allowed_, problem, {a, b, problem.blocks(), seed}, options_.max_rows,
+                              context);
   }
 
-  columns::Options options_;
-  std::size_t max_rows_ = 100'000;
+  // Two columns, and tables that counts settle, are quick at any length.
+  [[nodiscard]] std::size_t most_rows(const Arrangement& input) const {
+    const std::size_t rows = input.rows.size();
+    if (rows <= options_.max_rows || input.a.columns() + input.b.columns() == 2) return rows;
+    const auto levels = [&](FrameView side) {
+      Levels joint{std::vector<std::uint32_t>(rows), {rows}};
+      for (const ColumnView column : side) {
+        if (joint.size() < rows) joint = crossed(joint, levels_of(at(column.values(), input.rows)));
+      }
+      return joint;
+    };
+    return is_well_filled(levels(input.a), levels(input.b)) ? rows : options_.max_rows;
+  }
+
+  Options options_;
+  std::vector<std::string> allowed_ = candidate_names();
 };
 
 }  // namespace
-}  // namespace leaklab::automatic
+}  // namespace leaklab::information
 
-LEAKLAB_ESTIMATOR(leaklab::automatic::Auto)
+LEAKLAB_ESTIMATOR(leaklab::information::Auto)

@@ -9,47 +9,25 @@
 namespace leaklab::test {
 namespace {
 
-using Columns = std::vector<Numbers>;
-
-double rho_of(double nats) { return std::sqrt(-std::expm1(-2 * nats)); }
 double cube(double x) { return x * x * x; }
 
 // One-to-one, but not monotone.
 double cut(double x) { return std::fmod(std::erfc(x / std::numbers::sqrt2) / 2 + 0.4, 1); }
 
-Numbers plus(Numbers left, const Numbers& right, double weight = 1) {
-  for (std::size_t row = 0; row < left.size(); ++row) left[row] += weight * right[row];
-  return left;
-}
-
 class Auto : public testing::Test {
  protected:
-  // Sides of normal columns, of which the first `linked` pairs share `nats` equally.
   void draw_pairs(std::size_t rows, std::size_t columns, std::size_t linked, double nats) {
-    a_.clear();
-    b_.clear();
-    for (std::size_t k = 0; k < columns; ++k) {
-      a_.push_back(normals(rows, random()));
-      b_.push_back(partner(a_.back(), k < linked ? rho_of(nats / static_cast<double>(linked)) : 0,
-                           random()));
-    }
+    std::tie(a_, b_) = normal_pairs(rows, columns, linked, nats, random());
   }
 
   template <class Map>
   void map_all(Map map) {
-    for (Columns* side : {&a_, &b_}) {
+    for (ColumnSet* side : {&a_, &b_}) {
       for (Numbers& column : *side) column = mapped(column, map);
     }
   }
 
   Estimate estimate() { return lab_.estimate("auto", numbers(a_), numbers(b_, "y")); }
-
-  // The accuracy that the manual states: 10% or 0.03 nats, whichever is wider.
-  static void expect_solved(const Estimate& found, double truth) {
-    EXPECT_NEAR(found.value, truth, std::max(0.1 * truth, 0.03));
-    EXPECT_LE(found.low, found.value);
-    EXPECT_GE(found.high, found.value);
-  }
 
   // The part of the latest note that names the chosen method.
   std::string used() {
@@ -60,13 +38,13 @@ class Auto : public testing::Test {
   Random& random() { return lab_.random(); }
 
   Lab lab_;
-  Columns a_;
-  Columns b_;
+  ColumnSet a_;
+  ColumnSet b_;
 };
 
 TEST_F(Auto, SolvesBenchmarkTasksThatNeedDifferentMethods) {
   for (const auto& [task, method] : {std::pair{"halfcube-normal-1", "Gaussian copula"},
-                                     {"additive-0.1", "ksg"},
+                                     {"additive-0.1", "regression"},
                                      {"student-3-2", "Student copula"},
                                      {"spiral-pairs-5", "network"}}) {
     SCOPED_TRACE(task);
@@ -104,8 +82,8 @@ TEST_F(Auto, CountsACopiedColumnOnce) {
 
 TEST_F(Auto, StraightensCutColumns) {
   draw_pairs(10'000, 3, 1, 1);
-  for (Columns* side : {&a_, &b_}) {
-    const Columns plain = *side;
+  for (ColumnSet* side : {&a_, &b_}) {
+    const ColumnSet plain = *side;
     for (std::size_t k = 0; k < 3; ++k) {
       (*side)[k] =
           mapped(plus(plain[k], plain[(k + 1) % 3]), [](double x) { return cut(x / 1.4); });
@@ -117,8 +95,8 @@ TEST_F(Auto, StraightensCutColumns) {
 TEST_F(Auto, UnmixesHeavyTailedColumns) {
   draw_pairs(5000, 3, 2, 1.5);
   map_all(cube);
-  for (Columns* side : {&a_, &b_}) {
-    const Columns plain = *side;
+  for (ColumnSet* side : {&a_, &b_}) {
+    const ColumnSet plain = *side;
     for (std::size_t k = 0; k < 3; ++k) (*side)[k] = plus(plain[k], plain[(k + 1) % 3], 0.7);
   }
   expect_solved(estimate(), 1.5);
@@ -235,7 +213,7 @@ TEST_F(Auto, IgnoresThreadsRowOrderSidesAndCopies) {
   const Frame b = numbers(b_);
   Lab plain;
   const double value = plain.estimate("auto", a, b).value;
-  ASSERT_TRUE(contains(plain.recorder().notes.back(), "used: network"));
+  ASSERT_TRUE(contains(plain.recorder().notes.back(), "network"));
   EXPECT_EQ(Lab(1, 3).estimate("auto", a, b).value, value);
   EXPECT_EQ(Lab().estimate("auto", b, a).value, value);
   std::vector<std::size_t> order = random().permutation(800);
@@ -270,7 +248,9 @@ TEST_F(Auto, DrawsASampleOfALongTable) {
 
 TEST_F(Auto, ManagesWithoutKsgAndSaysSo) {
   const Workspace folder;
-  std::filesystem::copy(build_dir() / "lib/leaklab/plugins/estimator-auto.so", folder.path());
+  for (const char* file : {"estimator-auto.so", "estimator-critic.so"}) {
+    std::filesystem::copy(build_dir() / "lib/leaklab/plugins" / file, folder.path());
+  }
   host::PluginHost host({folder.path()}, [](const std::string&) {});
   Recorder recorder;
   Context context = host.context(recorder, Random(1), 1);
@@ -278,7 +258,86 @@ TEST_F(Auto, ManagesWithoutKsgAndSaysSo) {
   map_all(cut);
   expect_solved(create<Estimator>("auto", {}, context).estimate(numbers(a_), numbers(b_), context),
                 0.8);
-  EXPECT_TRUE(contains(recorder.notes.front(), "ksg is not installed"));
+  EXPECT_EQ(std::ranges::count(recorder.notes,
+                               "ksg is not installed, so only the other methods were tried"),
+            1);
+}
+
+TEST_F(Auto, AsksOnlyTheCandidatesThatItIsGiven) {
+  draw_pairs(2000, 1, 1, 0.8);
+  map_all(cut);
+  const Estimate found = lab_.estimate("auto", numbers(a_), numbers(b_),
+                                       {{"candidates", std::vector<std::string>{"copula"}}});
+  EXPECT_LT(found.value, 0.5);
+  EXPECT_FALSE(contains(lab_.recorder().notes.back(), "also tried"));
+}
+
+TEST_F(Auto, ReportsTermsThatAddUpToItsValue) {
+  draw_pairs(500, 2, 1, 0.5);
+  const Estimate found = lab_.estimate("auto", numbers(a_), numbers(b_), {{"pointwise", true}});
+  const Curve& terms = lab_.recorder().curves.at(0);
+  EXPECT_NEAR(mean(terms.y) + lab_.metric("correction").value, found.value, 1e-12);
+  const double rho = rho_of(0.5);
+  Numbers truth;
+  for (const double row : terms.x) {
+    const double a = a_[0][static_cast<std::size_t>(row) - 1];
+    const double b = b_[0][static_cast<std::size_t>(row) - 1];
+    truth.push_back((b * b - std::pow(b - rho * a, 2) / (1 - rho * rho)) / 2);
+  }
+  EXPECT_GT(correlation(terms.y, truth), 0.9);
+}
+
+TEST_F(Auto, ReadsNoLowerWithMoreColumns) {
+  draw_pairs(1500, 150, 2, 1);
+  for (const std::ptrdiff_t columns : {2, 10, 150}) {
+    const Estimate found = lab_.estimate("auto", numbers({a_.begin(), a_.begin() + columns}),
+                                         numbers({b_.begin(), b_.begin() + columns}));
+    EXPECT_NEAR(found.value, 1, tolerance(std::sqrt(2 * (1 - std::exp(-1)) / 1500))) << columns;
+  }
+}
+
+TEST_F(Auto, LeavesTheUpperEndOpenWhereTheRowsAreTooFew) {
+  draw_pairs(100, 200, 200, 2);
+  const Estimate found = estimate();
+  EXPECT_LT(found.low, 2);
+  EXPECT_TRUE(std::isinf(found.high));
+  EXPECT_TRUE(lab_.warned("upper end is open"));
+}
+
+TEST_F(Auto, GivenNumbersItCountsOnlyWhatIsAdded) {
+  draw_pairs(2000, 1, 1, 0.3);
+  const ColumnSet given{normals(2000, random()), normals(2000, random())};
+  const auto with_given = [&](const Numbers& own) {
+    return numbers({plus(plus(own, given[0], 2), given[1], -2)});
+  };
+  const Estimate found = lab_.estimator("auto").estimate_given(with_given(a_[0]), with_given(b_[0]),
+                                                               numbers(given), lab_.context());
+  const double error = rho_of(0.3) / std::sqrt(2000.0);
+  EXPECT_NEAR(found.value, 0.3, tolerance(error));
+  EXPECT_LT(found.value - found.low, tolerance(error));
+}
+
+// Each person's rows lie in one clump, which a learner could tell by heart.
+TEST_F(Auto, FindsNothingBetweenIndependentTraitsOfPeople) {
+  constexpr std::size_t people = 60;
+  Blocks blocks{.count = people};
+  for (std::uint32_t row = 0; row < 15 * people; ++row) blocks.of_row.push_back(row % people);
+  blocks.places.assign(blocks.of_row.begin(), blocks.of_row.end());
+  lab_.context().set_blocks(blocks);
+  const auto visits = [&](const Numbers& traits) {
+    std::size_t row = 0;
+    return drawn(15 * people, [&] { return traits[row++ % people] + 0.1 * random().normal(); });
+  };
+  for (const std::size_t columns : {1, 3, 10}) {
+    draw_pairs(people, columns, 0, 0);
+    for (ColumnSet* side : {&a_, &b_}) std::ranges::transform(*side, side->begin(), visits);
+    // Under independence, twice the people times the Gaussian value is χ² with a degree for each
+    // pair.
+    const double allowed = tolerance(static_cast<double>(columns) / std::numbers::sqrt2 / people);
+    EXPECT_NEAR(estimate().value, 0, allowed) << columns;
+    const Frame label = categories(mapped(rounded(b_[0], 1), [](double x) { return x > 0; }));
+    EXPECT_NEAR(lab_.estimate("auto", numbers(a_), label).value, 0, allowed) << columns;
+  }
 }
 
 // Small tables of every kind of column, many of them degenerate.

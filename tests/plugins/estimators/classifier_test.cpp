@@ -19,7 +19,9 @@ double bit_information(double shift) {
   return std::numbers::ln2 - loss;
 }
 
-double error_of_estimate(const Estimate& found) { return (found.high - found.low) / (2 * 1.96); }
+double error_of_estimate(const Estimate& found) {
+  return (found.high - found.room_for_bias - std::max(found.value, 0.0)) / 1.96;
+}
 
 class Classifier : public testing::Test {
  protected:
@@ -38,10 +40,31 @@ TEST_F(Classifier, GathersALabelThatIsSpreadThinlyOverManyColumns) {
   std::vector<Numbers> columns;
   while (columns.size() < width) columns.push_back(shifted(2 / std::sqrt(width)));
   const Estimate found = lab.estimate("classifier", numbers(columns), categories(bit));
-  // Each weight that is learnt from m rows costs about 1 / 2m.
-  const double cost = width / (2 * 0.8 * rows);
-  EXPECT_NEAR(found.value, bit_information(2) - cost, tolerance(error_of_estimate(found)));
-  EXPECT_EQ(found.side, Side::lower);
+  EXPECT_NEAR(found.value, bit_information(2), tolerance(error_of_estimate(found)));
+}
+
+// On unseen rows the best linear model finds only two thirds of it.
+TEST_F(Classifier, AddsBackWhatSoFewRowsLose) {
+  constexpr std::size_t width = 300;
+  const Numbers values = drawn(6, [&] {
+    bit = codes(600, 2, lab.random());
+    std::vector<Numbers> columns;
+    while (columns.size() < width) columns.push_back(shifted(2 / std::sqrt(width)));
+    return lab.estimate("classifier", numbers(columns), categories(bit)).value;
+  });
+  // The squared distance of the classes is known to within √(32 width + 16 rows · 4) / rows, and
+  // the information grows by 0.056 for each unit of it.
+  const double error = 0.056 * std::sqrt(32 * width + 64 * 600) / 600;
+  EXPECT_NEAR(mean(values), bit_information(2), tolerance(error / std::sqrt(6.0)));
+}
+
+TEST_F(Classifier, FindsOneColumnAmongMoreThanItCanFitTogether) {
+  bit.resize(1000);
+  std::vector<Numbers> columns{shifted(2)};
+  while (columns.size() < 2100) columns.push_back(shifted(0));
+  const Estimate found = lab.estimate("classifier", numbers(columns), categories(bit));
+  EXPECT_NEAR(found.value, bit_information(2), tolerance(error_of_estimate(found)));
+  EXPECT_GE(found.high, std::numbers::ln2 - 0.01);
 }
 
 TEST_F(Classifier, FindsWhatNoLineSeparates) {

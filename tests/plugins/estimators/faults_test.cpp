@@ -13,6 +13,12 @@ namespace {
 // Few, since the neural estimators train anew for each estimate.
 constexpr std::size_t rows = 600;
 
+// The standard error that an interval implies, without its room for bias.
+double error_in(const Estimate& found) {
+  if (std::isinf(found.high)) return (found.value - found.low) / 1.96;
+  return (found.high - found.room_for_bias - found.low) / (2 * 1.96);
+}
+
 class Faults : public testing::TestWithParam<std::string> {
  protected:
   // Every estimate starts from the same random stream.
@@ -36,7 +42,7 @@ class Faults : public testing::TestWithParam<std::string> {
   // differ by its own sampling error.
   void expect_same(const Estimate& left, const Estimate& right) const {
     const bool exact = std::ranges::count(deterministic_, GetParam()) > 0;
-    const double error = std::hypot(left.high - left.low, right.high - right.low) / (2 * 1.96);
+    const double error = std::hypot(error_in(left), error_in(right));
     EXPECT_NEAR(left.value, right.value, exact ? 1e-6 : tolerance(error));
   }
 
