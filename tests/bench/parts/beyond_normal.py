@@ -59,13 +59,12 @@ def run(bench: Bench) -> None:
     installed = bench.leaklab("plugins", "list")
     columns = {name: measure(bench, name) for name in SETTINGS if name in installed}
     auto, *others = columns.values()
-    # Five seconds on two cores is met for certain if one core needs no longer.
     solved = bench.target(str(auto.count_solved()), auto.count_solved() == 40)
     close = bench.target(str(auto.count_close()), auto.count_close() >= 36)
-    seconds = bench.target(f"{auto.cpu_seconds:.2f}", auto.cpu_seconds < 5)
+    seconds = bench.target(f"{auto.cpu_seconds:.2f}", auto.cpu_seconds <= 1)
     summary: list[list[object]] = [
         ["Within 10% or 0.03", "", solved, *(column.count_solved() for column in others)],
-        ["Within 5% or 0.02", "", close, *(column.count_close() for column in others)],
+        ["Within 3% or 0.01", "", close, *(column.count_close() for column in others)],
         ["CPU seconds a task", "", seconds, *(f"{column.cpu_seconds:.2f}" for column in others)],
     ]
     tasks: list[list[object]] = [
