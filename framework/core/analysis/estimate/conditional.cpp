@@ -141,6 +141,7 @@ Estimate by_strata(const Estimator& estimator, FrameView a, FrameView b, const S
   }
   if (unseen > 0) {
     context.warn(counted(unseen, "row") + " with rare given values count as telling nothing");
+    room += static_cast<double>(unseen) / rows * std::log(rows);
   }
   // The strata's shares are estimates too.
   const double margin = std::hypot(

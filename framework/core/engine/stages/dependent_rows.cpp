@@ -97,7 +97,8 @@ void warn_of_release_unit(const LoadedSource& source, const Context& context) {
   if (source.independent()) return;
   context.warn(
       std::string("leakage is what one released row tells of its own secret; the rows of ") +
-      (source.serial() ? "a series" : "a group") + " together can tell much more");
+      (source.serial() ? "a series" : "a group") +
+      " together can tell much more, and a k of anonymity counts rows, not people");
 }
 
 }  // namespace leaklab::host

@@ -147,7 +147,7 @@ void warn_of_oddities(const Column& column, const std::string& label, const Cont
   if (is_identifier(column)) {
     context.warn(fmt::format(
         "{}: column {} looks like an identifier, which singles out people and makes estimates "
-        "meaningless; leave it out",
+        "meaningless; leave it out of them",
         label, shown(column.name)));
   } else if (const auto twins = lookalike_levels(column)) {
     context.warn(
