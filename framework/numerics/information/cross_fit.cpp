@@ -43,10 +43,18 @@ CrossFit cross_fit_linear(const Folds& folds, const Context& context,
     predictors::LinearFit own = predict(fold);
     leverages[fold] = own.steadiness.leverage;
     chances[fold] = own.steadiness.chance;
-    return std::move(own.predicted);
+    return centred(std::move(own.predicted), folds.others(fold));
   });
   fit.steadiness = {mean(leverages), mean(chances)};
   return fit;
+}
+
+Matrix centred(Matrix predicted, const Rows& training) {
+  for (std::size_t k = 0; k < predicted.rows(); ++k) {
+    const double centre = mean(at(predicted[k], training));
+    for (double& value : predicted[k]) value -= centre;
+  }
+  return predicted;
 }
 
 Line in_order(std::span<const double> values, const Folds::Parts& parts, const Rows& tested) {

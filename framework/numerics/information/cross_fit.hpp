@@ -22,6 +22,10 @@ CrossFit cross_fit(const Folds& folds, const Context& context,
 CrossFit cross_fit_linear(const Folds& folds, const Context& context,
                           const std::function<predictors::LinearFit(std::size_t)>& predict);
 
+// Less their mean over the training rows. That mean falls as the fold's own rises, and would give
+// the fold away.
+Matrix centred(Matrix predicted, const Rows& training);
+
 // Values, or lines, as the learners take them: of the two parts, and then of the `tested` rows.
 Line in_order(std::span<const double> values, const Folds::Parts& parts, const Rows& tested);
 learners::Inputs inputs_of(const Matrix& lines, const Folds::Parts& parts, const Rows& tested);

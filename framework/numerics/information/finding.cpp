@@ -73,6 +73,12 @@ void Finding::regain(double lost, const Blocks& blocks) {
       std::max(least_error, std::sqrt(4 * std::clamp(value(), 0.0, 0.1) / real(terms.size())));
 }
 
+void Finding::regain_ratio(double flattered, const Blocks& blocks) {
+  const double gap = flattered - value();
+  correction += std::min(gap, 0.0);
+  regain(gap / 2, blocks);
+}
+
 Finding Finding::beyond(const Finding& known) const {
   Finding rest = *this;
   std::ranges::transform(terms, known.terms, rest.terms.begin(), std::minus<>());
@@ -141,16 +147,16 @@ bool shows_promise(const Finding& challenger, const Finding& holder) {
          lead.error / 2 + 0.01 * std::abs(holder.value());
 }
 
-Estimate estimate_of(const Finding& finding, const Blocks& blocks, double ceiling) {
+Estimate estimate_of(const Finding& finding, const Blocks& blocks, double ceiling, double most) {
   tally::MeanError spread = error_of_terms(finding.terms, blocks);
   spread.error = std::hypot(std::max(spread.error, finding.least_error), finding.noise);
   const double margin = spread.margin();
-  const double value = std::min(finding.value(), ceiling);
+  const double value = std::min({finding.value(), ceiling, most});
   const double plain = std::max(value + margin, 0.0);
   // An end that far off would be a guess.
   const bool open = margin + finding.shortfall > std::max(value, 1.0);
-  const double high =
-      std::min(open ? HUGE_VAL : plain + finding.shortfall, ceiling + std::min(margin, 1.0));
+  const double high = std::min(
+      {open ? HUGE_VAL : plain + finding.shortfall, ceiling + std::min(margin, 1.0), most});
   return {.value = value,
           .low = std::max(value - margin, std::min(value, 0.0)),
           .high = high,

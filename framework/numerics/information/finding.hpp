@@ -29,6 +29,10 @@ struct Finding {
   // value takes this as far as the terms show a dependence; the rest widens the interval.
   void regain(double lost, const Blocks& blocks);
 
+  // The same for a density ratio, from its mean on the rows that it saw. If that is the lower, the
+  // margins fit unseen rows badly, which is no information.
+  void regain_ratio(double flattered, const Blocks& blocks);
+
   // What this adds to a finding on fewer of its columns.
   [[nodiscard]] Finding beyond(const Finding& known) const;
 
@@ -44,7 +48,8 @@ Finding choose(std::span<const Finding> findings, const Folds& folds);
 // Whether `challenger` is worth finishing, by the rows that it has scored.
 bool shows_promise(const Finding& challenger, const Finding& holder);
 
-// `ceiling` is the most that the information can be.
-Estimate estimate_of(const Finding& finding, const Blocks& blocks, double ceiling);
+// The information is at most `ceiling`, give or take its sampling error, and never above `most`.
+Estimate estimate_of(const Finding& finding, const Blocks& blocks, double ceiling,
+                     double most = HUGE_VAL);
 
 }  // namespace leaklab::information

@@ -55,9 +55,15 @@ Estimate Drawn::report(const Finding& finding, const Options& options,
       context.metric({.name = name, .value = finding.*figure, .unit = "nats"});
     }
   }
-  const double ceiling =
-      std::min(ceiling_of(joint_levels(columns_of(a_))), ceiling_of(joint_levels(columns_of(b_))));
-  const Estimate estimate = estimate_of(finding, folds_.blocks(), ceiling);
+  double ceiling = HUGE_VAL;
+  double most = HUGE_VAL;  // the entropy is an estimate, but the number of classes bounds it
+  for (const std::vector<Variable>* side : {&a_, &b_}) {
+    const Levels levels = joint_levels(columns_of(*side));
+    ceiling = std::min(ceiling, ceiling_of(levels, folds_.blocks()));
+    if (singleton_share(levels, folds_.blocks()) == 0)
+      most = std::min(most, std::log(real(levels.size())));
+  }
+  const Estimate estimate = estimate_of(finding, folds_.blocks(), ceiling, most);
   if (!options.basic.interval) return {.value = estimate.value, .side = estimate.side};
   if (std::isinf(estimate.high)) {
     context.warn("the interval's upper end is open: the rows are too few to rule out much more");

@@ -154,7 +154,6 @@ Finding mixture_finding(const Problem& problem, Context& context) {
     for (const std::size_t row : folds.held_out(fold)) found.terms[row] = terms[row];
     flattered[fold] = mean(at(terms, others));
   });
-  const double lost = (mean(flattered) - mean(found.terms)) / 2;
 
   const Checked check = checked(fitted, [&](std::size_t first, std::size_t count, double nats) {
     return sides.critics(whole, first, count, nats);
@@ -163,7 +162,7 @@ Finding mixture_finding(const Problem& problem, Context& context) {
     found.terms[row] += check.terms[row] - fitted[row];
   }
   found.shortfall = 0.05 * std::max(found.value(), 0.0);
-  found.regain(lost, folds.blocks());
+  found.regain_ratio(mean(flattered) + mean(check.terms) - mean(fitted), folds.blocks());
   check.qualify(found);
   return found;
 }

@@ -2,12 +2,29 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "columns/order.hpp"
 #include "information/numerics.hpp"
 
 namespace leaklab::information {
+namespace {
+
+// For each level, its rows, or the blocks that those lie in.
+std::vector<std::size_t> witnesses(const Levels& levels, const Blocks& blocks) {
+  if (blocks.empty()) return levels.counts;
+  const Levels pairs = crossed(levels, {blocks.of_row, std::vector<std::size_t>(blocks.count)});
+  std::vector<bool> met(pairs.size());
+  std::vector<std::size_t> seen(levels.size());
+  for (std::size_t row = 0; row < levels.rows(); ++row) {
+    if (!met[pairs.of_row[row]]) ++seen[levels.of_row[row]];
+    met[pairs.of_row[row]] = true;
+  }
+  return seen;
+}
+
+}  // namespace
 
 Levels levels_of(std::span<const double> values) {
   const columns::Sorted sorted = columns::sorted(values);
@@ -70,22 +87,29 @@ double entropy(const Levels& levels) {
   return nats;
 }
 
-double singleton_share(const Levels& levels) {
-  return static_cast<double>(std::ranges::count(levels.counts, 1U)) / real(levels.rows());
+double singleton_share(const Levels& levels, const Blocks& blocks) {
+  const std::vector<std::size_t> seen = witnesses(levels, blocks);
+  double rows = 0;
+  for (std::size_t level = 0; level < seen.size(); ++level) {
+    rows += seen[level] == 1 ? real(levels.counts[level]) : 0;
+  }
+  return rows / real(levels.rows());
 }
 
-bool is_well_filled(const Levels& a, const Levels& b) {
-  const auto thin =
-      std::ranges::count_if(crossed(a, b).counts, [](std::size_t count) { return count <= 2; });
-  return static_cast<double>(thin) <= std::max(2.0, 0.004 * real(a.rows()));
+bool is_well_filled(const Levels& a, const Levels& b, const Blocks& blocks) {
+  const std::vector<std::size_t> seen = witnesses(crossed(a, b), blocks);
+  const auto thin = std::ranges::count_if(seen, [](std::size_t count) { return count <= 2; });
+  return static_cast<double>(thin) <=
+         std::max(2.0, 0.004 * real(std::reduce(seen.begin(), seen.end())));
 }
 
-bool is_label(const Levels& levels) {
-  return levels.size() <= kMostClasses && 4 * levels.size() <= levels.rows();
+bool is_label(const Levels& levels, const Blocks& blocks) {
+  return levels.size() <= kMostClasses && 4 * levels.size() <= levels.rows() &&
+         singleton_share(levels, blocks) < 0.5;
 }
 
-double ceiling_of(const Levels& side) {
-  return singleton_share(side) < 0.01 ? entropy(side) : HUGE_VAL;
+double ceiling_of(const Levels& side, const Blocks& blocks) {
+  return singleton_share(side, blocks) < 0.01 ? entropy(side) : HUGE_VAL;
 }
 
 Variable::Variable(std::string column_name, std::span<const double> column, bool unordered,

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <leaklab/blocks.hpp>
 #include <leaklab/frame.hpp>
 #include <span>
 #include <string>
@@ -44,19 +45,19 @@ std::vector<double> normal_scores(const Levels& levels);
 // With the Miller-Madow correction.
 double entropy(const Levels& levels);
 
-// The share of rows whose value occurs once.
-double singleton_share(const Levels& levels);
+// The share of rows whose value has one witness. All the rows of a block are one.
+double singleton_share(const Levels& levels, const Blocks& blocks = {});
 
-// Whether almost every row lies in a cell of the two sides' table with several others.
-bool is_well_filled(const Levels& a, const Levels& b);
+// Whether almost every row lies in a cell of the two sides' table with several other witnesses.
+bool is_well_filled(const Levels& a, const Levels& b, const Blocks& blocks = {});
 
 inline constexpr std::size_t kMostClasses = 64;
 
 // Whether the levels are few enough to be predicted as classes.
-bool is_label(const Levels& levels);
+bool is_label(const Levels& levels, const Blocks& blocks);
 
 // What a side cannot reveal more than: its entropy if it is discrete, and otherwise infinity.
-double ceiling_of(const Levels& side);
+double ceiling_of(const Levels& side, const Blocks& blocks);
 
 struct Variable {
   // `untied` may hold the ascending normal scores of as many distinct values, which saves time.

@@ -30,10 +30,10 @@ bool ranks_agree(const Variable& a, const Variable& b) {
 // Opens the upper end where no candidate could see what there is.
 void note_blind_spots(const Problem& problem, Finding& found) {
   for (const Variable* column : problem.both()) {
-    if (column->categorical && singleton_share(column->levels) > 0.1) {
+    if (column->categorical && singleton_share(column->levels, problem.blocks()) > 0.1) {
       found.leave_open(fmt::format(
-          "many categories of \"{}\" occur only once, and what they reveal cannot be seen",
-          column->name));
+          "many categories of \"{}\" occur only {}, and what they reveal cannot be seen",
+          column->name, problem.blocks().empty() ? "once" : "in one group or stretch"));
     }
   }
   for (const Variable* a : problem.a) {
@@ -52,6 +52,13 @@ void allow_for_weak_links(const Problem& problem, Finding& found) {
   const double weights = real(owners_of(problem.a).size() * owners_of(problem.b).size());
   found.shortfall =
       std::max(found.shortfall, 2 * (null_spread(weights, problem.rows()) - found.noise));
+}
+
+Rows rows_of(const Arrangement& input, std::size_t most, Context& context) {
+  need_rows("auto", input.rows.size(), kLeastRows);
+  Rows rows = drawn_rows(input.rows.size(), context.blocks().of_rows(input.rows), most, context);
+  for (std::size_t& row : rows) row = input.rows[row];
+  return rows;
 }
 
 Finding best_of(const std::vector<Finding>& findings, const Problem& problem) {
@@ -90,11 +97,8 @@ class Auto {
   Estimate estimate(FrameView a, FrameView b, Context& context) const {
     if (!columns::check_inputs(a, b, {}, context)) return columns::no_information(options_.basic);
     const Arrangement input(a, b, context);
-    need_rows(name, input.rows.size(), kLeastRows);
-    Rows rows = drawn_rows(input.rows.size(), context.blocks().of_rows(input.rows),
-                           most_rows(input), context);
-    for (std::size_t& row : rows) row = input.rows[row];
-    const Drawn drawn(input.a, input.b, {}, std::move(rows), options_, context);
+    const Drawn drawn(input.a, input.b, {}, rows_of(input, most_rows(input), context), options_,
+                      context);
     const std::vector<Finding> findings =
         findings_of(drawn.problem(), context.random().bits(), context);
     const Finding chosen = best_of(findings, drawn.problem());
@@ -107,14 +111,12 @@ class Auto {
   Estimate estimate_given(FrameView a, FrameView b, FrameView given, Context& context) const {
     // Within equal values of a label there is nothing to subtract, so those are left to the host.
     for (const ColumnView column : given) {
-      if (is_label(levels_of(column.values()))) return {};
+      if (is_label(levels_of(column.values()), context.blocks())) return {};
     }
     if (!columns::check_inputs(a, b, given, context))
       return columns::no_information(options_.basic);
-    need_rows(name, a.rows(), kLeastRows);
-    const Drawn drawn(a, b, given,
-                      drawn_rows(a.rows(), context.blocks(), options_.max_rows, context), options_,
-                      context);
+    const Arrangement input(side_by_side(a, given), b, context);
+    const Drawn drawn(a, b, given, rows_of(input, options_.max_rows, context), options_, context);
     Problem with = drawn.problem();
     Problem without = with;
     without.a = drawn.given();

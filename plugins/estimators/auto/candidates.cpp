@@ -37,13 +37,15 @@ class Survey {
   std::vector<Finding> run(std::size_t most_learnt_rows) && {
     const Levels a = joint_levels(problem_.a);
     const Levels b = joint_levels(problem_.b);
+    const Blocks& blocks = problem_.blocks();
     const std::size_t columns = problem_.columns();
     const bool pair = columns == 2;
     const bool has_category = std::ranges::any_of(problem_.both(), &Variable::categorical);
-    if (pair || std::max(singleton_share(a), singleton_share(b)) < 0.5) add("counts");
-    if (is_well_filled(a, b) && !findings_.empty()) return std::move(findings_);
+    if (pair || std::max(singleton_share(a, blocks), singleton_share(b, blocks)) < 0.5)
+      add("counts");
+    if (is_well_filled(a, b, blocks) && !findings_.empty()) return std::move(findings_);
 
-    const bool label = is_label(a) || is_label(b);
+    const bool label = is_label(a, blocks) || is_label(b, blocks);
     const bool number = is_one_number(problem_.a) || is_one_number(problem_.b);
     const bool wide = std::max(problem_.a.size(), problem_.b.size()) >= kLeastWide;
     if (wide && !label && !number) add("latent");
@@ -113,7 +115,8 @@ class Survey {
   [[nodiscard]] bool is_settled(double copula) const {
     const bool many = problem_.rows() > kManyRows;
     return std::ranges::all_of(findings_, [&](const Finding& one) {
-      return one.value() < std::max(3 * one.noise, many ? copula + 2 * one.noise : 0);
+      return std::isfinite(one.shortfall) &&
+             one.value() < std::max(3 * one.noise, many ? copula + 2 * one.noise : 0);
     });
   }
 

@@ -14,9 +14,8 @@ namespace leaklab::information {
 namespace {
 
 // The corrections assume independent rows, so in blocks each fold is scored by the others' counts.
-Finding from_other_folds(const Levels& a, const Levels& b, const Folds& folds) {
+Finding from_other_folds(const Levels& a, const Levels& b, double made_up, const Folds& folds) {
   const Levels cells = crossed(a, b);
-  const double made_up = real(std::min(a.size(), b.size())) / 2;
   Finding found{.method = "counts from other rows", .terms = Terms(a.rows())};
   double flattered = 0;
   for (std::size_t fold = 0; fold < folds.count(); ++fold) {
@@ -36,12 +35,21 @@ Finding from_other_folds(const Levels& a, const Levels& b, const Folds& folds) {
     for (const std::size_t row : folds.held_out(fold)) found.terms[row] = terms[row];
     flattered += mean(at(terms, others)) / real(folds.count());
   }
-  found.regain((flattered - found.value()) / 2, folds.blocks());
+  found.regain_ratio(flattered, folds.blocks());
   return found;
 }
 
 Finding counted(const Levels& a, const Levels& b, const Folds& folds, Random& random) {
-  if (!folds.blocks().empty()) return from_other_folds(a, b, folds);
+  if (!folds.blocks().empty()) {
+    // Rows that are made up, as independence would spread them, keep an empty cell possible.
+    std::vector<Finding> smoothings;
+    for (const double made_up : {1000.0, 100.0, 10.0, 1.0, 0.1, 0.01}) {
+      smoothings.push_back(from_other_folds(a, b, made_up, folds));
+    }
+    Finding found = choose(smoothings, folds);
+    found.shortfall += 0.05 * std::max(found.value(), 0.0);
+    return found;
+  }
   const bool filled = is_well_filled(a, b);
   const TableEstimate estimate = table_estimate(a, b, random);
   Finding found{.method = filled ? "counts with the Miller-Madow correction"
@@ -80,7 +88,8 @@ class Counts : public Method {
     const Levels a = joint_levels(problem.a);
     const Levels b = joint_levels(problem.b);
     const Folds& folds = *problem.folds;
-    const double lonely = std::max(singleton_share(a), singleton_share(b));
+    const double lonely =
+        std::max(singleton_share(a, folds.blocks()), singleton_share(b, folds.blocks()));
     const bool binnable =
         problem.columns() == 2 && std::ranges::any_of(problem.both(), [](const Variable* column) {
           return !column->categorical && coarse_bins(*column).size() < column->levels.size();

@@ -127,7 +127,7 @@ class Flow : public Method {
       flattered += scores[fold].flattered / real(folds.count());
     }
     found.shortfall = 0.06 * std::max(found.value(), 0.0);
-    found.regain((flattered - found.value()) / 2, folds.blocks());
+    found.regain_ratio(flattered, folds.blocks());
     std::ranges::min(scores, {}, &Scored::flattered).check.qualify(found);
     return found;
   }

@@ -340,6 +340,29 @@ TEST_F(Auto, FindsNothingBetweenIndependentTraitsOfPeople) {
   }
 }
 
+// Repeated values fill the table of counts, though each has one witness.
+TEST_F(Auto, FindsALinkBetweenTraitsThatEachPersonRepeats) {
+  constexpr std::size_t people = 400;
+  draw_pairs(people, 1, 1, 0.8);
+  Blocks blocks{.count = people};
+  std::vector<std::size_t> rows;
+  for (std::uint32_t row = 0; row < 4 * people; ++row) rows.push_back(row / 4);
+  blocks.of_row.assign(rows.begin(), rows.end());
+  blocks.places.assign(rows.begin(), rows.end());
+  const Frame a = take_rows(numbers(a_), rows);
+  const Frame b = take_rows(numbers(b_), rows);
+  const Frame given = take_rows(numbers({normals(people, random())}), rows);
+  const double allowed = tolerance(rho_of(0.8) / std::sqrt(400.0));
+  for (const Blocks& declared : {Blocks(), blocks}) {
+    lab_.context().set_blocks(declared);
+    EXPECT_NEAR(lab_.estimate("auto", a, b).value, 0.8, allowed);
+    EXPECT_NEAR(lab_.estimator("auto").estimate_given(a, b, given, lab_.context()).value, 0.8,
+                allowed);
+  }
+  const Frame copied = categories(codes(4 * people, 20, random()));
+  EXPECT_NEAR(lab_.estimate("auto", copied, copied).value, std::log(20.0), allowed);
+}
+
 // Small tables of every kind of column, many of them degenerate.
 TEST_F(Auto, GivesAFiniteOrderedAnswerOnAnyTable) {
   const auto side = [&](const Numbers& shared) {
