@@ -43,7 +43,7 @@ double to_chances(std::span<double> logits, std::size_t own) {
   return logit - std::log(total);
 }
 
-// A class's logit is its ln share, its own offset, and a weighted sum of two readings of the
+// A class's logit is its ln share, its own offset, and a positive sum of two readings of the
 // predictions: as a linear discriminant's, and as probabilities already.
 class Link {
  public:
@@ -77,8 +77,8 @@ class Link {
  private:
   void logits(const Line& weights, std::size_t row, std::span<double> out) const {
     for (std::size_t k = 0; k < out.size(); ++k) {
-      out[k] = log_counts_[k] + weights[k] + weights[out.size()] * linear_[row][k] +
-               weights.back() * direct_[row][k];
+      out[k] = log_counts_[k] + weights[k] + std::max(weights[out.size()], 0.0) * linear_[row][k] +
+               std::max(weights.back(), 0.0) * direct_[row][k];
     }
   }
 
@@ -94,8 +94,8 @@ class Link {
       total -= to_chances(chances, classes_.of_row[row]);
       chances[classes_.of_row[row]] -= 1;
       for (std::size_t k = 0; k < size; ++k) gradient[k] += chances[k];
-      gradient[size] += linear::dot(chances, linear_[row]);
-      gradient.back() += linear::dot(chances, direct_[row]);
+      if (weights[size] >= 0) gradient[size] += linear::dot(chances, linear_[row]);
+      if (weights.back() >= 0) gradient.back() += linear::dot(chances, direct_[row]);
     }
     return total;
   }
@@ -108,29 +108,53 @@ class Link {
   Line weights_;
 };
 
-// The mean ln chance under a perfect model. The precision that it gains is worth as much as one
-// more noisy view of the class, which is drawn.
-double perfect_score(const CrossFit& fit, const Coding& coding, const Matrix& logits,
-                     Random& random) {
-  const Errors errors = errors_of(fit, coding.targets);
-  Matrix gained = precision_of(errors.perfect);
-  gained.add(precision_of(errors.held_out), -1);
-  const Matrix root = mapped_spectrum(gained, [](double x) { return std::sqrt(std::max(x, 0.0)); });
-  gained = product(root, root);
+// What one more view of each row's class, through drawn noise of this precision, adds to the
+// logits.
+double gain_from_view(const Matrix& precision, const Matrix& logits, const Coding& coding,
+                      Random& random) {
+  const Matrix root =
+      mapped_spectrum(precision, [](double x) { return std::sqrt(std::max(x, 0.0)); });
+  const Matrix positive = product(root, root);
   Matrix noise(root.rows(), logits.rows());
   for (double& value : noise.values()) value = random.normal();
   noise = product(root, noise);
-  double sum = 0;
+  const auto score = [&](Matrix all) {
+    double sum = 0;
+    for (std::size_t row = 0; row < all.rows(); ++row)
+      sum += to_chances(all[row], coding.classes.of_row[row]);
+    return sum / real(all.rows());
+  };
+  double gain = -score(logits);
   for (const double sign : {1.0, -1.0}) {
-    Matrix pulls = product(gained, coding.targets);
+    Matrix pulls = product(positive, coding.targets);
     pulls.add(noise, sign);
-    Matrix more = log_likelihoods(pulls, gained, coding);
+    Matrix more = log_likelihoods(pulls, positive, coding);
     more.add(logits);
-    for (std::size_t row = 0; row < more.rows(); ++row) {
-      sum += to_chances(more[row], coding.classes.of_row[row]);
-    }
+    gain += score(std::move(more)) / 2;
   }
-  return sum / 2 / real(logits.rows());
+  return gain;
+}
+
+// The precision that a perfect model would gain is worth one more view through Gaussian noise.
+// Where such a view overstates what the model has found, as for a few categories, it is marked down
+// alike.
+double lost_by(const CrossFit& fit, const Coding& coding, const Matrix& logits, double score,
+               Random& random) {
+  const Errors errors = errors_of(fit, coding.targets);
+  Matrix found = precision_of(errors.held_out);
+  Matrix missed = precision_of(errors.perfect);
+  missed.add(found, -1);
+  for (std::size_t k = 0; k < found.rows(); ++k) found[k][k] -= 1;
+  const Levels& classes = coding.classes;
+  Line log_shares;
+  for (const std::size_t count : classes.counts) log_shares.push_back(std::log(real(count)));
+  Matrix blind;
+  while (blind.rows() < classes.rows()) blind.append(log_shares);
+  const double expected = gain_from_view(found, blind, coding, random);
+  const double real_gain =
+      score + entropy(classes) + real(classes.size()) / real(2 * classes.rows());
+  return gain_from_view(missed, logits, coding, random) *
+         std::clamp(real_gain / std::max(expected, 1e-9), 0.0, 1.0);
 }
 
 }  // namespace
@@ -169,8 +193,8 @@ Marks calibrated(const CrossFit& fit, const Coding& coding, const Folds& folds, 
     link.logits(row, chances);
     flattered += to_chances(chances, coding.classes.of_row[row]) / real(all.size());
   }
-  marks.lost =
-      std::min(perfect_score(fit, coding, logits, random), flattered) - mean(marks.log_chances);
+  const double score = mean(marks.log_chances);
+  marks.lost = std::min(lost_by(fit, coding, logits, score, random), flattered - score);
   return marks;
 }
 

@@ -31,11 +31,11 @@ struct Label {
 Label label_of(Problem& problem) {
   Levels of_a = joint_levels(problem.a);
   Levels of_b = joint_levels(problem.b);
-  if (is_label(of_a) && of_a.size() < of_b.size()) {
+  if (is_label(of_a, problem.blocks()) && of_a.size() < of_b.size()) {
     std::swap(problem.a, problem.b);
     return {std::move(of_a)};
   }
-  if (is_label(of_b)) return {std::move(of_b)};
+  if (is_label(of_b, problem.blocks())) return {std::move(of_b)};
   if (!is_one_number(problem.b)) std::swap(problem.a, problem.b);
   if (!is_one_number(problem.b)) {
     throw Skipped(fmt::format(

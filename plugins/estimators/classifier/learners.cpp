@@ -14,18 +14,22 @@ namespace {
 
 constexpr std::size_t kNarrowLines = 20;
 
-Marks shares_alone(const Levels& classes, const Folds& folds) {
-  Marks marks{Terms(folds.rows())};
-  for (std::size_t fold = 0; fold < folds.count(); ++fold) {
+Marks marks_of(const CrossFit& log_chances) {
+  return {{log_chances.held_out[0].begin(), log_chances.held_out[0].end()},
+          (mean(log_chances.seen[0]) - mean(log_chances.held_out[0])) / 2};
+}
+
+Marks shares_alone(const Levels& classes, const Folds& folds, const Context& context) {
+  return marks_of(cross_fit(folds, context, [&](std::size_t fold) {
     const Rows others = folds.others(fold);
     Line counts(classes.size(), 0.5);
     for (const std::size_t row : others) ++counts[classes.of_row[row]];
-    for (const std::size_t row : folds.held_out(fold)) {
-      marks.log_chances[row] =
-          std::log(counts[classes.of_row[row]] / (real(others.size()) + real(counts.size()) / 2));
-    }
-  }
-  return marks;
+    Matrix log_chances;
+    log_chances.append(classes.by_row([&](std::size_t level) {
+      return std::log(counts[level] / (real(others.size()) + real(counts.size()) / 2));
+    }));
+    return log_chances;
+  }));
 }
 
 using Guesser =
@@ -48,8 +52,33 @@ Marks by_log_loss(const std::function<Matrix(std::size_t)>& lines_of_fold, const
     }
     return log_chances;
   });
-  return {{fit.held_out[0].begin(), fit.held_out[0].end()},
-          (mean(fit.seen[0]) - mean(fit.held_out[0])) / 2};
+  Marks marks = marks_of(fit);
+  // The shares are learnt too, but that loss is in both terms of the ratio.
+  marks.lost -= shares_alone(classes, folds, context).lost;
+  return marks;
+}
+
+// Many classes often differ in a few ways only. These are the contrasts between them that are
+// predicted far better than most; none unless they are few.
+Matrix main_contrasts(const Matrix& predicted, const Rows& training) {
+  const Spectrum found = spectrum(gram(predicted.columns_at(training)));
+  const double usual = found.values[found.values.size() / 2];
+  const auto count = static_cast<std::size_t>(
+      std::ranges::count_if(found.values, [&](double size) { return size > 2.5 * usual; }));
+  return found.vectors.block(0, 0, found.values.size() >= 4 ? count : 0, predicted.rows());
+}
+
+predictors::LinearFit low_rank_fit(const predictors::Features& features, const Matrix& targets,
+                                   const Matrix& contrasts, const Rows& training,
+                                   const Context& context) {
+  Matrix misses = product(contrasts, targets);
+  predictors::LinearFit fit = sparse_ridge(features, misses, training, context);
+  misses.add(fit.predicted, -1);
+  // The other contrasts are left at 0, so their error has no part in the fit's noise.
+  const double own = mean(squared_lengths(misses));
+  const double share = own / (own + real(targets.rows() - contrasts.rows()));
+  return {product(transpose(contrasts), fit.predicted),
+          {share * fit.steadiness.leverage, share * fit.steadiness.chance}};
 }
 
 // By expectation-maximisation, with one made-up row shared among the learners.
@@ -109,7 +138,7 @@ Finding blended(const std::vector<Entry>& entries, const Folds& folds) {
 Finding label_finding(const Columns& side, const Levels& classes, const Folds& folds,
                       Context& context) {
   const Coding coding(classes);
-  std::vector<Entry> entries{{"shares", shares_alone(classes, folds)}};
+  std::vector<Entry> entries{{"shares", shares_alone(classes, folds, context)}};
   const auto add = [&](const char* name, const CrossFit& fit) {
     entries.push_back({name, calibrated(fit, coding, folds, context.random())});
   };
@@ -118,11 +147,20 @@ Finding label_finding(const Columns& side, const Levels& classes, const Folds& f
   for (const Form form : forms_of(side)) {
     design.emplace(side, form, context.random());
     if (design->width() == 0) return {.method = "classifier", .terms = Terms(folds.rows())};
+    std::vector<predictors::LinearFit> fits(folds.count());
     add("linear", cross_fit_linear(folds, context, [&](std::size_t fold) {
           const Rows others = folds.others(fold);
           rankings[fold] = design->ranking(coding.targets, others);
-          return predictors::sparse_ridge(design->wide(rankings[fold]), coding.targets, others,
-                                          context);
+          return fits[fold] =
+                     sparse_ridge(design->wide(rankings[fold]), coding.targets, others, context);
+        }));
+    if (main_contrasts(fits[0].predicted, folds.others(0)).rows() == 0) continue;
+    add("linear of low rank", cross_fit_linear(folds, context, [&](std::size_t fold) {
+          const Rows others = folds.others(fold);
+          const Matrix contrasts = main_contrasts(fits[fold].predicted, others);
+          if (contrasts.rows() == 0) return fits[fold];
+          return low_rank_fit(design->wide(rankings[fold]), coding.targets, contrasts, others,
+                              context);
         }));
   }
   // The work of the last two grows with the lines times the classes.
@@ -131,8 +169,9 @@ Finding label_finding(const Columns& side, const Levels& classes, const Folds& f
     return [&, most](std::size_t fold) { return design->narrow(rankings[fold], most); };
   };
   add("a Gaussian process", cross_fit(folds, context, [&](std::size_t fold) {
-        return predictors::kernel_ridge(narrow(0)(fold), coding.targets, folds.others(fold),
-                                        context);
+        const Rows others = folds.others(fold);
+        return centred(predictors::kernel_ridge(narrow(0)(fold), coding.targets, others, context),
+                       others);
       }));
   Recorder ignored;
   const Context alone = context.part(ignored, Random(0));
@@ -148,6 +187,10 @@ Finding label_finding(const Columns& side, const Levels& classes, const Folds& f
   // Small steps fit noise only in part, which flatters much more than it costs.
   entries.back().marks.lost /= 2;
   Finding found = blended(entries, folds);
+  // Shares from other folds are a little off. That spoils the blind guess, but a learner only as
+  // far as it still leans on them.
+  const double blind = -mean(entries[0].marks.log_chances);
+  found.correction -= (blind - entropy(classes)) * std::clamp(found.value() / blind, 0.0, 1.0);
   found.shortfall += design->unseen(classes.size() - 1);
   return found;
 }

@@ -85,6 +85,33 @@ TEST_F(Classifier, LearnsNothingFromMoreColumnsOfNoiseThanRows) {
   EXPECT_NEAR(found.value, 0, tolerance(error_of_estimate(found)));
 }
 
+// A fold's own shares of the classes can be read from the others', and must not count.
+TEST_F(Classifier, LearnsNothingOfManyClassesFromNoise) {
+  const Numbers values = drawn(8, [&] {
+    const Frame label = categories(codes(300, 20, lab.random()));
+    return lab
+        .estimate("classifier", numbers({normals(300, lab.random()), normals(300, lab.random())}),
+                  label)
+        .value;
+  });
+  // The spread of a linear model's χ², with a degree for each column and class but one.
+  EXPECT_NEAR(mean(values), 0, tolerance(std::sqrt(2 * 19 / 2.0) / 300 / std::sqrt(8.0)));
+}
+
+TEST_F(Classifier, DoesNotReadHighOnOneCategoryOfManyLevels) {
+  constexpr double levels = 30;
+  const Numbers a = codes(1000, levels, lab.random());
+  const Numbers b = mapped(a, [&](double code) {
+    return lab.random().uniform() < 0.3 ? code : static_cast<double>(lab.random().below(levels));
+  });
+  const double same = 0.3 + 0.7 / levels;
+  const double truth = same * std::log(same * levels) + (1 - same) * std::log(0.7);
+  // A row's log ratio takes one of two values.
+  const double error = std::sqrt(same * (1 - same) / 1000) * std::log(same * levels / 0.7);
+  EXPECT_NEAR(lab.estimate("classifier", categories(a), categories(b)).value, truth,
+              tolerance(error));
+}
+
 TEST_F(Classifier, GivenAColumnItCountsOnlyWhatIsAdded) {
   const Frame known = numbers({shifted(1)});
   const Estimate found =
