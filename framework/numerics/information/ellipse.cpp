@@ -134,6 +134,8 @@ void Checked::qualify(Finding& finding) const {
     finding.leave_open("the value is near the most that so few rows can show");
     return;
   }
+  // What the check cannot see may go either way.
+  finding.noise = std::hypot(finding.noise, 0.01 * finding.value());
   finding.warnings.emplace_back(
       "the dependence is too strong for these rows to check in full, so the value rests on a "
       "model and the truth may be infinite");

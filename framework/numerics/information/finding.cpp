@@ -152,7 +152,11 @@ Estimate estimate_of(const Finding& finding, const Blocks& blocks, double ceilin
   spread.error = std::hypot(std::max(spread.error, finding.least_error), finding.noise);
   const double margin = spread.margin();
   const double value = std::min({finding.value(), ceiling, most});
-  const double plain = std::max(value + margin, 0.0);
+  // The terms of a faint dependence have the variance 2 I, so a low value comes with a low spread.
+  // The upper end is then the I from which the value lies 1.96 of its own errors.
+  const double reach = tally::z95 / std::sqrt(2 * real(scored_rows(finding.terms).size()));
+  const double faint = square(reach + std::sqrt(square(reach) + std::clamp(value, 0.0, 0.05)));
+  const double plain = std::max(value + margin, faint);
   // An end that far off would be a guess.
   const bool open = margin + finding.shortfall > std::max(value, 1.0);
   const double high = std::min(

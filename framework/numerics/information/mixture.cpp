@@ -14,7 +14,7 @@
 namespace leaklab::information {
 namespace {
 
-constexpr std::size_t kMostComponents = 24;
+constexpr std::size_t kMostComponents = 30;
 constexpr std::size_t kMostWeights = 30'000;  // of all covariances together, if that leaves 6
 
 Levels with_rare_pooled(const Levels& levels) {

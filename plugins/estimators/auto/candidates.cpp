@@ -61,6 +61,7 @@ class Survey {
       return std::move(findings_);
     }
     if (label) add("classifier");
+    if (label && columns > kMostNarrow) add("latent", {{"styles", true}});
     if (number && !(pair && (label || has_category))) add("regression");
     // Those two find the few columns that matter by themselves.
     if (columns <= (label || number ? kMostNarrow : kMostModelled)) {

@@ -16,25 +16,6 @@ constexpr std::size_t kMostExact = 1024;    // lines whose components are all fo
 constexpr std::size_t kMostIterated = 256;  // components of more lines than that
 constexpr std::size_t kMostBentPairs = 2'000'000;
 
-// Of the two forms, that whose largest components hold more: the one in which the side is linear.
-Matrix straightest_lines(const Columns& side, Random& random) {
-  const std::vector<Form> forms = forms_of(side);
-  Matrix lines = lines_of(side, forms.front());
-  if (forms.size() == 1 || lines.rows() == 0) return lines;
-  Matrix values = lines_of(side, Form::values);
-  const std::uint64_t seed = random.bits();
-  const auto held = [&](const Matrix& form) {
-    Random same(seed);
-    const Line variances =
-        leading_components(form, std::min<std::size_t>(16, form.rows() / 2 + 1), same).values;
-    return std::accumulate(variances.begin(), variances.end(), 0.0);
-  };
-  // A few long rows would make large components too.
-  const Line radii = squared_lengths(values);
-  const bool even = std::ranges::max(radii) < 20 * mean(radii);
-  return even && held(values) > 1.002 * held(lines) ? values : lines;
-}
-
 struct Screened {
   Columns owners;
   Factors factors;
@@ -138,6 +119,24 @@ Basis basis_of(const Screened& side, std::size_t most, Random& random) {
 }
 
 }  // namespace
+
+Matrix straightest_lines(const Columns& side, Random& random) {
+  const std::vector<Form> forms = forms_of(side);
+  Matrix lines = lines_of(side, forms.front());
+  if (forms.size() == 1 || lines.rows() == 0) return lines;
+  Matrix values = lines_of(side, Form::values);
+  const std::uint64_t seed = random.bits();
+  const auto held = [&](const Matrix& form) {
+    Random same(seed);
+    const Line variances =
+        leading_components(form, std::min<std::size_t>(16, form.rows() / 2 + 1), same).values;
+    return std::accumulate(variances.begin(), variances.end(), 0.0);
+  };
+  // A few long rows would make large components too.
+  const Line radii = squared_lengths(values);
+  const bool even = std::ranges::max(radii) < 20 * mean(radii);
+  return even && held(values) > 1.002 * held(lines) ? values : lines;
+}
 
 double agreement(std::span<const double> left, std::span<const double> right,
                  const Blocks& blocks) {

@@ -18,6 +18,9 @@ struct Basis {
   Line radii{};             // the length of each row, in its factors and what they leave
 };
 
+// Of the two forms, that whose largest components hold more: the one in which the side is linear.
+Matrix straightest_lines(const Columns& side, Random& random);
+
 std::pair<Basis, Basis> bases_of(const Problem& problem, Context& context);
 
 // The mean product of two lines, in standard errors. Unlike their correlation, it is not misled by

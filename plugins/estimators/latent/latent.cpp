@@ -14,6 +14,7 @@
 
 #include "columns/gaps.hpp"
 #include "harmonics.hpp"
+#include "information/factors.hpp"
 #include "information/lines.hpp"
 #include "information/method.hpp"
 #include "view.hpp"
@@ -199,16 +200,44 @@ std::optional<Finding> factor_finding(const Problem& problem, const Basis& a, co
   return found;
 }
 
+// Of a label against a wide side: a mixture on that side's factors, which finds classes that come
+// in several styles. The canonical pairs would only repeat `classifier`.
+std::optional<Finding> styles_finding(Problem problem, Context& context) {
+  if (problem.a.size() < problem.b.size()) std::swap(problem.a, problem.b);
+  if (problem.a.size() < kUnreduced || !is_label(joint_levels(problem.b), problem.blocks()))
+    return {};
+  const Matrix scores =
+      factors_of(straightest_lines(problem.a, context.random()), context.random()).scores;
+  if (scores.rows() == 0) return std::nullopt;
+  const std::size_t count = std::min(scores.rows(), kMostNarrow);
+  std::optional<Finding> found =
+      consult_auto({"mixture"}, frame_of(scores.block(0, 0, count, problem.rows())),
+                   frame_of(problem.b), problem.blocks(), context);
+  if (!found) return found;
+  found->method += fmt::format(", on {} factors", count);
+  found->shortfall += 0.05 * std::max(found->value(), 0.0) +
+                      2 * null_spread(real(problem.a.size()), problem.rows());
+  return found;
+}
+
 class Latent : public Method {
  public:
   static constexpr auto name = "latent";
   static constexpr auto summary = "Wide sides, such as embeddings, reduced to what they share";
 
-  void declare(Parameters& parameters) { options().declare(parameters); }
+  void declare(Parameters& parameters) {
+    options().declare(parameters);
+    parameters.add("styles", styles_,
+                   "Against a label, only fit a mixture to the other side's factors");
+  }
 
  private:
   Finding find(const Problem& problem, Context& context) const override {
     need_rows(name, problem.rows(), 40);
+    if (styles_) {
+      if (std::optional<Finding> found = styles_finding(problem, context)) return *found;
+      throw Skipped("styles needs a label against a wide side that has common factors");
+    }
     const Folds& folds = *problem.folds;
     const auto [a, b] = bases_of(problem, context);
     const View view = View::best(a, b, folds, context);
@@ -235,6 +264,8 @@ class Latent : public Method {
                        0.03 * std::max(found.value(), 0.0);
     return found;
   }
+
+  bool styles_ = false;
 };
 
 }  // namespace

@@ -106,6 +106,7 @@ void View::find_pairs() {
     // A pair that a few far rows make has little in its ranks.
     const double left = square(rank_correlation(fresh.a[i], fresh.b[i]));
     const bool whole = fresh.novelty[i] > 0.9 && left > 0.8 * squares_[fresh.places[i]];
+    curved_ = curved_ || !whole;
     value_ += pair_information(whole ? square_of(fresh.places[i]) : true_square(left));
   }
   value_ -= square(real(fresh.places.size())) / (2 * rows_);

@@ -72,6 +72,11 @@ TEST(Findings, AnOpenEndStopsAtTheEntropyOfADiscreteSide) {
   EXPECT_NEAR(estimate_of(found, {}, std::numbers::ln2).high, std::numbers::ln2, 1e-9);
 }
 
+// Normals that share 0.0019 nats have a correlation of only 1.95 standard errors on 1,000 rows.
+TEST(Findings, ASampleThatShowsNothingStillAllowsAFaintDependence) {
+  EXPECT_GT(estimate_of({.terms = Terms(kRows)}, {}, HUGE_VAL).high, 0.0019);
+}
+
 TEST(Folds, CoverEveryRowOnceAndSplitNoBlock) {
   Random random(3);
   for (int trial = 0; trial < 50; ++trial) {

@@ -59,6 +59,59 @@ TEST_F(Latent, FindsADependenceOfFactorsThatNoCorrelationShows) {
   expect_solved(estimate(mixed(a, 60, random), mixed(b, 60, random)), 1);
 }
 
+// Both sides see one place on a helix through noise. Its three coordinates are not three witnesses.
+TEST_F(Latent, DoesNotReadHighOnACurveThatBothSidesShare) {
+  constexpr std::size_t rows = 1500;
+  const Numbers time = drawn(rows, [&] { return random.uniform(); });
+  const ColumnSet path{mapped(time, [](double t) { return 3 * t; }),
+                       mapped(time, [](double t) { return std::sin(5 * t); }),
+                       mapped(time, [](double t) { return std::cos(8 * t); })};
+  std::array<ColumnSet, 2> sides{path, path};
+  for (ColumnSet& side : sides) {
+    for (Numbers& column : side) column = plus(column, normals(rows, random), 0.25);
+  }
+  // The mean exact log ratio, by the midpoint rule over the path.
+  const Numbers ratios = drawn(rows, [&, row = std::size_t{0}]() mutable {
+    std::array<double, 3> sums{};
+    for (int step = 0; step < 200; ++step) {
+      const double t = (step + 0.5) / 200;
+      const auto chance = [&](const ColumnSet& side) {
+        return std::exp(-8 *
+                        std::pow(std::hypot(side[0][row] - 3 * t, side[1][row] - std::sin(5 * t),
+                                            side[2][row] - std::cos(8 * t)),
+                                 2));
+      };
+      sums = {sums[0] + chance(sides[0]) * chance(sides[1]), sums[1] + chance(sides[0]),
+              sums[2] + chance(sides[1])};
+    }
+    ++row;
+    return std::log(200 * sums[0] / (sums[1] * sums[2]));
+  });
+  for (ColumnSet& side : sides) {
+    while (side.size() < 40) side.push_back(normals(rows, random));
+  }
+  const ColumnSet first = mixed(sides[0], 40, random);
+  expect_solved(estimate(first, mixed(sides[1], 40, random)), mean(ratios));
+}
+
+// Each of two classes is six tight clusters, so the class can be read but not by a line.
+TEST_F(Latent, FindsClassesThatComeInStyles) {
+  constexpr std::size_t rows = 1500;
+  const Numbers style = codes(rows, 12, random);
+  ColumnSet factors;
+  for (int k = 0; k < 4; ++k) {
+    const Numbers centres = normals(12, random);
+    factors.push_back(
+        plus(mapped(style, [&](double code) { return centres[static_cast<std::size_t>(code)]; }),
+             normals(rows, random), 0.1));
+  }
+  ColumnSet columns = mixed(factors, 100, random);
+  for (Numbers& column : columns) column = plus(column, normals(rows, random), 0.3);
+  const Frame label = categories(mapped(style, [](double code) { return std::fmod(code, 2); }));
+  expect_solved(lab.estimate("latent", numbers(columns), label, {{"styles", true}}),
+                std::numbers::ln2);
+}
+
 TEST_F(Latent, ReadsZeroOnIndependentEmbeddings) {
   const auto [a, b] = normal_pairs(1000, 5, 0, 0, random);
   const auto embedded = [&](const ColumnSet& side) {
