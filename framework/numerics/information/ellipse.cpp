@@ -34,19 +34,23 @@ double excess_of(Critics critics, double nats) {
   return excess < std::min(2 * std::exp(nats) / rows, 0.5) ? 0 : excess;
 }
 
+// The first block chooses the bound.
 Terms best_bound(std::size_t rows, const CriticMaker& critics) {
-  const auto scored = [&](const Bound& bound) {
-    return by_blocks(rows, kLargestBlock, [&](std::size_t first, std::size_t count) {
-      return bound(critics(first, count, HUGE_VAL));
-    });
-  };
-  Terms best = scored({});
-  for (const Bound& bound : bounds_for(mean(best), std::min(rows, kLargestBlock))) {
+  const std::size_t block = std::min(rows, kLargestBlock);
+  const std::vector<Critic> trial = critics(0, block, HUGE_VAL);
+  Terms terms = info_nce(trial);
+  Bound best;
+  for (const Bound& bound : bounds_for(mean(terms), block)) {
     if (!bound.clip_quantile) continue;
-    Terms trial = scored(bound);
-    if (mean(trial) > mean(best)) best = std::move(trial);
+    Terms own = bound(trial);
+    if (mean(own) <= mean(terms)) continue;
+    terms = std::move(own);
+    best = bound;
   }
-  return best;
+  if (block == rows) return terms;
+  return by_blocks(rows, kLargestBlock, [&](std::size_t first, std::size_t count) {
+    return best(critics(first, count, HUGE_VAL));
+  });
 }
 
 }  // namespace

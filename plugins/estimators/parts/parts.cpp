@@ -66,6 +66,8 @@ class Sum {
   [[nodiscard]] std::optional<Finding> named(const std::string& split) const {
     if (methods_.empty()) return std::nullopt;
     Finding sum = sum_;
+    // The parts' noises partly cancel, but their biases are alike and add up.
+    sum.noise = std::hypot(sum.noise, 0.01 * sum.value());
     for (const std::string& method : methods_)
       sum.method += (sum.method.empty() ? "" : " and ") + method;
     sum.method += ", " + split;

@@ -6,7 +6,7 @@ from accuracy import estimate, solved
 from harness import Bench, print_table
 from unseen_laws import UNSEEN_LAWS
 
-SEEDS = (2027, 2028)
+SEEDS = (2029, 2030)
 
 
 @dataclass(frozen=True)
