@@ -78,19 +78,18 @@ StudentFit fit_student(const Problem& problem, double freedom) {
   }
   StudentFit fit{{"Student copula", std::move(lines), problem.a.size(), freedom}};
   Line radii = squared_lengths(fit.law.lines);
-  std::optional<Matrix> whitening;
+  Matrix whitening;
   for (int round = 0; round < 4; ++round) {
     std::ranges::transform(radii, fit.law.weights.begin(),
                            [&](double radius) { return 1 / (freedom + radius); });
-    whitening = inverse_cholesky(second_moments(fit.law.lines, fit.law.weights));
-    if (!whitening) return fit;
-    radii = squared_lengths(product(*whitening, fit.law.lines));
+    whitening = inverse_cholesky(second_moments(fit.law.lines, fit.law.weights)).value_or(Matrix());
+    if (whitening.rows() == 0) return fit;
+    radii = squared_lengths(product(whitening, fit.law.lines));
   }
   const Radial joint(freedom, problem.columns());
   fit.likelihood = -margins / real(problem.rows());
   for (const double radius : radii) fit.likelihood += joint(radius) / real(problem.rows());
-  for (std::size_t k = 0; k < problem.columns(); ++k)
-    fit.likelihood += std::log((*whitening)[k][k]);
+  for (std::size_t k = 0; k < problem.columns(); ++k) fit.likelihood += std::log(whitening[k][k]);
   return fit;
 }
 

@@ -100,6 +100,7 @@ enum class Cut : bool { across, around };
 Matrix split_shares(const Mixture& mixture, const Points& points, std::size_t more, Cut cut) {
   Matrix shares = mixture.beliefs(points).shares;
   std::vector<Spectrum> spectra;
+  spectra.reserve(mixture.components.size());
   for (const Component& part : mixture.components) spectra.push_back(spectrum(part.covariance));
   Rows order(spectra.size());
   std::iota(order.begin(), order.end(), std::size_t{0});

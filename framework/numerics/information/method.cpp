@@ -63,7 +63,7 @@ Estimate Drawn::report(const Finding& finding, const Options& options,
     if (singleton_share(levels, folds_.blocks()) == 0)
       most = std::min(most, std::log(real(levels.size())));
   }
-  const Estimate estimate = estimate_of(finding, folds_.blocks(), ceiling, most);
+  Estimate estimate = estimate_of(finding, folds_.blocks(), ceiling, most);
   if (!options.basic.interval) return {.value = estimate.value, .side = estimate.side};
   if (std::isinf(estimate.high)) {
     context.warn("the interval's upper end is open: the rows are too few to rule out much more");

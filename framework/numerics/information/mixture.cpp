@@ -109,22 +109,21 @@ Trial best_mixture(const Problem& problem, std::size_t numbers, Context& context
   training.resize(std::min(training.size(), most_rows));
   validation.resize(std::min(validation.size(), most_rows));
   need_rows("mixture", training.size(), numbers + 3);
-  std::optional<Trial> best;
+  std::vector<Trial> trials;
   for (const Form form : forms_of(problem.both())) {
     const Sides sides(problem, form);
     Trial trial{sides, sides.points.at(training), sides.points.at(validation)};
     // Clusters would have shown in the ranks too.
-    trial.search.finished = best && best->search.mixture.components.size() == 1;
+    trial.search.finished = !trials.empty() && trials[0].search.mixture.components.size() == 1;
     continue_search(trial.search, trial.training, trial.validation, 4, context);
-    if (!best || trial.search.likelihood + trial.sides.stretch >
-                     best->search.likelihood + best->sides.stretch) {
-      best = std::move(trial);
-    }
+    trials.push_back(std::move(trial));
   }
+  Trial& best = *std::ranges::max_element(
+      trials, {}, [](const Trial& one) { return one.search.likelihood + one.sides.stretch; });
   const std::size_t most =
       std::clamp<std::size_t>(kMostWeights / (numbers * numbers + 1), 6, kMostComponents);
-  continue_search(best->search, best->training, best->validation, most, context);
-  return std::move(*best);
+  continue_search(best.search, best.training, best.validation, most, context);
+  return std::move(best);
 }
 
 }  // namespace

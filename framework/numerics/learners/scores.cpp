@@ -39,6 +39,7 @@ Metric r_squared(std::string name, std::span<const double> squared, const Result
   const std::vector<double>& truth = result.truth;
   const double centre = tally::mean(truth);
   std::vector<double> deviations;
+  deviations.reserve(truth.size());
   for (const double value : truth) deviations.push_back((value - centre) * (value - centre));
   if (tally::mean(squared) == 0) return {.name = std::move(name), .value = 1};
   const Metric left = log_ratio(std::move(name), squared, deviations, result.blocks);

@@ -136,14 +136,13 @@ std::vector<std::size_t> centres_among(const Matrix& points, std::size_t most) {
 Matrix kernel_ridge(const Matrix& inputs, const Matrix& targets,
                     std::span<const std::size_t> training, const Context& context) {
   const std::size_t budget = std::min<std::size_t>(50 + 100 * inputs.rows(), 400);
-  std::vector<std::size_t> few;
-  const std::size_t count = std::min(training.size(), budget);
-  for (std::size_t i = 0; i < count; ++i) few.push_back(training[i * training.size() / count]);
+  std::vector<std::size_t> few(std::min(training.size(), budget));
+  for (std::size_t i = 0; i < few.size(); ++i) few[i] = training[i * training.size() / few.size()];
   const Knobs knobs = tuned(inputs.columns_at(few), targets.columns_at(few), context);
 
   const Matrix points = weighted(inputs, knobs);
   const Matrix known = points.columns_at(training);
-  const Matrix centres = known.columns_at(centres_among(known, std::min(training.size(), budget)));
+  const Matrix centres = known.columns_at(centres_among(known, few.size()));
   const Matrix alike = likeness(centres, points);
   const Matrix alike_known = alike.columns_at(training);
   Matrix precision = gram(alike_known);

@@ -82,7 +82,7 @@ std::string worth_of(const Estimate& figure) {
 
 std::string interval_text(const Estimate& figure) {
   if (std::isinf(figure.high)) return "from " + short_text(figure.low) + " (its upper end is open)";
-  const std::string ends = short_text(figure.low) + " to " + short_text(figure.high);
+  std::string ends = short_text(figure.low) + " to " + short_text(figure.high);
   if (figure.interval != Interval::sampling) return ends;
   return ends + (figure.room_for_bias > 0 ? " (spread, and room for bias)"
                                           : " (spread only, blind to bias)");

@@ -1,6 +1,7 @@
 #include "learners.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <numeric>
 
 #include "calibration.hpp"
@@ -142,10 +143,10 @@ Finding label_finding(const Columns& side, const Levels& classes, const Folds& f
   const auto add = [&](const char* name, const CrossFit& fit) {
     entries.push_back({name, calibrated(fit, coding, folds, context.random())});
   };
-  std::optional<Design> design;
+  std::unique_ptr<Design> design;
   std::vector<Design::Ranking> rankings(folds.count());
   for (const Form form : forms_of(side)) {
-    design.emplace(side, form, context.random());
+    design = std::make_unique<Design>(side, form, context.random());
     if (design->width() == 0) return {.method = "classifier", .terms = Terms(folds.rows())};
     std::vector<predictors::LinearFit> fits(folds.count());
     add("linear", cross_fit_linear(folds, context, [&](std::size_t fold) {

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from estimator_timing import Array
@@ -14,7 +14,7 @@ DRAWS, LINKED_DRAWS, PERMUTATIONS = 400, 100, 19
 CORRELATION = 0.7
 NATS = -0.5 * np.log1p(-(CORRELATION**2))
 
-Random = np.random.Generator
+Random: TypeAlias = np.random.Generator
 Columns = dict[str, Array]
 
 
@@ -135,7 +135,9 @@ def sorted_by(name: str) -> Callable[[Random, float], Columns]:
 
 
 UNDECLARED: dict[str, Callable[[Random, float], Columns]] = {
-    "independent rows": lambda random, link: pair(*random.standard_normal((2, 200)), link),
+    "independent rows": lambda random, link: pair(
+        random.standard_normal(200), random.standard_normal(200), link
+    ),
     "sorted by one side": sorted_by("a"),
     "sorted by a cause of both": sorted_by("c"),
     "AR(1) at 0.95, 500 rows": two_series(500),

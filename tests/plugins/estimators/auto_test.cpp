@@ -345,8 +345,8 @@ TEST_F(Auto, FindsALinkBetweenTraitsThatEachPersonRepeats) {
   constexpr std::size_t people = 400;
   draw_pairs(people, 1, 1, 0.8);
   Blocks blocks{.count = people};
-  std::vector<std::size_t> rows;
-  for (std::uint32_t row = 0; row < 4 * people; ++row) rows.push_back(row / 4);
+  std::vector<std::size_t> rows(4 * people);
+  for (std::size_t row = 0; row < rows.size(); ++row) rows[row] = row / 4;
   blocks.of_row.assign(rows.begin(), rows.end());
   blocks.places.assign(rows.begin(), rows.end());
   const Frame a = take_rows(numbers(a_), rows);
