@@ -16,4 +16,5 @@ foreach(folder ${folders})
   set_property(GLOBAL APPEND PROPERTY LEAKLAB_BUNDLED_PLUGINS ${target})
 endforeach()
 target_link_libraries(mechanism-optimal_funnel PRIVATE coin::clp)
-add_dependencies(runner estimator-bracket estimator-ksg measure-anonymity measure-distortion)
+add_dependencies(runner estimator-bracket estimator-ksg measure-anonymity measure-distortion
+  measure-fidelity)

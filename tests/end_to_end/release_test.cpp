@@ -31,6 +31,15 @@ class Release : public testing::Test {
   const Workspace folder_;
 };
 
+TEST_F(Release, PrintsFidelityBesideTheSpecsMeasuresAndWarnsOfACollapsedColumn) {
+  const Outcome outcome =
+      release(people_source("['height']") +
+              "[mechanism]\nuse = 'generalize'\nk = 1000\n[measure]\nuse = 'distortion'\n");
+  ASSERT_TRUE(ended(outcome, 0, {"distortion mean_squared", "two halves of the real table"}));
+  EXPECT_NEAR(number_after(outcome.out, "fidelity one_way: "), 0.9, 0.02);  // one decile is left
+  EXPECT_TRUE(contains(outcome.err, "collapsed in the release"));
+}
+
 TEST_F(Release, WritesOnlyTheReleasedColumnsWithFreshNoiseOnAGrid) {
   const std::string spec = people_source("['height']") + tuned_noise;
   const Outcome outcome = release(spec, {"--keep-order"});

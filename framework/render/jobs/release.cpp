@@ -105,7 +105,14 @@ class Statement {
 
   void utility() {
     heading("Utility");
-    metrics(release_.utility);
+    const std::vector<Metric>& all = release_.utility;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      std::string words = metric_text(all[i], release_.unit);
+      if (i + 1 < all.size() && all[i + 1].name.find(" halves_") != std::string::npos) {
+        words += " (two halves of the real table: " + short_text(all[++i].value) + ")";
+      }
+      line(words);
+    }
     for (const std::string& reason : release_.unmeasured) line("not measured, " + reason);
     if (release_.utility.empty()) {
       line("no measure applies");

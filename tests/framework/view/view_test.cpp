@@ -68,6 +68,41 @@ TEST(Comparison, ShowsANegativeEstimateRawAndConsistentWithZero) {
   EXPECT_NE(text.find("consistent with 0"), std::string::npos);
 }
 
+TEST(Frontier, NotesAWinnerThatCannotBeDecodedAndRanksByFidelityOnRequest) {
+  std::vector<CellResult> cells;
+  const auto add = [&](const std::string& mechanism, double utility, double left, double fidelity) {
+    CellResult& cell = cells.emplace_back(estimated("a", "e", 0.01, unknown));
+    cell.mechanism = setup(mechanism);
+    for (const auto& [name, value] : {std::pair{"utility", utility},
+                                      {"relative_squared", left},
+                                      {"baseline_relative_squared", 1.0},
+                                      {"fidelity", fidelity}}) {
+      Row& row = cell.rows.emplace_back();
+      row.name = name;
+      row.value = value;
+    }
+  };
+  add("digits", 3, 0.98, 0.5);
+  add("coarse", 1, 0.3, 0.9);
+  const auto frontier = [&](const CompareRequest& request) {
+    const std::vector<Summary> summaries = summarise(pointers_to(cells));
+    Summaries all;
+    for (const Summary& one : summaries) all.push_back(&one);
+    return frontier_tables(all, request).front();
+  };
+  const auto notes_it = [](const Table& table) {
+    return std::ranges::any_of(table.notes, [](const std::string& note) {
+      return note.find("useless reconstruction") != std::string::npos;
+    });
+  };
+  EXPECT_TRUE(notes_it(frontier({.budgets = {0.02}})));
+  const Table by_fidelity = frontier({.utility = "fidelity", .budgets = {0.02}});
+  EXPECT_FALSE(notes_it(by_fidelity));
+  EXPECT_EQ(std::ranges::count(by_fidelity.rows.at(0), "coarse", &Table::Item::text), 1);
+  cells[0].rows[2].value = 0.5;
+  EXPECT_FALSE(notes_it(frontier({.budgets = {0.02}})));
+}
+
 TEST(Export, TextStaysText) {
   EXPECT_EQ(csv_text("=1+1"), "'=1+1");
   EXPECT_EQ(csv_text(" @x,\"y\""), "\"' @x,\"\"y\"\"\"");

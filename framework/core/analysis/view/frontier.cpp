@@ -23,6 +23,7 @@ struct Candidate {
   double leakage = unknown;  // an upper bound, or else the largest estimate
   double utility = unknown;
   bool utility_is_mean = false;  // over several repeats
+  std::string uselessness{};     // what shows that its I(X;Y) is of no use, if anything does
 
   // With the cell's own tuned setting.
   std::string name() const {
@@ -84,6 +85,31 @@ void find_leakage(Candidate& candidate, const Summaries& mechanism) {
   candidate.cell = bounded[std::ranges::min_element(bounds, {}, &upper_bound_of) - bounds.begin()];
 }
 
+// I(X;Y) counts a digit that nobody wants as much as any other. By `reconstruction` if the results
+// have it, and else by `fidelity`: under a tenth of the way from a blind guess to the data.
+std::string uselessness_of(const Summaries& mechanism) {
+  constexpr double least_share = 0.1;
+  const auto mean_of = [&](const std::string& metric) {
+    const auto found = std::ranges::find_if(
+        mechanism, [&](const Summary* one) { return one->metric == metric && one->ok > 0; });
+    return found == mechanism.end() ? unknown : (*found)->mean;
+  };
+  std::vector<std::string> figures;
+  for (const std::string metric : {"relative_squared", "error_rate"}) {
+    const double error = mean_of(metric);
+    const double blind = mean_of("baseline_" + metric);
+    if (std::isnan(error) || !(blind > 0)) continue;
+    if (error < (1 - least_share) * blind) return "";
+    figures.push_back(fmt::format("{} is {}, and {} with no release", metric, short_text(error),
+                                  short_text(blind)));
+  }
+  const double resemblance = mean_of("resemblance");
+  if (figures.empty() && resemblance < least_share) {
+    figures.push_back("resemblance is " + short_text(resemblance));
+  }
+  return joined(figures, "; ");
+}
+
 // From all summaries of one mechanism. Utility is `metric` by `method`.
 Candidate candidate_of(const Summaries& mechanism, const std::string& metric,
                        const std::string& method) {
@@ -96,6 +122,7 @@ Candidate candidate_of(const Summaries& mechanism, const std::string& metric,
     const auto repeats = repeats_like(*candidate.cell, *utility);
     candidate.utility = mean_value(repeats);
     candidate.utility_is_mean = repeats.size() > 1;
+    if (metric == "utility") candidate.uselessness = uselessness_of(mechanism);
   }
   const std::optional<Tuned>& tuned = candidate.cell->tuned;
   if (tuned && tuned->budget.on == Budget::On::leakage) {
@@ -141,6 +168,11 @@ void add_row(Table& table, const Summary& place, const Table::Item& budget, cons
     row.insert(row.end(), {number_item(best->leakage), std::string(standing_of(best->figure)),
                            number_item(best->utility), best->cell->id});
     table.note(standing_text(best->figure));
+    if (!best->uselessness.empty()) {
+      table.note(fmt::format(
+          "the I(X;Y) of {} on {} comes with useless reconstruction ({}); rank by another metric",
+          best->name(), place.source, best->uselessness));
+    }
     if (best->utility_is_mean) {
       table.note("a bound is that of the cell named; other numbers are means over the repeats");
     }

@@ -17,9 +17,15 @@ std::vector<LabelledMeasure> measures_of(const Spec& spec, bool predictable) {
     if (method.kind == Kind::measure)
       measures.push_back({method.label, method.steps.front(), true});
   }
-  if (!measures.empty()) return measures;
-  measures.push_back({"distortion", {"distortion", {}, {}}});
-  if (predictable) measures.push_back({"prediction", {"prediction", {}, {}}});
+  if (measures.empty()) {
+    measures.push_back({"distortion", {"distortion", {}, {}}});
+    if (predictable) measures.push_back({"prediction", {"prediction", {}, {}}});
+  }
+  // Where it does not apply, the reader is told that too.
+  const auto is_fidelity = [](const LabelledMeasure& one) { return one.use.name == "fidelity"; };
+  if (std::ranges::none_of(measures, is_fidelity)) {
+    measures.push_back({"fidelity", {"fidelity", {}, {}}, true});
+  }
   return measures;
 }
 
@@ -37,7 +43,7 @@ void measure_utility(const Spec& spec, const LoadedSource& source, Cell cell, co
       return;
     }
     for (Metric& metric : reports.metrics) {
-      if (!label.empty()) metric.name = label + " " + metric.name;
+      if (!label.empty() && label != metric.name) metric.name = label + " " + metric.name;
       result.utility.push_back(std::move(metric));
     }
     if (label.empty()) return;  // the check of leakage has given the same warnings
