@@ -16,9 +16,10 @@ endif()
 
 # Forget where the build found them. Conda's compiler adds its own folder to every link.
 while(binaries)
-  list(POP_FRONT binaries file search)
+  list(POP_FRONT binaries made file search)
   file(RPATH_SET FILE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/${file}" NEW_RPATH "${search}")
-  list(APPEND built "${scratch}/${file}")
+  list(APPEND built "${made}")
+  list(APPEND installed "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/${file}")
 endwhile()
 file(GET_RUNTIME_DEPENDENCIES
   MODULES ${built}

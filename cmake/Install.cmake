@@ -7,7 +7,9 @@ function(leaklab_install target folder search)
   set_target_properties(${target} PROPERTIES
     INSTALL_RPATH ${search} BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS ${target} ${ARGN} DESTINATION ${folder} COMPONENT program)
-  set(binaries "${binaries};${folder}/$<TARGET_FILE_NAME:${target}>;${search}" PARENT_SCOPE)
+  set(binaries
+    "${binaries};[[$<TARGET_FILE:${target}>]];${folder}/$<TARGET_FILE_NAME:${target}>;${search}"
+    PARENT_SCOPE)
 endfunction()
 
 leaklab_install(leaklab bin $ORIGIN/../lib:$ORIGIN/../lib/leaklab/runtime)
@@ -18,6 +20,10 @@ if(LEAKLAB_TORCH)
 endif()
 if(Parquet_FOUND)
   leaklab_install(arrow_module lib/leaklab $ORIGIN/runtime)
+endif()
+if(LEAKLAB_PYTHON_PACKAGE)
+  file(RELATIVE_PATH up /prefix/${LEAKLAB_PACKAGE_FOLDER} /prefix/lib)
+  leaklab_install(_native ${LEAKLAB_PACKAGE_FOLDER} $ORIGIN/${up}:$ORIGIN/${up}/leaklab/runtime)
 endif()
 foreach(plugin ${bundled_plugins})
   leaklab_install(${plugin} ${LEAKLAB_PLUGIN_FOLDER} $ORIGIN/../runtime)
@@ -53,11 +59,15 @@ string(CONFIGURE "${compiled_in};${CLP_LIBRARY};${COINUTILS_LIBRARY}" compiled_i
 install(CODE "
   set(compiled_in [[${compiled_in}]])
   set(binaries ${binaries})
+  if(NOT DEFINED LEAKLAB_RENAME_LIBRARIES)
+    set(LEAKLAB_RENAME_LIBRARIES ${LEAKLAB_RENAME_LIBRARIES})
+  endif()
   set(scratch [[${PROJECT_BINARY_DIR}]])
   set(bundle_libraries ${LEAKLAB_BUNDLE_LIBRARIES})
   set(CMAKE_OBJDUMP [[${CMAKE_OBJDUMP}]])
   include([[${CMAKE_CURRENT_LIST_DIR}/FinishInstall.cmake]])
-  include([[${CMAKE_CURRENT_LIST_DIR}/Notices.cmake]])" COMPONENT program)
+  include([[${CMAKE_CURRENT_LIST_DIR}/Notices.cmake]])
+  include([[${CMAKE_CURRENT_LIST_DIR}/RenameLibraries.cmake]])" COMPONENT program)
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_PACKAGE_FILE_NAME leaklab-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})

@@ -18,9 +18,10 @@ struct PluginInfo {
 };
 
 struct CheckRequest {
-  std::filesystem::path library;
+  std::filesystem::path library;         // or a .py file, or none for a registered script
   Settings settings{};                   // the plugin's parameters
   std::vector<std::string> overrides{};  // more of them, each as KEY=VALUE
+  std::string name{};  // NAME or KIND/NAME of one script; all in the file by default
 };
 
 struct PluginCheck {

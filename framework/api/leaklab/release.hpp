@@ -17,6 +17,7 @@ struct ReleaseRequest {
   // Releases the mechanism of a stored cell, fitted as it was there. The results hold the spec.
   std::optional<std::filesystem::path> from{};
   std::optional<std::string> cell{};
+  bool in_memory = false;  // also give `typed_cells`, and the `fit` if the mechanism can be saved
 };
 
 // A judgement that a budget rests on.
@@ -71,6 +72,7 @@ struct Release {
   // The same rows as the file has them: untouched cells as they were, and dates as dates. For a CSV
   // file every column is text; otherwise each has its type.
   std::vector<Data::Column> cells{};
+  std::vector<Data::Column> typed_cells{};  // those with their types, whatever the file
 };
 
 }  // namespace leaklab

@@ -18,7 +18,7 @@ struct SpecInput {
   Settings keys{};
   std::map<std::string, Data> tables{};  // a `path` in the spec may be one of these names
   std::vector<std::string> overrides{};  // such as "seed=2" or "mechanism.scale=[1,2]"
-  bool allow_commands = false;           // lets the spec run the programs that it names
+  bool allow_commands = false;  // lets the spec run the programs and .py files that it names
 };
 
 // Shard `index` of `count`, from 1, takes every count-th group of cells.
@@ -38,6 +38,7 @@ struct RunRequest {
   std::optional<Shard> shard{};
   std::optional<std::vector<std::string>> only{};  // the ids of the cells that may run
   bool dry_run = false;                            // check the spec and count the cells
+  bool force = false;                              // compute stored cells again too
 };
 
 struct RunPlan {

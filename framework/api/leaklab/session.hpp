@@ -1,6 +1,7 @@
 // The whole of leaklab as one object: a request goes in, and a typed result comes out.
 #pragma once
 
+#include <leaklab/apply.hpp>
 #include <leaklab/audit.hpp>
 #include <leaklab/catalog.hpp>
 #include <leaklab/compare.hpp>
@@ -9,6 +10,7 @@
 #include <leaklab/query.hpp>
 #include <leaklab/release.hpp>
 #include <leaklab/run.hpp>
+#include <leaklab/scripts.hpp>
 
 namespace leaklab {
 
@@ -28,6 +30,10 @@ struct SessionOptions {
   std::optional<double> timeout{};
   std::size_t memory = 0;  // bytes that a worker may use
   Observer observer{};
+  // The Python, with the package leaklab, of workers that run Python plugins. By default it is the
+  // one that is installed beside the library, or else python3.
+  std::filesystem::path python{};
+  std::vector<std::filesystem::path> python_path{};  // where it looks for modules first
 };
 
 // A job throws BadInput if the request or a file must change, Skipped if a plugin does not apply,
@@ -46,6 +52,14 @@ class LEAKLAB_EXPORT Session {
     add_plugin(describe<Class>(kind), version);
   }
 
+  void add_plugin(const MadePlugin& plugin);
+
+  // Registers a Python plugin that workers open from its `pickle`. It wins over any file.
+  void add_script(const Script& script);
+
+  // A table as the reader gives it, by the keys of docs/data-files.md. Times are in days.
+  Data read(const Data& data, const Settings& reading = {}) const;
+
   Estimates estimate(const EstimateRequest& request) const;
   Estimates transfer(const TransferRequest& request) const;
 
@@ -56,6 +70,9 @@ class LEAKLAB_EXPORT Session {
 
   // A budget that is not met is no error, but a `refusal`.
   Release release(const ReleaseRequest& request) const;
+
+  // A saved fit on rows that need no secret.
+  Applied apply(const ApplyRequest& request) const;
 
   // Checks the request and the table's header, then charges the ledger, and only then reads rows.
   // So no refusal depends on them. Throws OverBudget.
@@ -92,6 +109,8 @@ class LEAKLAB_EXPORT Session {
   // Writes a project for a new plugin into `folder`, which must be absent or empty.
   void new_plugin(const std::string& kind, const std::string& name,
                   const std::filesystem::path& folder) const;
+  void new_script(const std::string& kind, const std::string& name,
+                  const std::filesystem::path& folder) const;  // the same in Python
 
   // Writes a file such as a report: whole or not at all, and never over a ledger, a fit or results.
   void write_file(const std::filesystem::path& file, std::string_view text) const;

@@ -20,7 +20,7 @@ int release(Shell& shell) {
   shell.value("set", "KEY=VALUE", request.spec.overrides, "Change the spec, as for `run`");
   shell.jobs_flag();
   shell.flag("allow-commands", request.spec.allow_commands,
-             "Let the spec run the programs that it names");
+             "Let the spec run the programs and Python plugins that it names");
   shell.timeout_flag();
   if (!shell.parse()) return exit_done;
 

@@ -78,6 +78,7 @@ int run(Shell& shell) {
               "Change the spec: seed=2, mechanism.scale=[1,2], estimator.LABEL.k=5");
   shell.flag("report", with_report, "Also write an HTML report beside the results");
   shell.flag("dry-run", request.dry_run, "Check the spec and count the cells, but run none");
+  shell.flag("force", request.force, "Compute the stored cells again too");
   shell.timeout_flag("Seconds a cell may take; 3600 by default, 0 for any");
   shell.parsed("memory", "SIZE", "Memory a cell may use, such as 500M or 4G",
                [&](const std::string& text) { shell.options.memory = parse_bytes(text); });
@@ -87,7 +88,7 @@ int run(Shell& shell) {
   shell.parsed("only", "FILE", "Run only the cells that this file lists, one a line",
                [&](const std::string& file) { request.only = words_in(file); });
   shell.flag("allow-commands", request.spec.allow_commands,
-             "Let the spec run the programs that it names");
+             "Let the spec run the programs and Python plugins that it names");
   if (!shell.parse()) return exit_done;
   if (executor == "slurm") shell.options.executor = ExecutorKind::slurm;
   if (const auto out = request.out.value_or(""); with_report && out.extension() == ".html") {

@@ -56,6 +56,7 @@ bool Shell::parse() {
   flag("help", help_, "Show this help");
   if (!arguments_) return false;
   read(*arguments_);
+  if (const char* python = std::getenv("LEAKLAB_PYTHON")) options.python = python;
   const char* listed = std::getenv("LEAKLAB_PLUGIN_PATH");
   std::istringstream folders(listed == nullptr ? "" : listed);
   for (std::string folder; std::getline(folders, folder, ':');) {

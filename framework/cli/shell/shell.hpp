@@ -92,6 +92,7 @@ struct Command {
 
 const std::vector<Command>& commands();
 
+int apply(Shell& shell);
 int audit(Shell& shell);
 int compare(Shell& shell);
 int completion(Shell& shell);

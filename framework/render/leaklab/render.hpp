@@ -13,6 +13,7 @@ void print_text(const Estimates& estimates, std::ostream& out);
 void print_text(const RunPlan& plan, std::ostream& out);
 void print_text(const Progress& progress, std::ostream& out);  // with no line end
 void print_text(const Release& release, std::ostream& out);    // its statement, or its refusal
+void print_text(const Applied& applied, std::ostream& out);
 void print_text(const QueryResult& result, std::ostream& out);
 void print_text(const QueryPlanResult& result, std::ostream& out);
 void print_text(const QueryPreview& preview, std::ostream& out);

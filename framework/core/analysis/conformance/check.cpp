@@ -5,6 +5,7 @@
 
 #include "conformance/trial.hpp"
 #include "loader/schema.hpp"
+#include "loader/scripts.hpp"
 #include "spec/spec.hpp"
 #include "text/nearest.hpp"
 
@@ -20,6 +21,7 @@ bool same(const std::vector<double>& left, const std::vector<double>& right) {
 
 bool check_file_name(Trial& trial) {
   const Plugin& plugin = trial.plugin();
+  if (plugin.file.empty() || plugin.file.extension() == ".py") return false;
   const std::string stem = plugin.file.stem();
   const std::string proper = kind_name(plugin.kind) + "-" + plugin.name;
   const bool names_a_kind =
@@ -179,11 +181,12 @@ constexpr std::array<Rule, 17> rules{
 
 }  // namespace
 
-std::optional<std::string> Examiner::judge(const CheckRequest& request, std::size_t rule,
+std::optional<std::string> Examiner::judge(const CheckRequest& request,
+                                           const std::function<Plugin()>& open, std::size_t rule,
                                            PluginHost& host) {
   std::optional<Plugin> plugin;
   try {
-    if (!trial_) plugin = open_plugin(request.library);
+    if (!trial_) plugin = open();
   } catch (const std::exception& error) {
     return error.what();
   }
@@ -205,10 +208,38 @@ std::optional<std::string> Examiner::judge(const CheckRequest& request, std::siz
   throw Skipped("");
 }
 
-PluginCheck check_plugin(const std::filesystem::path& library, Monitor& monitor,
+std::vector<Origin> origins_of(const CheckRequest& request, const std::vector<Script>& registered) {
+  const std::filesystem::path& file = request.library;
+  const bool is_registered = file.empty() && !request.name.empty();
+  need(is_registered || std::filesystem::is_regular_file(file),
+       "there is no file " + file.string());
+  if (!is_registered && file.extension() != ".py") {
+    need(request.name.empty(), "a library holds one plugin, so it takes no NAME");
+    return {{.file = file}};
+  }
+  std::vector<Origin> all =
+      is_registered ? registered : scripts_in(std::filesystem::absolute(file));
+  need(is_registered || !all.empty(),
+       "{} has no plugin: a decorator such as @leaklab.estimator must start a line, or the file "
+       "be named KIND-NAME.py",
+       file.string());
+  std::vector<std::string> names;
+  std::erase_if(all, [&](const Origin& one) {
+    names.push_back(one.name);
+    return !request.name.empty() && request.name != one.name &&
+           request.name != kind_name(one.kind) + "/" + one.name;
+  });
+  need(!all.empty(), "there is no plugin \"{}\"; {}", request.name,
+       nearest_of(request.name, names));
+  need(all.size() == 1 || (request.settings.empty() && request.overrides.empty()),
+       "{} has the plugins {}; to set a parameter, name one after the file", file.string(),
+       joined(names));
+  return all;
+}
+
+PluginCheck check_plugin(Monitor& monitor,
                          const std::function<std::optional<std::string>(std::size_t)>& judge) {
-  need(std::filesystem::is_regular_file(library), "there is no file " + library.string());
-  PluginCheck check{library};
+  PluginCheck check;
   monitor.begin("rules", rules.size());
   for (std::size_t i = 0; i < rules.size() && check.complete; ++i, monitor.advance()) {
     try {

@@ -46,7 +46,8 @@ void check_name(const std::string& name) {
 
 }  // namespace
 
-void scaffold(const std::string& kind, const std::string& name, const fs::path& folder) {
+void scaffold(const std::string& kind, const std::string& name, const fs::path& folder,
+              Language language) {
   need(host::kind_named(kind).has_value(),
        "KIND must be source, mechanism, estimator or measure, not \"" + kind + "\"");
   check_name(name);
@@ -60,10 +61,14 @@ void scaffold(const std::string& kind, const std::string& name, const fs::path& 
                      {"NAME", name},
                      {"CLASS", class_name(name, kind)},
                      {"PREFIX", host::install_prefix()}};
-  const Texts files{{"CMakeLists.txt", "CMakeLists.txt.in"},
-                    {"test.sh", "test.sh.in"},
-                    {name + ".cpp", kind + ".cpp.in"},
-                    {name + ".toml", kind + ".toml.in"}};
+  Texts files{{name + ".toml", kind + ".toml.in"}};
+  if (language == Language::python) {
+    files.insert({{name + ".py", kind + ".py.in"}, {"test_" + name + ".py", "test.py.in"}});
+  } else {
+    files.insert({{"CMakeLists.txt", "CMakeLists.txt.in"},
+                  {"test.sh", "test.sh.in"},
+                  {name + ".cpp", kind + ".cpp.in"}});
+  }
   const Texts texts = templates();
   for (const auto& [file, pattern] : files) {
     host::replace_file(folder / file, filled(texts.at(pattern), fields));

@@ -129,9 +129,8 @@ Context Trial::context(std::uint64_t seed, std::size_t threads) {
 Object Trial::make(Context& context) const {
   const RawValue settings(settings_);
   leaklab_object object{};
-  context.call([&](const leaklab_context* raw) {
-    return plugin_.raw->create(raw, settings.get(), &object);
-  });
+  context.call(
+      [&](const leaklab_context* raw) { return plugin_.create(raw, settings.get(), &object); });
   require(object.find != nullptr && object.destroy != nullptr, "its object lacks find or destroy");
   return Object::owning(object);
 }

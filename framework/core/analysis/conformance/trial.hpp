@@ -75,19 +75,26 @@ bool check_state(Trial& trial);
 class Examiner {
  public:
   // Throws Skipped if the rule does not apply, and BadInput for bad settings. Gives the fault.
-  std::optional<std::string> judge(const CheckRequest& request, std::size_t rule,
+  std::optional<std::string> judge(const CheckRequest& request,
+                                   const std::function<host::Plugin()>& open, std::size_t rule,
                                    host::PluginHost& host);
 
  private:
   std::optional<Trial> trial_;
 };
 
+// The plugins that a request is about: of a library, of a Python file, or one of those registered.
+std::vector<host::Origin> origins_of(const CheckRequest& request,
+                                     const std::vector<Script>& registered);
+
 // `judge` is that of an Examiner; it may also throw because its worker was lost.
-PluginCheck check_plugin(const std::filesystem::path& library, host::Monitor& monitor,
+PluginCheck check_plugin(host::Monitor& monitor,
                          const std::function<std::optional<std::string>(std::size_t rule)>& judge);
 
+enum class Language : std::uint8_t { cpp, python };
+
 // Writes a project for a new plugin into `folder`, which must be absent or empty.
-void scaffold(const std::string& kind, const std::string& name,
-              const std::filesystem::path& folder);
+void scaffold(const std::string& kind, const std::string& name, const std::filesystem::path& folder,
+              Language language);
 
 }  // namespace leaklab::conformance

@@ -9,7 +9,7 @@ namespace leaklab::host {
 class Run;
 
 // All work that calls a plugin is one of these, with a packed request and a packed reply.
-enum class Task : std::uint8_t { describe, check, cell, estimate, release, audit, rule };
+enum class Task : std::uint8_t { describe, check, cell, estimate, release, apply, audit, rule };
 using Handler = std::function<std::string(Task, std::string request)>;
 
 class Executor {
@@ -35,8 +35,15 @@ struct Limits {
 
 std::unique_ptr<Executor> in_process(Handler handler, Monitor& monitor);
 
+// As in SessionOptions.
+struct Python {
+  std::filesystem::path program;
+  std::vector<std::filesystem::path> path;
+};
+
 // `setup` is what each worker is sent first, to make its Handler from.
-std::unique_ptr<Executor> in_workers(std::string setup, Limits limits, Monitor& monitor);
+std::unique_ptr<Executor> in_workers(std::string setup, Limits limits, Python python,
+                                     Monitor& monitor);
 
 // All but cells is left to `local`. A task of the array is given a file that holds `order`.
 std::unique_ptr<Executor> on_slurm(std::unique_ptr<Executor> local, std::string order,

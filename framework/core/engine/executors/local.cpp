@@ -57,8 +57,8 @@ std::size_t breadth(const Run& run, const std::vector<std::size_t>& cells) {
 
 class InWorkers : public Executor {
  public:
-  InWorkers(std::string setup, Limits limits, Monitor& monitor)
-      : workers_(std::move(setup), limits, monitor), monitor_(monitor) {}
+  InWorkers(std::string setup, Limits limits, Python python, Monitor& monitor)
+      : workers_(std::move(setup), limits, std::move(python), monitor), monitor_(monitor) {}
 
   std::string perform(Task task, std::string request) override {
     workers_.assign(0, 0, task, request);
@@ -132,8 +132,9 @@ class InProcess : public Executor {
 
 }  // namespace
 
-std::unique_ptr<Executor> in_workers(std::string setup, Limits limits, Monitor& monitor) {
-  return std::make_unique<InWorkers>(std::move(setup), limits, monitor);
+std::unique_ptr<Executor> in_workers(std::string setup, Limits limits, Python python,
+                                     Monitor& monitor) {
+  return std::make_unique<InWorkers>(std::move(setup), limits, std::move(python), monitor);
 }
 
 std::unique_ptr<Executor> in_process(Handler handler, Monitor& monitor) {

@@ -61,7 +61,7 @@ std::pair<Event, std::string> outcome_of(const std::function<std::string()>& wor
 
 }  // namespace
 
-void serve(int socket, pid_t host, const Start& start) {
+void serve(int socket, pid_t host, const Start& start, const Interpreter* interpreter) {
   tie_to_host(host);
   close_inherited_but(socket);
   std::mutex lock;
@@ -69,20 +69,31 @@ void serve(int socket, pid_t host, const Start& start) {
     const std::scoped_lock one_at_a_time(lock);
     if (!transmit(socket, event, bytes)) kill(0, SIGKILL);
   };
-  const auto open = [&](const std::filesystem::path& file) {
-    tell(Event::loading, file.native());
+  const auto open = [&](const Origin& origin) {
+    const bool is_script = !origin.name.empty();
+    if (is_script && interpreter == nullptr) {
+      tell(Event::needs_python, "");
+      _exit(0);
+    }
+    tell(Event::loading, origin.file.empty() ? origin.name + ".py" : origin.file.native());
     const std::shared_ptr<void> afterwards(nullptr, [&](void*) { tell(Event::loading, ""); });
-    return open_plugin(file);
+    return is_script ? plugin_from(interpreter->open(origin)) : open_plugin(origin.file);
   };
   const Observer observer{[&](const Progress& progress) { tell(Event::progress, pack(progress)); },
                           [&](const Message& message) { tell(Event::message, pack(message)); },
                           [] { return told_to_stop.load(); }};
   std::string setup = receive(socket).value_or(Packet{}).bytes;
+  if (interpreter != nullptr) tell(Event::loading, "");
   Handler handler;
   while (auto task = receive(socket)) {
     const auto [event, bytes] = outcome_of([&] {
       if (!handler && !setup.starts_with(program_hash())) {
-        throw std::runtime_error("leaklab was replaced after this program started; start it again");
+        throw std::runtime_error(
+            interpreter == nullptr
+                ? "leaklab was replaced after this program started; start it again"
+                : "Python's package leaklab, in " + install_prefix().string() +
+                      ", is of another build than this program; start that one, or install both "
+                      "anew");
       }
       if (!handler)
         handler = start(std::move(setup.erase(0, program_hash().size())), observer, open);

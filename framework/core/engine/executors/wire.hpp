@@ -7,6 +7,7 @@
 #include <cereal/types/memory.hpp>
 #include <cereal/types/optional.hpp>
 #include <cereal/types/string.hpp>
+#include <cereal/types/tuple.hpp>
 #include <cereal/types/utility.hpp>
 #include <cereal/types/vector.hpp>
 
@@ -32,6 +33,7 @@ LEAKLAB_WIRE(Data::Column, name, type, numbers, wholes, texts, ticks_a_day, stor
 LEAKLAB_WIRE(Message, level, text, count)
 LEAKLAB_WIRE(Parameter, name, help, type, depth, flags, minimum, maximum, choices, default_value)
 LEAKLAB_WIRE(Progress, stage, done, total, fraction, within)
+LEAKLAB_WIRE(Script, kind, name, file, pickle)
 LEAKLAB_WIRE(host::Use, name, settings, columns)
 LEAKLAB_WIRE(host::Tuning, parameter, steps, column, budget, by, metric, unit)
 LEAKLAB_WIRE(host::Entry, kind, label, where, steps, tuning, parameters, identity, inputs, target)

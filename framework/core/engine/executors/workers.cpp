@@ -39,6 +39,19 @@ std::exception_ptr error_of(Event event, const std::string& text) {
   return std::make_exception_ptr(std::runtime_error(text));
 }
 
+std::string python_program(const Python& python) {
+  if (!python.program.empty()) return python.program;
+  const auto beside = install_prefix() / "bin/python3";
+  return std::filesystem::exists(beside) ? beside.string() : "python3";
+}
+
+std::string no_python_text(const Python& python, const std::string& reason) {
+  return fmt::format(
+      "a Python plugin needs Python 3.11 or later with the package leaklab, and {} did not serve: "
+      "{}; name another in LEAKLAB_PYTHON, or for the library as ‹python›",
+      python_program(python), reason);
+}
+
 }  // namespace
 
 std::filesystem::path worker_program() { return install_prefix() / "lib/leaklab/worker"; }
@@ -60,6 +73,23 @@ void Workers::stop() {
   slots_.clear();
 }
 
+std::vector<std::string> Workers::command(int socket) const {
+  const std::string host = std::to_string(getpid());
+  if (!in_python_) return {worker_program(), "serve", std::to_string(socket), host};
+  // Unbuffered, so that a crash loses nothing that was printed; and blind to the working folder.
+  std::vector<std::string> words{
+      python_program(python_),
+      "-u",
+      "-P",
+      "-c",
+      "import sys; sys.path[:0] = sys.argv[3:]; numbers = sys.argv[1:3]; del sys.argv[1:]\n"
+      "from leaklab._worker import main; main(*numbers)",
+      std::to_string(socket),
+      host};
+  words.insert(words.end(), python_.path.begin(), python_.path.end());
+  return words;
+}
+
 void Workers::spawn(Slot& slot) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
@@ -72,20 +102,25 @@ void Workers::spawn(Slot& slot) {
   // Its end takes the number of ours, which nothing that it inherits has. What a plugin prints is
   // no result.
   try {
-    slot.process = std::make_unique<program::Process>(program::Process::Setup{
-        {worker_program(), "serve", std::to_string(slot.socket.get()), std::to_string(getpid())},
-        {{theirs.get(), slot.socket.get()},
-         {errors, STDERR_FILENO},
-         {STDERR_FILENO, STDOUT_FILENO}}});
+    slot.process = std::make_unique<program::Process>(
+        program::Process::Setup{command(slot.socket.get()),
+                                {{theirs.get(), slot.socket.get()},
+                                 {errors, STDERR_FILENO},
+                                 {STDERR_FILENO, STDOUT_FILENO}}});
   } catch (const BadInput& error) {
+    if (in_python_) throw BadInput(no_python_text(python_, error.what()));
     throw std::runtime_error(error.what());  // no fault of the input, nor of a plugin
   }
+  slot.python_starts = in_python_;
 }
 
 void Workers::assign(std::size_t worker, std::size_t ticket, Task task,
                      const std::string& request) {
   if (worker >= slots_.size()) slots_.resize(worker + 1);
-  Slot& slot = slots_[worker];
+  assign(slots_[worker], ticket, task, request);
+}
+
+void Workers::assign(Slot& slot, std::size_t ticket, Task task, std::string request) {
   // A worker that died while idle must not cost a task.
   if (!slot.process || !transmit(slot.socket.get(), task, request)) {
     slot = Slot();
@@ -94,12 +129,18 @@ void Workers::assign(std::size_t worker, std::size_t ticket, Task task,
     transmit(slot.socket.get(), task, request);
   }
   slot.ticket = ticket;
+  slot.task = task;
+  slot.request = std::move(request);
   slot.started = Clock::now();
   slot.progress = {};
 }
 
 // Ends the worker. With no reason, says how it died.
-std::exception_ptr Workers::lose(Slot& slot, std::string reason) {
+std::exception_ptr Workers::lose(Slot& slot, std::string reason) const {
+  if (slot.python_starts && reason.empty()) {
+    slot = Slot();
+    return std::make_exception_ptr(BadInput(no_python_text(python_, "it ended at once")));
+  }
   if (reason.empty()) reason = death_text(slot.process->end());
   if (!slot.loading.empty()) reason = "while loading " + slot.loading.string() + ": " + reason;
   slot = Slot();
@@ -108,8 +149,11 @@ std::exception_ptr Workers::lose(Slot& slot, std::string reason) {
 
 std::string Workers::breach(const Slot& slot) const {
   double limit = slot.loading.empty() ? limits_.seconds : limits_.seconds_to_load;
-  // A short limit that is meant for cells must leave a slow disk the time for a bundled library.
-  if (limit > 0 && slot.loading.parent_path() == install_prefix() / LEAKLAB_PLUGIN_FOLDER) {
+  // A short limit that is meant for cells must leave a slow disk the time for a bundled library,
+  // and Python the time for its imports.
+  const bool imports = slot.python_starts || slot.loading.extension() == ".py";
+  if (limit > 0 &&
+      (imports || slot.loading.parent_path() == install_prefix() / LEAKLAB_PLUGIN_FOLDER)) {
     limit = std::max(limit, 60.0);
   }
   if (limit > 0 &&
@@ -130,7 +174,12 @@ bool Workers::listen(Slot& slot, Finished& finished) {
     return true;
   }
   const auto event = static_cast<Event>(packet->kind);
-  if (event == Event::reply) {
+  if (std::exchange(slot.python_starts, false)) slot.started = Clock::now();
+  if (event == Event::needs_python) {
+    in_python_ = true;
+    Slot plain = std::exchange(slot, Slot());
+    assign(slot, finished.ticket, plain.task, std::move(plain.request));
+  } else if (event == Event::reply) {
     finished.reply = std::move(packet->bytes);
   } else if (event <= Event::failed) {
     finished.error = error_of(event, packet->bytes);

@@ -24,11 +24,12 @@ struct Finished {
   std::exception_ptr error;  // why there is no reply
 };
 
-// A worker is started when it is first given a task, and lives until `stop`.
+// A worker is started when it is first given a task, and lives until `stop`. Once one has met a
+// Python plugin, workers are Python processes, and it starts its task again as such.
 class Workers {
  public:
-  Workers(std::string setup, Limits limits, Monitor& monitor)
-      : setup_(std::move(setup)), limits_(limits), monitor_(monitor) {}
+  Workers(std::string setup, Limits limits, Python python, Monitor& monitor)
+      : setup_(std::move(setup)), limits_(limits), python_(std::move(python)), monitor_(monitor) {}
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
   ~Workers() { stop(); }
@@ -48,28 +49,35 @@ class Workers {
     std::unique_ptr<program::Process> process;
     Descriptor socket;
     std::optional<std::size_t> ticket;
+    Task task = Task::describe;
+    std::string request;
+    bool python_starts = false;  // and has not said a word yet
     Clock::time_point started;
     Progress progress;
     std::filesystem::path loading;  // the library, while one is being loaded
     Clock::time_point loading_since;
   };
 
+  std::vector<std::string> command(int socket) const;
   void spawn(Slot& slot);
+  void assign(Slot& slot, std::size_t ticket, Task task, std::string request);
   bool listen(Slot& slot, Finished& finished);
   std::string breach(const Slot& slot) const;
-  static std::exception_ptr lose(Slot& slot, std::string reason = "");
+  std::exception_ptr lose(Slot& slot, std::string reason = "") const;
 
   std::string setup_;
   Limits limits_;
+  Python python_;
+  bool in_python_ = false;
   Monitor& monitor_;
   std::deque<Slot> slots_;
 };
 
 // The worker's side, in a process that has just been started for it. `start` gets the setup, an
-// observer that leads to the host, and the way to open libraries.
-using Start = std::function<Handler(std::string setup, Observer observer,
-                                    std::function<Plugin(const std::filesystem::path&)> open)>;
-[[noreturn]] void serve(int socket, pid_t host, const Start& start);
+// observer that leads to the host, and the way to open plugins. Only Python has an `interpreter`.
+using Start = std::function<Handler(std::string setup, Observer observer, Open open)>;
+[[noreturn]] void serve(int socket, pid_t host, const Start& start,
+                        const Interpreter* interpreter = nullptr);
 
 // What a host and its worker say to each other, over a socket.
 
@@ -82,7 +90,8 @@ enum class Event : std::uint8_t {
   failed,
   message,
   progress,
-  loading
+  loading,
+  needs_python
 };
 
 struct Packet {

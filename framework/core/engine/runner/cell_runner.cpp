@@ -1,7 +1,5 @@
 #include "runner/cell_runner.hpp"
 
-#include <chrono>
-
 #include "evidence/words.hpp"
 #include "loader/schema.hpp"
 #include "results/results.hpp"
@@ -14,8 +12,6 @@
 
 namespace leaklab::host {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 std::pair<Status, std::string> describe(const std::exception_ptr& error) {
   try {
@@ -136,7 +132,7 @@ void CellRunner::load_group(const CellTask& task) {
   group.index = task.group;
   group.samples = task.samples;
   group.unit = task.unit;
-  const auto started = Clock::now();
+  const double started = host_.seconds();
   group.trace = traced([&](const Bench& bench) {
     if (source_trace_.error) std::rethrow_exception(source_trace_.error);
     group.narrowed = source_->for_mechanism(task.mechanism, bench);
@@ -167,7 +163,7 @@ void CellRunner::load_group(const CellTask& task) {
     warn_of_exact_secret(rows, group.release, task.unit, bench);
     if (!source.include_target()) group.truth = truth_of(group.view(group.release), context);
   });
-  group.seconds = seconds_since(started);
+  group.seconds = host_.seconds() - started;
 }
 
 // Adds the rows and curves of one call of a method, with the messages of all stages before it.
@@ -215,9 +211,9 @@ void CellRunner::estimate(const CellTask& task, Quantity quantity, Computed& com
         leakage ? ShownCell::Purpose::leakage : ShownCell::Purpose::utility, context);
     const Cell& cell = shown.cell();
     check_finite_information(cell.subject(quantity), cell.release);
-    const auto started = Clock::now();
+    const double started = host_.seconds();
     const Estimate found = shown.estimate(estimator, quantity, context);
-    seconds = seconds_since(started);
+    seconds = host_.seconds() - started;
     metric = {metric.name, found.value,    "nats",       found.low,
               found.high,  found.interval, metric.truth, found.evidence};
     const bool is_bound =
@@ -240,7 +236,7 @@ void CellRunner::estimate(const CellTask& task, Quantity quantity, Computed& com
 
 void CellRunner::measure(const CellTask& task, Computed& computed) {
   const Use& use = task.method.steps.front();
-  const auto started = Clock::now();
+  const double started = host_.seconds();
   Trace trace = traced([&](const Bench& bench) {
     if (group_->trace.error) std::rethrow_exception(group_->trace.error);
     Context context = bench.context(group_->key + "|" + task.method.identity);
@@ -255,7 +251,7 @@ void CellRunner::measure(const CellTask& task, Computed& computed) {
   trace.confidence = confidence_of(task.method, host_);
   std::vector<Metric> metrics = trace.reports.metrics;
   if (trace.error) metrics.assign(1, Metric{.name = use.name});
-  finish(std::move(trace), std::move(metrics), seconds_since(started), computed);
+  finish(std::move(trace), std::move(metrics), host_.seconds() - started, computed);
 }
 
 Computed CellRunner::run(const CellTask& task) {

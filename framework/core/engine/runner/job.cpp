@@ -52,7 +52,8 @@ void rehearse(const RunRequest& request, Run& run, Monitor& monitor, RunOutcome&
   for (const auto* cells : {&stored.retired, &stored.cells}) {
     for (const CellResult& cell : *cells) by_id[cell.id] = &cell;
   }
-  const auto missing = run.missing([&](const std::string& id) { return by_id[id]; });
+  const auto missing =
+      run.missing([&](const auto& id) { return request.force ? nullptr : by_id[id]; });
   for (const std::string& failure : run.check(planned(request, run, missing, outcome.plan))) {
     monitor.say({Message::Level::failure, failure});
     outcome.succeeded = false;
@@ -75,16 +76,19 @@ RunOutcome run_spec(const RunRequest& request, const Means& means) {
   }
 
   Store store(outcome.plan.file, means.monitor.warner());
-  const auto missing = planned(
-      request, run, run.missing([&](const auto& id) { return store.find(id); }), outcome.plan);
+  const auto stored = [&](const auto& id) { return request.force ? nullptr : store.find(id); };
+  const auto missing = planned(request, run, run.missing(stored), outcome.plan);
   run.check(missing);
+  for (const std::size_t cell : missing) {
+    if (request.force) store.outdate(run.grid().id(cell));
+  }
   means.monitor.stop_if_cancelled();
   means.monitor.note(plan_text(outcome.plan));
   std::vector<std::string> ids(run.grid().size());
   for (std::size_t cell = 0; cell < ids.size(); ++cell) ids[cell] = run.grid().id(cell);
   store.begin(run.provenance().fields(), std::move(ids),
-              [&](std::size_t cell, const CellResult& stored) {
-                return run.provenance().current(stored, run.grid().at(cell));
+              [&](std::size_t cell, const CellResult& kept) {
+                return run.provenance().current(kept, run.grid().at(cell));
               });
   means.monitor.begin("cells", missing.size());
   const std::size_t unfinished = means.executor.compute(run, missing, store);

@@ -108,6 +108,15 @@ LoadedSource::LoadedSource(const Entry& entry, const Bench& bench)
   lay_out(dependence, context);
 }
 
+LoadedSource::LoadedSource(Use use, Sample rows, bool counts_gaps)
+    : use_(std::move(use)),
+      include_target_(rows.target.columns() > 0),
+      handed_over_(true),
+      counts_gaps_(counts_gaps),
+      population_(std::move(rows)) {
+  serve();
+}
+
 void LoadedSource::lay_out(const Dependence& dependence, const Context& context) {
   const Sample& all = *population();
   layout_ = dependent::layout_of(dependence.groups, dependence.serial, all.data.rows());
@@ -146,6 +155,7 @@ void LoadedSource::serve() {
 
 void LoadedSource::describe_secret(const Context& context) {
   const FrameView secret = population()->secret;
+  if (secret.columns() == 0) return;
   if (exact_secret_.columns() > 0) {
     check_frame(exact_secret_, secret.rows(), "the source's exact secret");
   }

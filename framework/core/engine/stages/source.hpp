@@ -48,6 +48,8 @@ inline Sample sample_at(const Sample& all, std::span<const std::size_t> rows) {
 class LoadedSource {
  public:
   LoadedSource(const Entry& entry, const Bench& bench);
+  // A table that has been read already, and may have no secret. Its gaps are marked.
+  LoadedSource(Use use, Sample rows, bool counts_gaps);
   LoadedSource(const LoadedSource&) = delete;
   LoadedSource& operator=(const LoadedSource&) = delete;
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "loader/library.hpp"
 #include "system/replacement.hpp"
 #include "text/nearest.hpp"
 
@@ -72,6 +73,13 @@ Store::Store(fs::path file, const Warn& warn) : file_(std::move(file)) {
 const CellResult* Store::find(const std::string& id) const {
   const auto found = slots_.find(id);
   return found == slots_.end() ? nullptr : &found->second.cell;
+}
+
+void Store::outdate(const std::string& id) {
+  const auto found = slots_.find(id);
+  if (found == slots_.end()) return;
+  found->second.cell.inputs = unknown_hash;
+  changed_ = true;
 }
 
 void Store::begin(Fields provenance, std::vector<std::string> order,

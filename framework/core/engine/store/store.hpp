@@ -26,6 +26,9 @@ class Store {
 
   const CellResult* find(const std::string& id) const;
 
+  // Makes a stored cell stale, so that a run which is stopped still computes it when it resumes.
+  void outdate(const std::string& id);
+
   // States the cells that belong in the file, in order. Stored cells that are not among them, or
   // not `current`, are retired.
   void begin(Fields provenance, std::vector<std::string> order,

@@ -1,5 +1,6 @@
 // Finds plugins in folders. A library named KIND-NAME.so is opened only when that plugin is asked
-// for; libraries with other names are opened when their folder is first searched.
+// for, and so is a Python file; libraries with other names are opened when their folder is first
+// searched.
 #pragma once
 
 #include <functional>
@@ -13,15 +14,15 @@ namespace leaklab::host {
 
 class Catalog {
  public:
-  using Open = std::function<Plugin(const std::filesystem::path&)>;
-
   // An earlier folder wins over a later one.
-  Catalog(std::vector<std::filesystem::path> folders, Warn warn, Open open = &open_plugin);
+  Catalog(std::vector<std::filesystem::path> folders, Warn warn, Open open = &open_here);
 
-  // A plugin without a file, which wins over all. One with no `raw` is refused when it is asked
+  // A plugin without a file, which wins over all. One with no `create` is refused when it is asked
   // for.
   void add(const Plugin& plugin);
+  void add(const Script& script);
 
+  // A library that does not load is passed over with a warning, but a script throws BadInput.
   const Plugin* find(Kind kind, const std::string& name);
 
   // Throws BadInput, naming the nearest plugin.
@@ -29,13 +30,14 @@ class Catalog {
 
   std::vector<std::string> names(Kind kind);
 
-  // The hash of a plugin's library, or "absent". It opens no library named KIND-NAME.so.
+  // The hash of a plugin's code, or "absent". It opens no library named KIND-NAME.so, and no
+  // script.
   const std::string& fingerprint(Kind kind, const std::string& name);
 
  private:
   using Key = std::pair<Kind, std::string>;
   struct Candidate {
-    std::filesystem::path file;
+    Origin origin;
     std::unique_ptr<Plugin> opened;
   };
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "digest/digest.hpp"
 #include "text/nearest.hpp"
 
 namespace leaklab::host {
@@ -63,7 +64,19 @@ void check_header(const leaklab_plugin* raw) {
   if (whole.create == nullptr) throw BadInput("its leaklab_plugin is incomplete");
   need(raw->kind >= LEAKLAB_KIND_SOURCE && raw->kind <= LEAKLAB_KIND_MEASURE,
        "its kind is unknown");
-  if (!is_name(raw->name)) throw BadInput("its name is not lower-case letters, digits and _");
+  if (raw->name == nullptr) throw BadInput("its name is not lower-case letters, digits and _");
+}
+
+void check_names(const PluginInfo& plugin) {
+  need(is_name(plugin.name.c_str()), "its name is not lower-case letters, digits and _");
+  std::vector<std::string> taken = host_keys(plugin.kind);
+  for (const Parameter& parameter : plugin.parameters) {
+    need(is_name(parameter.name.c_str()),
+         "the parameter name \"{}\" is not lower-case letters, digits and _", parameter.name);
+    need(std::ranges::count(taken, parameter.name) == 0,
+         "the parameter name \"{}\" is reserved or used twice", parameter.name);
+    taken.push_back(parameter.name);
+  }
 }
 
 }  // namespace
@@ -88,15 +101,33 @@ Plugin plugin_from(const leaklab_plugin* raw) {
                  raw->summary == nullptr ? "" : raw->summary,
                  {},
                  {}},
-                raw};
-  std::vector<std::string> taken = host_keys(plugin.kind);
+                raw->create};
   for (std::size_t i = 0; i < raw->parameter_count; ++i) {
-    const Parameter& parameter = plugin.parameters.emplace_back(read_parameter(raw->parameters[i]));
-    need(std::ranges::count(taken, parameter.name) == 0,
-         "the parameter name \"" + parameter.name + "\" is reserved or used twice");
-    taken.push_back(parameter.name);
+    plugin.parameters.push_back(read_parameter(raw->parameters[i]));
   }
+  check_names(plugin);
   return plugin;
+}
+
+Plugin plugin_from(const MadePlugin& made) {
+  need(made.create != nullptr, "it has no `create`");
+  check_names(made);
+  Plugin plugin{made, made.create,
+                made.version.empty() ? std::string(unknown_hash) : digest(made.version)};
+  for (const auto& file : made.sources) plugin.sources.emplace_back(file);
+  return plugin;
+}
+
+Plugin open_here(const Origin& origin) {
+  need(origin.name.empty(), "{} \"{}\" is in Python, so it needs the ‹executor› workers",
+       kind_name(origin.kind), origin.name);
+  return open_plugin(origin.file);
+}
+
+const std::string& hash_of(const Plugin& plugin) {
+  static const std::string changed(unknown_hash);
+  if (std::ranges::any_of(plugin.sources, &FileStamp::touched)) return changed;
+  return plugin.hash.empty() ? loaded_hash(plugin.file) : plugin.hash;
 }
 
 Plugin open_plugin(const std::filesystem::path& file) {

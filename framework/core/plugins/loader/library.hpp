@@ -1,6 +1,8 @@
 // Opens a shared library, checks that it is a plugin, and keeps the hash of its code.
 #pragma once
 
+#include <leaklab/scripts.hpp>
+
 #include <filesystem>
 #include <string>
 
@@ -10,8 +12,9 @@
 namespace leaklab::host {
 
 struct Plugin : PluginInfo {
-  const leaklab_plugin* raw = nullptr;  // none if it is open in a worker only
-  std::string hash{};                   // of its code, unless this process has loaded its library
+  CreateObject create{};             // none if it is open in a worker only
+  std::string hash{};                // of its code, unless this process has loaded its library
+  std::vector<FileStamp> sources{};  // of a script: the files that the hash stands for
 
   const Parameter* parameter(std::string_view key) const;
   std::string title() const;  // as in messages: estimator "ksg"
@@ -20,9 +23,20 @@ struct Plugin : PluginInfo {
 // The keys of a spec's entry that are the host's, not the plugin's.
 std::vector<std::string> host_keys(Kind kind);
 
-// Both throw BadInput if it is no usable plugin. A library stays loaded until the process ends.
+// All throw BadInput if it is no usable plugin. A library stays loaded until the process ends.
 Plugin plugin_from(const leaklab_plugin* raw);
+Plugin plugin_from(const MadePlugin& made);
 Plugin open_plugin(const std::filesystem::path& file);
+
+// What a plugin is opened from. A library has only the `file`, and a script has a `name`.
+using Origin = Script;
+using Open = std::function<Plugin(const Origin&)>;
+
+// For a process with no Python, which refuses a script.
+Plugin open_here(const Origin& origin);
+
+// The hash of the code that runs, or `unknown_hash` if one of its files has changed meanwhile.
+const std::string& hash_of(const Plugin& plugin);
 
 // The libraries in this process. The dynamic loader's state is global, and so is this record of it.
 

@@ -4,7 +4,7 @@
 
 namespace leaklab::host {
 
-PluginHost::PluginHost(std::vector<std::filesystem::path> folders, Warn warn, Catalog::Open open)
+PluginHost::PluginHost(std::vector<std::filesystem::path> folders, Warn warn, Open open)
     : catalog_(std::move(folders), std::move(warn), std::move(open)),
       raw_{sizeof(leaklab_host), this, {}, {}} {
   raw_.create = [](void* self, const leaklab_context* context, std::int32_t kind, const char* name,
@@ -27,6 +27,8 @@ const Plugin* PluginHost::find(Kind kind, const std::string& name) {
   return catalog_.find(kind, name);
 }
 
+double PluginHost::seconds() const { return seconds_since({}) - (left_out_ ? left_out_() : 0); }
+
 leaklab_object PluginHost::make(const leaklab_context* context, Kind kind, const std::string& name,
                                 const Value& settings) {
   const Plugin* plugin = find(kind, name);
@@ -34,9 +36,8 @@ leaklab_object PluginHost::make(const leaklab_context* context, Kind kind, const
 
   const RawValue resolved(resolve(*plugin, settings));
   leaklab_object object{};
-  Context(*context).call([&](const leaklab_context* raw) {
-    return plugin->raw->create(raw, resolved.get(), &object);
-  });
+  Context(*context).call(
+      [&](const leaklab_context* raw) { return plugin->create(raw, resolved.get(), &object); });
   if (object.find == nullptr || object.destroy == nullptr) {
     throw std::runtime_error(plugin->title() + " made an incomplete object");
   }

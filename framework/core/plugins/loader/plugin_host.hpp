@@ -12,8 +12,7 @@ class PluginHost {
  public:
   using Requests = std::set<std::pair<Kind, std::string>>;
 
-  PluginHost(std::vector<std::filesystem::path> folders, Warn warn,
-             Catalog::Open open = &open_plugin);
+  PluginHost(std::vector<std::filesystem::path> folders, Warn warn, Open open = &open_here);
 
   Catalog& catalog() { return catalog_; }
   const leaklab_host& raw() const { return raw_; }
@@ -32,6 +31,10 @@ class PluginHost {
   // The plugins asked for since the last call, installed or not: a result depends on all of them.
   Requests take_requests() { return std::exchange(requests_, {}); }
 
+  // A clock for the work of plugins, in seconds. It stands still while Python imports a module.
+  double seconds() const;
+  void leave_out(std::function<double()> seconds) { left_out_ = std::move(seconds); }
+
  private:
   leaklab_object make(const leaklab_context* context, Kind kind, const std::string& name,
                       const Value& settings);
@@ -39,6 +42,7 @@ class PluginHost {
   Catalog catalog_;
   std::map<std::string, const void*> services_;
   Requests requests_;
+  std::function<double()> left_out_;
   std::mutex lookup_;
   leaklab_host raw_;
 };

@@ -1,8 +1,10 @@
 #include <sstream>
 
+#include "apply/recipe.hpp"
 #include "containers/arrow_module.hpp"
 #include "release/cells.hpp"
 #include "release/release.hpp"
+#include "release/saved_fit.hpp"
 #include "runner/provenance.hpp"
 #include "store/store.hpp"
 #include "system/replacement.hpp"
@@ -62,19 +64,6 @@ Spec spec_of(const ReleaseRequest& request, const Results& results, Catalog& cat
   });
 }
 
-// Or else CSV. Refuses a name that promises another format.
-bool is_parquet_output(const fs::path& out) {
-  const std::string ending = tables::ascii_lower(out.extension().string());
-  for (const char* other :
-       {".xlsx", ".xlsm", ".xls", ".ods", ".feather", ".arrow", ".arrows", ".json", ".jsonl",
-        ".ndjson", ".npy", ".npz", ".h5", ".hdf5", ".gz", ".zip"}) {
-    need(ending != other,
-         "cannot write {}: a release is CSV or Parquet; end ‹out› in .csv or .parquet",
-         out.string());
-  }
-  return ending == ".parquet" || ending == ".pq";
-}
-
 // Also fails now, and not after a long fit, where a file cannot go.
 void protect_inputs(const ReleaseRequest& request, const ReleasePlan& plan) {
   std::vector<fs::path> taken = plan.source.inputs;
@@ -100,6 +89,18 @@ void protect_inputs(const ReleaseRequest& request, const ReleasePlan& plan) {
 
 }  // namespace
 
+bool is_parquet_output(const fs::path& out) {
+  const std::string ending = tables::ascii_lower(out.extension().string());
+  for (const char* other :
+       {".xlsx", ".xlsm", ".xls", ".ods", ".feather", ".arrow", ".arrows", ".json", ".jsonl",
+        ".ndjson", ".npy", ".npz", ".h5", ".hdf5", ".gz", ".zip"}) {
+    need(ending != other,
+         "cannot write {}: a release is CSV or Parquet; end ‹out› in .csv or .parquet",
+         out.string());
+  }
+  return ending == ".parquet" || ending == ".pq";
+}
+
 Release release(const ReleaseRequest& request, const Bench& bench) {
   need(request.from.has_value() == request.cell.has_value(), "‹from› and ‹cell› go together");
   need(request.max_leakage.value_or(1) > 0 && request.max_leakage != HUGE_VAL,
@@ -118,12 +119,14 @@ Release release(const ReleaseRequest& request, const Bench& bench) {
   if (request.load_fit) plan.load_fit = fs::absolute(*request.load_fit);
   plan.save_fit = request.save_fit.has_value();
   plan.keep_order = request.keep_order;
+  plan.in_memory = request.in_memory;
   plan.as_text = request.out && !is_parquet_output(*request.out);
   if (request.out && !plan.as_text) tables::arrow_module(request.out->string());  // or fails now
   plan.of_stored_cell = request.cell.has_value();
 
   bench.begin("reading the table");
   Release made = make_release(plan, bench);
+  if (!made.fit.empty()) made.fit = with_recipe(made.fit, recipe_of(plan, made));
   const Point point{plan.source, 0, plan.mechanism, 1, plan.mechanism};
   InputFiles files = provenance ? provenance->files_of(point) : InputFiles{};
   need(!provenance || !look_again(files, point),

@@ -47,7 +47,8 @@ class PrivateReleaser {
     result_.secret = roles.secret();
     if (!roles.settled()) earn_claim(roles.data());
     if (plan_.load_fit) require_fit_of(*plan_.load_fit, plan_.mechanism);
-    if (plan_.save_fit) result_.fit = encode_fit(plan_.mechanism, fitted_, context_);
+    if (plan_.save_fit || plan_.in_memory)
+      result_.fit = encode_fit(plan_.mechanism, fitted_, context_);
     for (const std::string& warning : reports_.warnings) bench_.context("").warn(warning);
     const Value* serial = source_.find("serial");
     if (source_.find("group") != nullptr || (serial != nullptr && serial->boolean())) {
@@ -202,8 +203,12 @@ class PrivateReleaser {
     }
     result_.table = take_rows(rounded(release, result_.rounding), order);
     for (std::size_t i = 0; i < release.columns(); ++i) {
-      result_.cells.push_back(changed_cells(result_.table[i], std::vector<bool>(order.size()),
-                                            result_.rounding[i], kinds[i], plan_.as_text));
+      const auto cells = [&](bool as_text) {
+        return changed_cells(result_.table[i], std::vector<bool>(order.size()), result_.rounding[i],
+                             kinds[i], as_text);
+      };
+      result_.cells.push_back(cells(plan_.as_text));
+      if (plan_.in_memory) result_.typed_cells.push_back(cells(false));
     }
   }
 

@@ -99,7 +99,7 @@ class Releaser {
           result_.about, short_text(result_.secret_entropy * per_nat(plan_.spec.unit)),
           plan_.spec.unit));
     }
-    if (plan_.save_fit) {
+    if (plan_.save_fit || (plan_.in_memory && can_be_saved(fitted_.mechanism))) {
       if (!plan_.load_fit) record_ = verifier.record(result_.findings);
       result_.fit = encode_fit(entry_, fitted_, context_, record_);
     }
@@ -194,6 +194,8 @@ class Releaser {
     }
     result_.table = with_open_gaps(file, order);
     result_.cells = cells_.write(shuffled_.data, file, exponents, order, plan_.as_text);
+    if (plan_.in_memory)
+      result_.typed_cells = cells_.write(shuffled_.data, file, exponents, order, false);
     exponents.resize(result_.table.columns());
     result_.rounding = std::move(exponents);
     return std::move(result_);

@@ -21,7 +21,8 @@ struct ReleasePlan {
   bool save_fit = false;
   bool keep_order = false;
   bool of_stored_cell = false;
-  bool as_text = false;  // the cells go into a CSV file
+  bool as_text = false;    // the cells go into a CSV file
+  bool in_memory = false;  // as in the request
 };
 
 // The fit takes its randomness from the spec's seed; the noise and the order of the rows come from
@@ -38,6 +39,9 @@ void measure_utility(const Spec& spec, const LoadedSource& source, Cell cell, co
 
 // Throws BadInput if one of the columns is named like one of the secret's.
 void require_secret_absent(FrameView file, const std::vector<std::string>& secret);
+
+// Or else CSV. Refuses a name that promises another format.
+bool is_parquet_output(const std::filesystem::path& out);
 
 // The job of Session::release, in two parts, since files are not written where plugins run.
 // Neither file is replaced until both are written.

@@ -11,25 +11,54 @@ namespace leaklab::host {
 namespace {
 
 constexpr std::string_view format_name = "leaklab fit ";
-constexpr std::string_view version_one_line = "leaklab fit 1\n";
-constexpr std::string_view first_line = "leaklab fit 2\n";
+constexpr int latest_version = 3;
+constexpr std::size_t line_size = format_name.size() + 2;
 constexpr std::size_t checksum_size = 32;
 
 void require_sound(bool sound) { need(sound, "this fit is damaged"); }
 
+std::string first_line(int version) { return fmt::format("{}{}\n", format_name, version); }
+
 // It covers the first line, or one changed byte would make this a fit of version 1, with no record.
-std::string checksum_of(std::string_view body) {
-  return digest(std::string(first_line).append(body));
+std::string checksum_of(std::string_view body, int version) {
+  return version == 1 ? digest(body) : digest(first_line(version).append(body));
 }
 
-std::string_view verified_body(std::string_view bytes) {
+struct Verified {
+  int version = 1;
+  std::string recipe{};
+  std::string_view body{};  // what follows that
+};
+
+Verified verified(std::string_view bytes) {
   need(bytes.starts_with(format_name), "this is no fit saved by leaklab");
-  const bool version_one = bytes.starts_with(version_one_line);
-  need(version_one || bytes.starts_with(first_line), "this fit needs a newer leaklab");
-  bytes.remove_prefix(first_line.size());
-  const std::string_view body = bytes.substr(std::min(checksum_size, bytes.size()));
-  require_sound((version_one ? digest(body) : checksum_of(body)) == bytes.substr(0, checksum_size));
-  return body;
+  Verified fit;
+  while (fit.version <= latest_version && !bytes.starts_with(first_line(fit.version)))
+    ++fit.version;
+  need(fit.version <= latest_version, "this fit needs a newer leaklab");
+  bytes.remove_prefix(line_size);
+  fit.body = bytes.substr(std::min(checksum_size, bytes.size()));
+  require_sound(checksum_of(fit.body, fit.version) == bytes.substr(0, checksum_size));
+  if (fit.version < 3) return fit;
+  fit.recipe = Decoder(fit.body).text();
+  fit.body.remove_prefix(sizeof(std::uint64_t) + fit.recipe.size());
+  return fit;
+}
+
+std::string sealed(const std::string& recipe, std::string_view rest) {
+  Encoder out;
+  out.text(recipe);
+  const std::string body = out.bytes() + std::string(rest);
+  return first_line(latest_version) + checksum_of(body, latest_version) + body;
+}
+
+template <class Read>
+auto naming(const FitFile& file, const Read& read) {
+  try {
+    return read(verified(file.bytes));
+  } catch (const BadInput& error) {
+    throw BadInput(file.name + ": " + error.what());
+  }
 }
 
 void write_record(Encoder& out, const FitRecord& record) {
@@ -68,19 +97,16 @@ FitRecord read_record(Decoder& in) {
   return record;
 }
 
-// Gives `read` what follows the identity, and whether that is of version 2.
+// Gives `read` what follows the identity, and the version.
 template <class Read>
-void read_fit(const std::filesystem::path& file, const Entry& entry, const Read& read) {
-  const std::string bytes = read_file(file);
-  try {
-    Decoder in(verified_body(bytes));
+void read_fit(const FitFile& file, const Entry& entry, const Read& read) {
+  naming(file, [&](const Verified& fit) {
+    Decoder in(fit.body);
     const std::string identity = in.text();
     need(identity == entry.identity,
          "the fit is of " + identity + ", but the spec has " + entry.identity);
-    read(in, bytes.starts_with(first_line));
-  } catch (const BadInput& error) {
-    throw BadInput(file.string() + ": " + error.what());
-  }
+    read(in, fit.version);
+  });
 }
 
 // Of columns or categories. A frame would end one at a zero byte.
@@ -145,12 +171,17 @@ Frame as_at_the_fit(FrameView data, Decoder& in) {
 
 }  // namespace
 
+FitFile::FitFile(const std::filesystem::path& file) : name(file), bytes(read_file(file)) {}
+
+bool can_be_saved(const Mechanism& mechanism) {
+  return mechanism.has(LEAKLAB_ABILITY_STATE) || !mechanism.has(LEAKLAB_ABILITY_FIT);
+}
+
 std::string encode_fit(const Entry& entry, const Fitted& fitted, Context& context,
                        const std::optional<FitRecord>& record) {
   const Mechanism& mechanism = fitted.mechanism;
   const bool has_state = mechanism.has(LEAKLAB_ABILITY_STATE);
-  need(has_state || !mechanism.has(LEAKLAB_ABILITY_FIT),
-       "mechanism \"" + entry.label + "\" cannot save its fit");
+  need(can_be_saved(mechanism), "mechanism \"" + entry.label + "\" cannot save its fit");
   Encoder out;
   out.text(entry.identity);
   out.real(fitted.tuned ? fitted.tuned->real() : unknown);
@@ -165,16 +196,43 @@ std::string encode_fit(const Entry& entry, const Fitted& fitted, Context& contex
   out.text(has_state ? mechanism.save(context) : "");
   out.count(record ? 1 : 0);
   if (record) write_record(out, *record);
-  return std::string(first_line) + checksum_of(out.bytes()) + out.bytes();
+  return sealed("", out.bytes());
 }
 
-void require_fit_of(const std::filesystem::path& file, const Entry& entry) {
-  read_fit(file, entry, [](Decoder&, bool) {});
+std::string with_recipe(const std::string& fit, const std::string& recipe) {
+  return sealed(recipe, verified(fit).body);
 }
 
-std::set<std::string> gaps_known_to(const std::filesystem::path& file, const Entry& entry) {
+std::string recipe_in(const FitFile& file) {
+  return naming(file, [](const Verified& fit) {
+    need(
+        !fit.recipe.empty(),
+        "this fit is of an earlier leaklab, and does not hold its mechanism's settings; give it to "
+        "`release` with its spec as ‹load_fit›, and save it again by ‹save_fit›");
+    return fit.recipe;
+  });
+}
+
+std::vector<std::pair<std::string, bool>> columns_in(const FitFile& file, const Entry& entry) {
+  std::vector<std::pair<std::string, bool>> found;
+  read_fit(file, entry, [&](Decoder& in, int) {
+    in.real();
+    for (const std::string& name : read_names(in)) {
+      const bool categorical = in.count() != 0;
+      if (categorical) read_names(in);
+      if (!name.ends_with(LEAKLAB_GAP_MARK)) found.emplace_back(name, categorical);
+    }
+  });
+  return found;
+}
+
+void require_fit_of(const FitFile& file, const Entry& entry) {
+  read_fit(file, entry, [](Decoder&, int) {});
+}
+
+std::set<std::string> gaps_known_to(const FitFile& file, const Entry& entry) {
   std::set<std::string> known;
-  read_fit(file, entry, [&](Decoder& in, bool) {
+  read_fit(file, entry, [&](Decoder& in, int) {
     in.real();
     for (const std::string& name : read_names(in)) {
       if (in.count() == 0 || std::ranges::count(read_names(in), LEAKLAB_GAP) == 0) continue;
@@ -185,10 +243,10 @@ std::set<std::string> gaps_known_to(const std::filesystem::path& file, const Ent
   return known;
 }
 
-LoadedFit load_fit(const std::filesystem::path& file, const Entry& entry,
-                   const LoadedSource& source, Context& context) {
+LoadedFit load_fit(const FitFile& file, const Entry& entry, const LoadedSource& source,
+                   Context& context) {
   LoadedFit loaded;
-  read_fit(file, entry, [&](Decoder& in, bool version_two) {
+  read_fit(file, entry, [&](Decoder& in, int version) {
     const Sample& all = *source.population();
     Fitted& fitted = loaded.fitted;
     const double tuned = in.real();
@@ -202,7 +260,7 @@ LoadedFit load_fit(const std::filesystem::path& file, const Entry& entry,
     fitted.mechanism.prepare(fitted.judged.data, context);
     const std::string state = in.text();
     if (fitted.mechanism.has(LEAKLAB_ABILITY_STATE)) fitted.mechanism.load(state, context);
-    if (version_two && in.count() != 0) loaded.record = read_record(in);
+    if (version > 1 && in.count() != 0) loaded.record = read_record(in);
   });
   return loaded;
 }

@@ -1,5 +1,6 @@
 // A fitted mechanism in a file: a first line with the format version, a checksum, and the encoded
-// mechanism's identity, tuned value, columns and state. Version 2 adds the fit's record.
+// mechanism's identity, tuned value, columns and state. Version 2 adds the fit's record, and
+// version 3 starts with the recipe that `apply` needs in place of a spec.
 #pragma once
 
 #include "release/table_sketch.hpp"
@@ -15,15 +16,35 @@ struct FitRecord {
   Findings findings;
 };
 
-// The bytes of the file. Throws BadInput if the mechanism cannot be saved.
+// A fit's bytes, and what messages call it.
+struct FitFile {
+  FitFile(const std::filesystem::path& file);
+  FitFile(std::string called, std::string content)
+      : name(std::move(called)), bytes(std::move(content)) {}
+
+  std::string name;
+  std::string bytes;
+};
+
+bool can_be_saved(const Mechanism& mechanism);
+
+// The bytes of the file, with no recipe yet. Throws BadInput if the mechanism cannot be saved.
 std::string encode_fit(const Entry& entry, const Fitted& fitted, Context& context,
                        const std::optional<FitRecord>& record = {});
 
+std::string with_recipe(const std::string& fit, const std::string& recipe);
+
+// Throws BadInput if the fit has none.
+std::string recipe_in(const FitFile& file);
+
+// The columns that the mechanism read, each with whether it was categorical. Throws BadInput.
+std::vector<std::pair<std::string, bool>> columns_in(const FitFile& file, const Entry& entry);
+
 // Throws BadInput unless the file is a sound fit of this mechanism.
-void require_fit_of(const std::filesystem::path& file, const Entry& entry);
+void require_fit_of(const FitFile& file, const Entry& entry);
 
 // The columns that had gaps at the fit, if the mechanism saw those. Throws BadInput.
-std::set<std::string> gaps_known_to(const std::filesystem::path& file, const Entry& entry);
+std::set<std::string> gaps_known_to(const FitFile& file, const Entry& entry);
 
 struct LoadedFit {
   // Its `judged` rows are all of the source's, with the columns in the fit's order and the
@@ -33,7 +54,7 @@ struct LoadedFit {
 };
 
 // Throws BadInput.
-LoadedFit load_fit(const std::filesystem::path& file, const Entry& entry,
-                   const LoadedSource& source, Context& context);
+LoadedFit load_fit(const FitFile& file, const Entry& entry, const LoadedSource& source,
+                   Context& context);
 
 }  // namespace leaklab::host

@@ -41,14 +41,36 @@ std::vector<double> spelling_numbers(const ColumnView& values, const std::vector
   return numbers;
 }
 
+// The reader keeps its cells in `kept` as long as the result lives.
+std::shared_ptr<void> keeping(PluginHost& host, const tables::KeptCells* kept) {
+  host.lend(tables::KeptCells::service, kept);
+  return {nullptr, [&host](void*) { host.lend(tables::KeptCells::service, nullptr); }};
+}
+
 }  // namespace
 
+std::vector<Frame> TableCells::read(const std::string& path, const Settings& options,
+                                    std::size_t roles, const Bench& bench) {
+  const auto lending = keeping(bench.host, &kept_);
+  std::vector<Frame> frames(roles);
+  std::vector<FrameBuilder> builders;
+  std::vector<const leaklab_builder*> tables;
+  builders.reserve(roles);
+  tables.reserve(roles);
+  for (Frame& frame : frames) tables.push_back(builders.emplace_back(frame.builder()).raw());
+  bench.context("").read_roles(path, options, tables);
+  return frames;
+}
+
+Data::Column TableCells::own(const std::string& name, std::span<const std::size_t> rows,
+                             bool as_text) const {
+  Data::Column cells = rows_of(kept_.columns.at(name).cells, rows);
+  cells.name = name;
+  return as_text ? as_texts(std::move(cells)) : cells;
+}
+
 std::unique_ptr<LoadedSource> TableCells::load(const Entry& source, const Bench& bench) {
-  const auto stop_keeping = [](PluginHost* host) {
-    host->lend(tables::KeptCells::service, nullptr);
-  };
-  const std::unique_ptr<PluginHost, decltype(stop_keeping)> lending(&bench.host);
-  if (source.steps.front().name == "table") bench.host.lend(tables::KeptCells::service, &kept_);
+  const auto lending = keeping(bench.host, source.steps.front().name == "table" ? &kept_ : nullptr);
   auto loaded = std::make_unique<LoadedSource>(source, bench);
   // Only then are its rows known to be the reader's.
   if (!loaded->handed_over()) kept_.columns.clear();

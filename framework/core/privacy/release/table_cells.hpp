@@ -14,6 +14,13 @@ class TableCells {
   // changed.
   std::unique_ptr<LoadedSource> load(const Entry& source, const Bench& bench);
 
+  // Reads a table for rows with no secret, into one frame for each of the options' `roles`.
+  std::vector<Frame> read(const std::string& path, const Settings& options, std::size_t roles,
+                          const Bench& bench);
+
+  // A column of the table itself, at these rows.
+  Data::Column own(const std::string& name, std::span<const std::size_t> rows, bool as_text) const;
+
   std::set<std::string> time_columns() const;
 
   // Finds the columns of `file` that equal those of `data`. `origins` are their rows in the table.

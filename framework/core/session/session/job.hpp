@@ -11,11 +11,17 @@ namespace leaklab::host {
 
 using Tables = std::map<std::string, Data>;
 
+struct Registered {
+  std::vector<Plugin> plugins;  // a worker gets only their names
+  std::vector<Script> scripts;
+};
+
 struct SiteSetup {
   std::vector<std::filesystem::path> plugin_path;
-  std::vector<Plugin> registered;  // a worker gets only their names
+  Registered registered;
   Tables tables;
   std::size_t jobs = 1;
+  bool runs_python_files = true;
 
   std::string packed() const;
   static SiteSetup unpacked(std::string bytes);
@@ -23,7 +29,7 @@ struct SiteSetup {
 
 class Site {
  public:
-  Site(SiteSetup setup, Observer observer, Catalog::Open open);
+  Site(SiteSetup setup, Observer observer, Open open);
 
   PluginHost& host() { return host_; }
   std::string perform(Task task, std::string request);
@@ -34,7 +40,7 @@ class Site {
 
   SiteSetup setup_;
   Monitor monitor_;
-  Catalog::Open open_;
+  Open open_;
   PluginHost host_;
   WatchedRunner runner_;
   conformance::Examiner examiner_;
@@ -42,9 +48,10 @@ class Site {
 
 class Job {
  public:
-  // `spec` is that of a run, which the tasks on a cluster read again.
-  Job(const SessionOptions& options, const std::vector<Plugin>& registered, Tables tables = {},
-      const SpecInput* spec = nullptr);
+  // `spec` is that of a run, which the tasks on a cluster read again. A job whose plugins are named
+  // by a file, and not by the user, runs no Python file unless that is allowed.
+  Job(const SessionOptions& options, const Registered& registered, Tables tables = {},
+      const SpecInput* spec = nullptr, bool runs_python_files = true);
 
   Monitor& monitor() { return monitor_; }
 

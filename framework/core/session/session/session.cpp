@@ -1,5 +1,6 @@
 #include <leaklab/session.hpp>
 
+#include "apply/apply.hpp"
 #include "containers/arrow_module.hpp"
 #include "ledger/ledger.hpp"
 #include "loader/library.hpp"
@@ -8,6 +9,8 @@
 #include "results/columns.hpp"
 #include "session/job.hpp"
 #include "store/side_by_side.hpp"
+#include "system/surroundings.hpp"
+#include "tables/read_table.hpp"
 #include "text/nearest.hpp"
 #include "view/comparison.hpp"
 
@@ -20,10 +23,11 @@ using host::Task;
 
 struct Session::State {
   SessionOptions options;
-  std::vector<host::Plugin> registered;
+  host::Registered registered;
 
-  Job job(host::Tables tables = {}, const SpecInput* spec = nullptr) const {
-    return {options, registered, std::move(tables), spec};
+  Job job(host::Tables tables = {}, bool runs_python_files = true,
+          const SpecInput* spec = nullptr) const {
+    return {options, registered, std::move(tables), spec, runs_python_files};
   }
 
   // For work that calls no plugin, and so needs no executor.
@@ -45,9 +49,38 @@ Session::Session(SessionOptions options) {
 
 void Session::add_plugin(const leaklab_plugin* plugin, const std::string& version) {
   State state = *state_;
-  state.registered.push_back(host::plugin_from(plugin));
-  state.registered.back().hash = version.empty() ? host::unknown_hash : host::digest(version);
+  host::Plugin& added = state.registered.plugins.emplace_back(host::plugin_from(plugin));
+  added.hash = version.empty() ? host::unknown_hash : host::digest(version);
   state_ = std::make_shared<const State>(std::move(state));
+}
+
+void Session::add_plugin(const MadePlugin& plugin) {
+  State state = *state_;
+  state.registered.plugins.push_back(host::plugin_from(plugin));
+  state_ = std::make_shared<const State>(std::move(state));
+}
+
+void Session::add_script(const Script& script) {
+  need(!script.name.empty() && !script.pickle.empty(), "a script needs a ‹name› and a ‹pickle›");
+  State state = *state_;
+  state.registered.scripts.push_back(script);
+  state_ = std::make_shared<const State>(std::move(state));
+}
+
+Data Session::read(const Data& data, const Settings& reading) const {
+  host::Monitor monitor = state_->monitor();
+  Recorder reports = monitor.recorder();
+  Context context(nullptr, reports, Random(1), 1);
+  tables::TableOptions options = tables::table_options_from(Value::table(reading));
+  if (!Value::table(reading).find("missing")) {
+    options.missing = tables::Missing::pass;
+  }
+  const Frame table = tables::read_table(data, options, context);
+  for (const std::string& warning : reports.warnings) monitor.warn(warning);
+  std::vector<Data::Column> columns = Data(table).columns();
+  for (Data::Column& column : columns)
+    std::ranges::replace(column.texts, std::string(LEAKLAB_GAP), "");
+  return Data(std::move(columns));
 }
 
 Estimates Session::estimate(const EstimateRequest& request) const {
@@ -79,7 +112,7 @@ Estimates Session::transfer(const TransferRequest& request) const {
 }
 
 RunOutcome Session::run(const RunRequest& request) const {
-  Job job = state_->job(request.spec.tables, &request.spec);
+  Job job = state_->job(request.spec.tables, request.spec.allow_commands, &request.spec);
   RunOutcome outcome = host::run_spec(request, job.means());
   outcome.warnings = job.monitor().warnings();
   return outcome;
@@ -90,7 +123,7 @@ Comparison Session::compare(Results results, const CompareRequest& request) cons
 }
 
 Release Session::release(const ReleaseRequest& request) const {
-  Job job = state_->job(request.spec.tables);
+  Job job = state_->job(request.spec.tables, request.spec.allow_commands);
   const auto folder = fs::current_path();
   ReleaseRequest resolved = request;  // in a worker, /dev/stdout and the like lead elsewhere
   for (auto* output : {&resolved.out, &resolved.save_fit}) {
@@ -103,6 +136,16 @@ Release Session::release(const ReleaseRequest& request) const {
   need(fs::current_path() == folder || (!request.out && !request.save_fit),
        "the working folder changed meanwhile; nothing was written");
   host::write_release(request, made);
+  return made;
+}
+
+Applied Session::apply(const ApplyRequest& request) const {
+  Job job = state_->job({{request.data.name(), request.data}}, request.allow_commands);
+  ApplyRequest resolved = request;
+  if (request.out) resolved.out = fs::weakly_canonical(fs::absolute(*request.out));
+  auto made = job.perform<Applied>(Task::apply, resolved);
+  made.file = request.out.value_or("");
+  if (resolved.out) host::write_applied(*resolved.out, made);
   return made;
 }
 
@@ -140,10 +183,20 @@ PluginCheck Session::check_plugin(const CheckRequest& request) const {
   SessionOptions options = state_->options;
   options.executor = ExecutorKind::workers;
   options.timeout = options.timeout.value_or(300);
-  Job job(options, state_->registered);
-  return conformance::check_plugin(request.library, job.monitor(), [&](std::size_t rule) {
-    return job.perform<std::optional<std::string>>(Task::rule, std::pair(request, rule));
-  });
+  const auto origins = conformance::origins_of(request, state_->registered.scripts);
+  PluginCheck all{request.library.empty() ? fs::path(request.name) : request.library};
+  for (const host::Origin& origin : origins) {
+    Job job(options, state_->registered);
+    PluginCheck one = conformance::check_plugin(job.monitor(), [&](std::size_t rule) {
+      return job.perform<std::optional<std::string>>(Task::rule, std::tuple(request, origin, rule));
+    });
+    for (PluginCheck::Rule& rule : one.rules) {
+      if (origins.size() > 1) rule.name.insert(0, origin.name + ": ");
+      all.rules.push_back(std::move(rule));
+    }
+    all.complete = all.complete && one.complete;
+  }
+  return all;
 }
 
 Results Session::load(const fs::path& file) const {
@@ -174,7 +227,11 @@ std::vector<PluginInfo> Session::plugins() const {
   std::vector<PluginInfo> all;
   for (const Kind kind : host::all_kinds) {
     for (const std::string& name : catalog.names(kind)) {
-      if (const PluginInfo* found = catalog.find(kind, name)) all.push_back(*found);
+      try {
+        if (const PluginInfo* found = catalog.find(kind, name)) all.push_back(*found);
+      } catch (const BadInput& broken_script) {
+        job.monitor().warn(broken_script.what());
+      }
     }
   }
   return all;
@@ -195,8 +252,15 @@ PluginInfo Session::plugin(const std::string& path) const {
 
 void Session::new_plugin(const std::string& kind, const std::string& name,
                          const fs::path& folder) const {
-  conformance::scaffold(kind, name, folder);
+  conformance::scaffold(kind, name, folder, conformance::Language::cpp);
 }
+
+void Session::new_script(const std::string& kind, const std::string& name,
+                         const fs::path& folder) const {
+  conformance::scaffold(kind, name, folder, conformance::Language::python);
+}
+
+fs::path installed_at() { return host::install_prefix(); }
 
 void Session::export_parquet(const Results& results, const fs::path& file) const {
   write_file(file, tables::parquet_file(host::tidy_table(results), file.string()));

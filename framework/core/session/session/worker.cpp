@@ -11,10 +11,14 @@
 namespace leaklab::host {
 namespace {
 
-Handler open_site(std::string setup, Observer observer, Catalog::Open open) {
-  auto site = std::make_shared<Site>(SiteSetup::unpacked(std::move(setup)), std::move(observer),
-                                     std::move(open));
-  return [site](Task task, std::string request) { return site->perform(task, std::move(request)); };
+Start opening_site(std::function<double()> seconds_left_out = {}) {
+  return [=](std::string setup, Observer observer, Open open) -> Handler {
+    auto site = std::make_shared<Site>(SiteSetup::unpacked(std::move(setup)), std::move(observer),
+                                       std::move(open));
+    site->host().leave_out(seconds_left_out);
+    return
+        [site](Task task, std::string request) { return site->perform(task, std::move(request)); };
+  };
 }
 
 bool run_task(const std::filesystem::path& folder, const std::string& number, std::size_t jobs,
@@ -25,24 +29,30 @@ bool run_task(const std::filesystem::path& folder, const std::string& number, st
   RunRequest request{.spec = {}, .out = folder / (number + ".h5")};
   std::string packed;
   unpack_into(order.substr(program_hash().size()), packed, request.spec, options.timeout,
-              options.memory);
+              options.memory, options.python, options.python_path);
   const SiteSetup setup = SiteSetup::unpacked(std::move(packed));
   options.plugin_path = setup.plugin_path;
   request.spec.tables = setup.tables;
   std::istringstream ids(read_file(folder / (number + ".cells")));
   request.only.emplace(std::istream_iterator<std::string>(ids),
                        std::istream_iterator<std::string>());
-  return Session(options).run(request).succeeded;
+  Session session(options);
+  for (const Script& script : setup.registered.scripts) session.add_script(script);
+  return session.run(request).succeeded;
 }
 
 }  // namespace
 
 bool work(const std::vector<std::string>& arguments, const Observer& observer) {
   if (arguments.size() == 3 && arguments[0] == "serve") {
-    serve(std::stoi(arguments[1]), std::stoi(arguments[2]), &open_site);
+    serve(std::stoi(arguments[1]), std::stoi(arguments[2]), opening_site());
   }
   need(arguments.size() == 4 && arguments[0] == "task", "this program is started by leaklab alone");
   return run_task(arguments[1], arguments[2], std::stoul(arguments[3]), observer);
 }
 
 }  // namespace leaklab::host
+
+void leaklab::serve_scripts(int socket, int host, const Interpreter& interpreter) {
+  host::serve(socket, host, host::opening_site(interpreter.seconds_importing), &interpreter);
+}

@@ -1,0 +1,22 @@
+// What a saved fit holds in place of a spec, as one TOML table.
+#pragma once
+
+#include "release/release.hpp"
+
+namespace leaklab::host {
+
+struct Recipe {
+  Entry mechanism;  // of its tuning, only which parameter and steps take the value
+  Value reading;    // the source's `types`, `missing` and `na`
+  std::vector<std::string> secret;
+  std::vector<std::string> included_target;  // as the spec names it
+  std::map<std::string, int> rounding;       // by released column, as at the fit's own release
+  std::string unit;
+};
+
+std::string recipe_of(const ReleasePlan& plan, const Release& made);
+
+// Throws BadInput.
+Recipe parse_recipe(const std::string& text);
+
+}  // namespace leaklab::host

@@ -1,0 +1,41 @@
+// What a data owner is told about rows that a saved fit has released.
+#include <fmt/format.h>
+
+#include <leaklab/render.hpp>
+
+#include <ostream>
+
+#include "evidence/words.hpp"
+#include "text/nearest.hpp"
+#include "text/text.hpp"
+
+namespace leaklab {
+
+void print_text(const Applied& applied, std::ostream& out) {
+  using namespace host;
+  const auto line = [&](const std::string& words) { out << "  " << terminal_text(words) << '\n'; };
+  out << terminal_text(fmt::format("Released {} rows{}, {}", applied.rows,
+                                   applied.file.empty() ? "" : " to " + applied.file,
+                                   applied.shuffled ? "shuffled" : "in the table's order"))
+      << '\n';
+  line("columns: " + joined(applied.columns));
+  line("mechanism: " + applied.mechanism + ", as it was fitted");
+  if (!applied.carried.empty()) line("carried as they are: " + joined(applied.carried));
+
+  const Findings& found = applied.findings;
+  out << "\nLeakage I(S;Y), as it was found on the fit's own table\n";
+  for (const Check& check : found.checks) line(check_text(check, applied.unit, false));
+  if (found.checks.empty()) {
+    line("unknown: " + (found.unchecked.empty() ? "no row was looked at" : found.unchecked));
+  }
+
+  out << "\nWhat that does not cover\n";
+  line("These rows have no secret, so nothing was verified on them, and no epsilon is claimed.");
+  line("The figures carry over only to people like those of the fit's table.");
+  line("Whoever was released before is now released twice, which leaks more.");
+  if (!applied.carried.empty())
+    line("What the carried columns tell, or can be linked to, comes on top.");
+  if (!applied.shuffled) line("The order of the rows, which was kept, can leak by itself.");
+}
+
+}  // namespace leaklab

@@ -1,0 +1,20 @@
+# What `./lab python` adds to the environment of the build. The solver then gives PyTorch, h5py and
+# PyArrow the very libraries that leaklab links.
+channels:
+  - conda-forge
+dependencies:
+  - python >=3.12,<3.15
+  - nanobind >=2.9,<3
+  - cloudpickle
+  - numpy
+  - pandas
+  - pyarrow
+  # For the examples and the tests.
+  - h5py
+  - ipykernel
+  - nbclient
+  - patchelf
+  - polars
+  - pytest
+  - pytorch * cpu*
+  - scikit-learn
