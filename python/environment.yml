@@ -9,12 +9,14 @@ dependencies:
   - numpy
   - pandas
   - pyarrow
-  # For the examples and the tests.
+  # For wheels, the examples and the tests.
   - h5py
   - ipykernel
   - nbclient
+  - pandas-stubs
   - patchelf
   - polars
   - pytest
   - pytorch * cpu*
+  - scikit-build-core
   - scikit-learn

@@ -71,6 +71,6 @@ if(LEAKLAB_TORCH)
   file(CREATE_LINK lib/leaklab/autograd.so ${PROJECT_BINARY_DIR}/autograd.so SYMBOLIC)
 endif()
 
-foreach(folder abi bench broken faulty fuzz product)
+foreach(folder abi bench broken faulty fuzz product python)
   add_subdirectory(${folder})
 endforeach()

@@ -39,17 +39,29 @@ class Audit:
         return self.text
 
 
-def _row_by_row(function: Callable[..., Any], settings: dict[str, Any]) -> _definitions.Definition:
+def _row_by_row(
+    function: Callable[..., Any], settings: dict[str, Any], takes_rows: bool
+) -> _definitions.Definition:
     """Given all rows at once, a function of one answer would add the same noise to each."""
+    call = Call(function, settings, ("rng",))
+    for key in settings.keys() - call.settings.keys():
+        raise Error(f"the function has no parameter {key!r}")
 
-    def audited(data: Any, rng: Any) -> Any:
-        call = Call(function, settings, ("rng",))
-        for key in settings.keys() - call.settings.keys():
-            raise Error(f"the function has no parameter {key!r}")
-        rows = data[:, 0] if data.shape[1] == 1 else data
-        return np.array([call((row,), lambda _: rng) for row in rows])
+    def prepare(data: Any, context: Any) -> None:
+        kinds = [column.type for column in context.columns(data)]
+        if not takes_rows and kinds not in (["integer"], ["continuous"]):
+            raise Error("a plain function is tried on one number, unless there are `inputs`")
 
-    return _definitions.define("mechanism", audited, "audited", {})
+    def audited(data: Any, rng: Any, context: Any) -> Any:
+        columns = [
+            np.array(column.levels, dtype=object)[values.astype(int)] if column.levels else values
+            for column, values in zip(context.columns(data), data.T, strict=True)
+        ]
+        rows = columns[0] if len(columns) == 1 else np.column_stack(columns)
+        answers = np.array([call((row,), lambda _: rng) for row in rows])
+        return {f"y{i + 1}": one for i, one in enumerate(answers.reshape(len(rows), -1).T)}
+
+    return _definitions.define("mechanism", audited, "audited", {"prepare": prepare})
 
 
 def audit(
@@ -70,7 +82,7 @@ def audit(
     """Tests a claim of epsilon. It can refute one, and never proves one.
 
     `mechanism` is a plugin, its name, or a plain function. That is called for each draw with one
-    input (a number, or an array if `inputs` are rows) and, if it has the parameter, an `rng`. Or
+    input (a number, or one of the two `inputs`) and, if it has the parameter, an `rng`. Or
     give `samples` of outputs under two neighbouring inputs. What is left unset is the mechanism's
     own. Other keywords are its parameters, and leaklab.Options.
 
@@ -89,7 +101,7 @@ def audit(
     request.samples = [data_of(table, "y") for table in (() if samples is None else samples)]
     more = []
     if callable(mechanism) and not _definitions.is_plugin(mechanism):
-        more = [_row_by_row(mechanism, settings)]
+        more = [_row_by_row(mechanism, settings, inputs is not None)]
         mechanism, settings = more[0].name, {}
     name = None if mechanism is None else _definitions.name_of(mechanism, "mechanism")
     filled(request, mechanism=name, settings=settings_of(settings))

@@ -7,7 +7,7 @@ import sys
 import textwrap
 import unittest
 
-from workspace import CMAKE, LEAKLAB, SOURCE, SUBJECT, Workspace, people_csv, python_with
+from workspace import BUILD, CMAKE, LEAKLAB, SOURCE, SUBJECT, Workspace, people_csv
 
 FENCE = re.compile(r"^( *)```(.*)\n((?:.*\n)*?)\1```$", re.MULTILINE)
 SHOWN = {"text", "json", "csv", "cpp", "c", "cmake", "markdown", "latex"}
@@ -40,7 +40,7 @@ class Reader(Workspace):
         self.write("people.csv", people_csv())
         self.write(".state", "")
         self.write("lab", f'#!/bin/sh\nexec {shlex.quote(str(LEAKLAB))} "$@"\n').chmod(0o755)
-        self.python = python_with("numpy pandas h5py")
+        self.python = next(BUILD.glob("bin/python3"), None)
         tools = self.folder / ".tools"
         tools.mkdir()
         for tool in (CMAKE, CMAKE.with_name("ctest")):
@@ -71,7 +71,9 @@ class Reader(Workspace):
         self.shell(where, f"mkdir -p $(dirname {file}); printf %s {shlex.quote(text)} > {file}")
         if "skip" in marks or ("file" in marks and language != "toml"):
             return
-        if language == "sh":
+        if self.python is None and (language == "python" or "--python" in text):
+            self.left_out.append(where)
+        elif language == "sh":
             self.shell(where, text, status)
         elif language == "toml" and "[[statistic]]" in text:
             self.shell(where, f"leaklab query {file} --dry-run", status)
@@ -80,8 +82,6 @@ class Reader(Workspace):
             copy = f"{file}.whole.toml"
             script = f"printf %s {shlex.quote(completed(text))} > {copy}\n"
             self.shell(where, script + f"leaklab run {copy} --dry-run --allow-commands", status)
-        elif language == "python" and self.python is None:
-            self.left_out.append(where)
         elif language == "python":
             self.shell(where, f"python3 {file}", status)
         else:
@@ -92,7 +92,7 @@ class Page(Reader):
     def test_every_block(self):
         self.follow(SUBJECT, (SOURCE / SUBJECT).read_text(encoding="utf-8"))
         if self.left_out:
-            self.skipTest(f"all else ran, but {self.left_out} need numpy, pandas and h5py")
+            self.skipTest(f"all else ran, but {self.left_out} need the Python package")
 
 
 class Convention(Reader):

@@ -39,6 +39,8 @@ SEES = {
     "leaklab_render": "sdk api render",
     "leaklab": "sdk api render cli",
 }
+if (BUILD / "bin/python3").exists():
+    SEES["_native"] = "sdk api render"
 
 
 def sources(*folders):
