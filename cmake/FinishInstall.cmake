@@ -18,7 +18,7 @@ endif()
 while(binaries)
   list(POP_FRONT binaries made file search)
   file(RPATH_SET FILE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/${file}" NEW_RPATH "${search}")
-  list(APPEND built "${made}")
+  list(APPEND built "${scratch}/${made}")
   list(APPEND installed "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/${file}")
 endwhile()
 file(GET_RUNTIME_DEPENDENCIES

@@ -7,9 +7,8 @@ function(leaklab_install target folder search)
   set_target_properties(${target} PROPERTIES
     INSTALL_RPATH ${search} BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS ${target} ${ARGN} DESTINATION ${folder} COMPONENT program)
-  set(binaries
-    "${binaries};[[$<TARGET_FILE:${target}>]];${folder}/$<TARGET_FILE_NAME:${target}>;${search}"
-    PARENT_SCOPE)
+  set(made "$<PATH:RELATIVE_PATH,$<TARGET_FILE:${target}>,${PROJECT_BINARY_DIR}>")
+  set(binaries "${binaries};${made};${folder}/$<TARGET_FILE_NAME:${target}>;${search}" PARENT_SCOPE)
 endfunction()
 
 leaklab_install(leaklab bin $ORIGIN/../lib:$ORIGIN/../lib/leaklab/runtime)
@@ -23,6 +22,7 @@ if(Parquet_FOUND)
 endif()
 if(LEAKLAB_PYTHON_PACKAGE)
   file(RELATIVE_PATH up /prefix/${LEAKLAB_PACKAGE_FOLDER} /prefix/lib)
+  string(REGEX REPLACE "/$" "" up ${up})
   leaklab_install(_native ${LEAKLAB_PACKAGE_FOLDER} $ORIGIN/${up}:$ORIGIN/${up}/leaklab/runtime)
 endif()
 foreach(plugin ${bundled_plugins})

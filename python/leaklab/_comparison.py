@@ -13,9 +13,23 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MOST_SHOWN_ROWS = 200
-_SUMMARY = (
-    "source samples mechanism method metric unit repeats mean low high spread truth bias rmse seconds"
-).split()
+_SUMMARY = [
+    "source",
+    "samples",
+    "mechanism",
+    "method",
+    "metric",
+    "unit",
+    "repeats",
+    "mean",
+    "low",
+    "high",
+    "spread",
+    "truth",
+    "bias",
+    "rmse",
+    "seconds",
+]
 
 
 def _frame_of(table: _native.Table) -> pd.DataFrame:

@@ -47,7 +47,7 @@ def _calling(lent: Lent) -> Iterator[Any]:
             lent.warn(str(warning.message))
     except (Error, KeyboardInterrupt):
         raise
-    except BaseException as error:
+    except BaseException as error:  # noqa: BLE001 - even sys.exit() fails only its cell
         raise Failure(described(error)) from None
     finally:
         current.context = outer

@@ -32,13 +32,13 @@ def pickled(defined: Definition) -> bytes:
 
     try:
         parcel: dict[str, Any] = {"definition": cloudpickle.dumps(defined)}
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 - an object may refuse in any way
         return pickle.dumps({"error": f"{type(error).__name__}: {error}"})
     fingerprint = Fingerprint()
     try:
         fingerprint.add_value((defined.target, defined.abilities))
         parcel.update(version=fingerprint.version(), files=fingerprint.files)
-    except Exception:  # with no version, its cells are computed anew each time
+    except Exception:  # noqa: BLE001 - with no version, its cells are computed anew each time
         parcel.update(version="", files=[])
     # A notebook's cells are in no file, and a traceback should show their lines.
     lines = {name: entry for name, entry in linecache.cache.items() if len(entry) == 4}
@@ -65,7 +65,7 @@ def _import(file: str, module: str | None) -> None:
         module = f"_plugin_file_{len(_texts)}"
         made = sys.modules[module] = type(sys)(module)
         made.__file__ = file
-        exec(compile(text, file, "exec"), vars(made))
+        exec(compile(text, file, "exec"), vars(made))  # noqa: S102 - its name is none to import
     _texts[file] = module, text
 
 
@@ -106,5 +106,5 @@ def opened(kind: _native.Kind, name: str, file: pathlib.Path, parcel: bytes) -> 
         return _from_file(kind.name, name, str(file), None)
     except _Absent:
         raise
-    except BaseException as error:
+    except BaseException as error:  # noqa: BLE001 - the file is the user's code
         raise Error(f'{kind.name} "{name}" does not load: {described(error)}') from None

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 _KINDS = ("source", "mechanism", "estimator", "measure")
+_IMPORTERS = ("import_module", "__import__")
 _INSTALLED = tuple(
     os.path.join(os.path.realpath(folder), "")
     for folder in (
@@ -55,9 +56,9 @@ def _imported(nodes: Iterable[ast.AST], package: str) -> Iterator[str]:
             above = package.rsplit(".", node.level - 1)[0] if node.level else ""
             base = ".".join(filter(None, (above, node.module)))
             yield from (f"{base}.{alias.name}" for alias in node.names if base)
-        elif isinstance(node, ast.Call) and node.args and isinstance(node.args[0], ast.Constant):
-            if ast.unparse(node.func).endswith(("import_module", "__import__")):
-                yield str(node.args[0].value).lstrip(".")
+        elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith(_IMPORTERS):
+            names = (one.value for one in node.args[:1] if isinstance(one, ast.Constant))
+            yield from (str(name).lstrip(".") for name in names)
 
 
 def _package_of(name: str, file: str) -> str:

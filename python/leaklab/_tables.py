@@ -179,8 +179,15 @@ class Question:
             warn(f"`{role}` has another index than the other columns; rows are paired by position")
 
 
+def _nullable_type(whole: Any) -> Any:
+    import pandas as pd
+
+    return pd.api.types.pandas_dtype(str(whole).replace("int", "Int").replace("u", "U"))
+
+
 def frame_of(data: _native.Data, like: Table = None) -> Any:
     """The table as Polars or Arrow if `like` is of those, and else as pandas."""
+    import pandas as pd
     import pyarrow as pa
 
     table = pa.table(pa.record_batch(data))
@@ -192,9 +199,9 @@ def frame_of(data: _native.Data, like: Table = None) -> Any:
     if _is_a(like, "pandas", "DataFrame"):
         # Arrow gives whole numbers with a gap as floats, which have too few digits for an id.
         for name, dtype in like.dtypes.items():
-            if str(name) in frame and hasattr(dtype, "__from_arrow__"):
-                if getattr(dtype, "numpy_dtype", None) == table[str(name)].type.to_pandas_dtype():
-                    frame[str(name)] = dtype.__from_arrow__(table[str(name)])
+            is_nullable = isinstance(dtype, pd.api.extensions.ExtensionDtype) and dtype.kind in "iu"
+            if is_nullable and str(name) in frame and pa.types.is_integer(table[str(name)].type):
+                frame[str(name)] = table[str(name)].to_pandas(types_mapper=_nullable_type)
         own = {str(name): name for name in like.columns}
         frame.columns = [own.get(name, name) for name in frame.columns]
     return frame

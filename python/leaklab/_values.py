@@ -13,10 +13,23 @@ Request = TypeVar("Request")
 Choice = TypeVar("Choice", bound=enum.Enum)
 Path = str | os.PathLike[str]
 
-READING_KEYS = (
-    "types missing na delimiter decimal header encoding skip first_line last_line dates dataset "
-    "sheet read_as comment"
-).split()
+READING_KEYS = [
+    "types",
+    "missing",
+    "na",
+    "delimiter",
+    "decimal",
+    "header",
+    "encoding",
+    "skip",
+    "first_line",
+    "last_line",
+    "dates",
+    "dataset",
+    "sheet",
+    "read_as",
+    "comment",
+]
 
 
 def plain(value: Any, key: str) -> Any:

@@ -23,9 +23,9 @@ class _Finder(importlib.machinery.PathFinder):
         from leaklab._sources import is_users
 
         spec = super().find_spec(fullname, path, target)
-        if spec and type(spec.loader) is importlib.machinery.SourceFileLoader:
-            if spec.origin and is_users(fullname, spec.origin):
-                spec.loader = _FromSource(fullname, spec.origin)
+        is_source = spec and type(spec.loader) is importlib.machinery.SourceFileLoader
+        if spec and spec.origin and is_source and is_users(fullname, spec.origin):
+            spec.loader = _FromSource(fullname, spec.origin)
         return spec
 
 

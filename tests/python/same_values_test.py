@@ -5,7 +5,9 @@ import io
 import json
 import math
 import re
+import shlex
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -67,7 +69,7 @@ def test_every_command_has_a_function(cli):
 
 @pytest.mark.parametrize("estimator", ["auto", "ksg", "histogram"])
 def test_mi(cli, people, estimator):
-    flags = "--a age,hours --b sex --seed 7 --unit bits --json".split()
+    flags = shlex.split("--a age,hours --b sex --seed 7 --unit bits --json")
     printed = json.loads(cli("mi", "people.csv", *flags, "--estimator", estimator).stdout)
     asked = {"estimator": estimator, "seed": 7, "unit": "bits"}
     by_name = leaklab.mi(["age", "hours"], "sex", data="people.csv", **asked)
@@ -93,7 +95,7 @@ def test_mi_given_with_a_test(cli, people):
     ],
 )
 def test_many_questions(cli, people, flags, ask):
-    more = "--estimator histogram --permutations 9 --json".split()
+    more = shlex.split("--estimator histogram --permutations 9 --json")
     printed = json.loads(cli("mi", "people.csv", *flags.split(), *more).stdout)
     frame = ask(people, estimator="histogram", permutations=9)
     assert list(frame.iloc[:, 0]) == [" + ".join(row["a"]) for row in printed]
@@ -102,7 +104,7 @@ def test_many_questions(cli, people, flags, ask):
 
 
 def test_transfer(cli, people):
-    flags = "--from age --to hours --history 2 --lag 3 --permutations 9 --json".split()
+    flags = shlex.split("--from age --to hours --history 2 --lag 3 --permutations 9 --json")
     printed = json.loads(cli("transfer", "people.csv", *flags).stdout)
     found = leaklab.transfer(people.age, people.hours, 2, 3, permutations=9)
     assert fields_of(found, printed) == printed
@@ -134,17 +136,17 @@ def test_compare_report_and_merge(cli, write):
     pooled = cli("compare", "ours.h5", "--by", "source.rho", "--format", "markdown").stdout
     assert ours.compare(by="source.rho").to_markdown() == pooled
     cli("report", "ours.h5", "--out", "theirs.html")
-    assert ours.report("ours.html").read_bytes() == open("theirs.html", "rb").read()
+    assert ours.report("ours.html").read_bytes() == Path("theirs.html").read_bytes()
 
 
 def test_release_and_apply(cli, write):
     """Noise comes from the system, so the mechanism here has none."""
-    flags = "--keep-order --out theirs.csv --save-fit theirs.fit --max-leakage 0.2".split()
+    flags = shlex.split("--keep-order --out theirs.csv --save-fit theirs.fit --max-leakage 0.2")
     statement = cli("release", write("release.toml", RELEASE), *flags).stdout
     ours = leaklab.release(spec="release.toml", max_leakage=0.2, keep_order=True, out="ours.csv")
     assert ours.statement == statement.replace("theirs.csv", "ours.csv").rstrip()
-    assert open("ours.csv").read() == open("theirs.csv").read()
-    assert ours.fit == open("theirs.fit", "rb").read()
+    assert Path("ours.csv").read_text() == Path("theirs.csv").read_text()
+    assert ours.fit == Path("theirs.fit").read_bytes()
     cli("apply", "theirs.fit", "people.csv", "--keep-order", "--carry", "job", "--out", "again.csv")
     again = leaklab.apply(ours.fit, "people.csv", keep_order=True, carry="job").table
     pd.testing.assert_frame_equal(again.astype(str), pd.read_csv("again.csv", dtype=str))
@@ -153,9 +155,9 @@ def test_release_and_apply(cli, write):
 
 def test_query_and_ledger(cli, people):
     """At so large an epsilon a count has no noise, but once in 1e21 draws."""
-    flags = "--count --by sex --groups F,M --where age>40 --epsilon 50 --json".split()
+    flags = shlex.split("--count --by sex --groups F,M --where age>40 --epsilon 50 --json")
     asked = {"count": True, "by": "sex", "groups": ["F", "M"], "where": "age>40", "epsilon": 50}
-    book = "--ledger theirs.ledger --budget 50.3".split()
+    book = shlex.split("--ledger theirs.ledger --budget 50.3")
     printed = json.loads(cli("query", "people.csv", *flags, *book).stdout, parse_float=Decimal)
     answer = leaklab.query(people, ledger="ours.ledger", budget=50.3, **asked)
     assert fields_of(answer, printed) == printed
@@ -175,7 +177,7 @@ def test_plan(cli, people, write):
 
 
 def test_audit(cli):
-    flags = "laplace --set scale=0.5 --claim 1 --draws 20000 --seed 3 --json".split()
+    flags = shlex.split("laplace --set scale=0.5 --claim 1 --draws 20000 --seed 3 --json")
     printed = json.loads(cli("audit", *flags, status=1).stdout)
     found = leaklab.audit("laplace", 1, draws=20_000, seed=3, scale=0.5)
     assert fields_of(found, printed) == printed

@@ -55,7 +55,16 @@ def test_a_fault_costs_its_cell_and_no_other(capfd):
             {**SMALL, "estimator": {"use": moody, "mood": moods}}, jobs=1, timeout=3
         )
     rows = results.frame.set_index("method.mood")
-    assert list(rows["status"]) == "ok failed skipped failed ok failed failed ok".split()
+    assert list(rows["status"]) == [
+        "ok",
+        "failed",
+        "skipped",
+        "failed",
+        "ok",
+        "failed",
+        "failed",
+        "ok",
+    ]
     assert not results.succeeded
     assert re.search(
         r'workers_test.py", line \d+, in moody\n +return 1 / 0', rows.message["raises"]
