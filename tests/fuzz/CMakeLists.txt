@@ -20,7 +20,8 @@ add_fuzzer(fits ${PROJECT_BINARY_DIR}/${LEAKLAB_PLUGIN_FOLDER})
 if(CMAKE_CXX_FLAGS MATCHES fuzzer)
   # The plugins find the sanitizers' functions in the program that loads them.
   set_target_properties(fuzz-fits PROPERTIES ENABLE_EXPORTS ON)
-  foreach(name gaussian laplace uniform generalize merge_funnel optimal_funnel neural_funnel)
+  foreach(name gaussian laplace uniform generalize merge_funnel optimal_funnel neural_funnel
+      resample)
     target_link_options(mechanism-${name} PRIVATE LINKER:-z,undefs)
     add_dependencies(fuzz-fits mechanism-${name})
   endforeach()

@@ -73,6 +73,7 @@ std::vector<SavingMechanism> saving_mechanisms() {
       {"generalize", {{"k", 30}, {"numbers", "range"}}, false},
       {"merge_funnel", {{"symbols", 8}, {"max_leakage", 0.1}, {"margin", 0}}, false},
       {"optimal_funnel", {{"symbols", 8}, {"max_leakage", 0.02}, {"margin", 0}}},
+      {"resample", {{"cells", 2}, {"max_leakage", 0.3}}},
       {"neural_funnel", neural}};
   neural.emplace_back("decode", true);
   neural.emplace_back("noise", "laplace");

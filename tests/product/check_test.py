@@ -113,6 +113,7 @@ SETTINGS = {
     "mechanism-gaussian": [[], ["epsilon=1", "delta=0.01"]],
     "mechanism-optimal_funnel": [["symbols=4", "starts=2"]],
     "mechanism-neural_funnel": [["max_leakage=0.2", "epochs=3", "width=8"]],
+    "mechanism-resample": [["max_leakage=0.1", "cells=4"], ["cells=2", "decode=false"]],
     "mechanism-command": [['program=["cat"]']],
     "estimator-command": [['program=["awk", "-F,", "-f", "correlation.awk"]']],
     **{

@@ -70,6 +70,7 @@ struct Leaf {
   double gain = 0;  // of the best split, which sends the bins in `goes_left` of `column` left
   std::size_t column = 0;
   std::array<bool, most_bins> goes_left{};
+  std::uint32_t node = 0;
 };
 
 void fill_histogram(Leaf& leaf, const Bins& bins, std::span<const Slope> slopes) {
@@ -131,13 +132,23 @@ std::size_t move_left(Rows rows, const Leaf& leaf, const Bins& bins) {
 }
 
 // Leaves the larger part in `leaf`, whose histogram follows by subtraction, and gives the smaller.
-Leaf split_off(Leaf& leaf, const Bins& bins, std::span<const Slope> slopes) {
+Leaf split_off(Leaf& leaf, const Bins& bins, std::span<const Slope> slopes,
+               std::vector<Node>& tree) {
+  Node node{static_cast<std::uint32_t>(tree.size()), static_cast<std::uint32_t>(leaf.column)};
+  for (std::size_t bin = 0; bin < most_bins; ++bin) {
+    node.goes_left[bin / 64] |= std::uint64_t{leaf.goes_left[bin]} << (bin % 64);
+  }
+  tree[leaf.node] = node;
+  tree.resize(tree.size() + 2);
   const std::size_t training = move_left(leaf.training, leaf, bins);
   const std::size_t held_out = move_left(leaf.held_out, leaf, bins);
   Leaf part{leaf.training.first(training), leaf.held_out.first(held_out)};
   leaf.training = leaf.training.subspan(training);
   leaf.held_out = leaf.held_out.subspan(held_out);
+  part.node = node.left;
+  leaf.node = node.left + 1;
   if (part.training.size() > leaf.training.size()) {
+    std::swap(part.node, leaf.node);
     std::swap(part.training, leaf.training);
     std::swap(part.held_out, leaf.held_out);
   }
@@ -152,7 +163,8 @@ Leaf split_off(Leaf& leaf, const Bins& bins, std::span<const Slope> slopes) {
 }
 
 // Fits a tree to the training rows' slopes, and gives its Newton step for every row.
-std::vector<double> tree_steps(const Bins& bins, std::span<const Slope> slopes) {
+std::vector<double> tree_steps(const Bins& bins, std::span<const Slope> slopes,
+                               std::vector<Node>& tree) {
   constexpr double least_gain = 1e-3;
   std::vector<std::uint32_t> rows(bins.split.rows());
   std::iota(rows.begin(), rows.end(), 0U);
@@ -160,14 +172,16 @@ std::vector<double> tree_steps(const Bins& bins, std::span<const Slope> slopes) 
       {Rows(rows).first(bins.split.training), Rows(rows).subspan(bins.split.training)}};
   fill_histogram(leaves.front(), bins, slopes);
   find_split(leaves.front(), bins);
+  tree.assign(1, {});
   while (leaves.size() < most_leaves) {
     Leaf& best = *std::ranges::max_element(leaves, {}, &Leaf::gain);
     if (best.gain < least_gain) break;
-    leaves.push_back(split_off(best, bins, slopes));
+    leaves.push_back(split_off(best, bins, slopes, tree));
   }
   std::vector<double> steps(rows.size());
   for (const Leaf& leaf : leaves) {
     const double step = -leaf.sum.gradient / (leaf.sum.curvature + ridge);
+    tree[leaf.node].step = static_cast<float>(step);
     for (const Rows part : {leaf.training, leaf.held_out}) {
       for (const std::uint32_t row : part) steps[row] = step;
     }
@@ -210,7 +224,23 @@ Bins::Bins(const Inputs& inputs)
   }
 }
 
-Guesses boosted_guesses(const Bins& bins, const Variable& label, const Context& context) {
+std::vector<double> Forest::scores(const std::uint8_t* row) const {
+  std::vector<double> sums = prior;
+  std::size_t score = 0;
+  for (const std::vector<Node>& tree : trees) {
+    const Node* node = tree.data();
+    while (node->left != 0) {
+      const std::uint8_t bin = row[node->column];
+      node = &tree[node->left + 1 - ((node->goes_left[bin / 64] >> (bin % 64)) & 1U)];
+    }
+    sums[score] += node->step;
+    if (++score == sums.size()) score = 0;
+  }
+  return sums;
+}
+
+Guesses boosted_guesses(const Bins& bins, const Variable& label, const Context& context,
+                        Forest* forest) {
   constexpr int most_rounds = 400;
   constexpr double least_gain = 1e-4;
   constexpr double longest_step = 5;  // in log odds, where a rare class has almost no curvature
@@ -228,10 +258,17 @@ Guesses boosted_guesses(const Bins& bins, const Variable& label, const Context& 
   }
   std::vector slopes(width, std::vector<Slope>(split.training));
   Guesses best = evaluate(scores, label, split, slopes);
+  std::vector<std::vector<Node>> trees;
+  std::size_t best_trees = 0;
   for (int round = 0, idle = 0; round < most_rounds && idle < patience; ++round) {
     context.stop_if_cancelled();
+    trees.resize(trees.size() + width);
     parallel_for(width, context.threads(), [&](std::size_t score) {
-      const std::vector<double> steps = tree_steps(bins, slopes[score]);
+      std::vector<Node>& tree = trees[trees.size() - width + score];
+      const std::vector<double> steps = tree_steps(bins, slopes[score], tree);
+      for (Node& node : tree) {
+        node.step = static_cast<float>(rate * std::clamp<double>(node.step, -limit, limit));
+      }
       for (std::size_t row = 0; row < steps.size(); ++row) {
         scores[row * width + score] += rate * std::clamp(steps[row], -limit, limit);
       }
@@ -239,8 +276,12 @@ Guesses boosted_guesses(const Bins& bins, const Variable& label, const Context& 
     Guesses guesses = evaluate(scores, label, split, slopes);
     const double gain = validation_loss(best, split) - validation_loss(guesses, split);
     idle = gain > least_gain ? 0 : idle + 1;
-    if (gain > 0) best = std::move(guesses);
+    if (!(gain > 0)) continue;
+    best = std::move(guesses);
+    best_trees = trees.size();
   }
+  trees.resize(best_trees);
+  if (forest != nullptr) *forest = {prior, std::move(trees)};
   return best;
 }
 

@@ -99,6 +99,10 @@ class Chain {
   }
 
   void decode(FrameView code, const FrameBuilder& published, Context& context) const {
+    if (bare_ && reads_marks_ && offers(LEAKLAB_ABILITY_DECODE)) {
+      published.copy(links_.front().mechanism.decode(code, context));  // in its own order
+      return;
+    }
     ChainColumns current(code);
     for (const Link& link : links_) {
       if (!disjoint_ || !link.mechanism.has(LEAKLAB_ABILITY_DECODE)) continue;
