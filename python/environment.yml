@@ -9,9 +9,10 @@ dependencies:
   - numpy
   - pandas
   - pyarrow
-  # For wheels, the examples and the tests.
+  # For wheels, the examples, the tests and the type checker.
   - h5py
   - ipykernel
+  - mypy
   - nbclient
   - pandas-stubs
   - patchelf

@@ -18,7 +18,7 @@ def infonce_torch(a: np.ndarray, b: np.ndarray, context: leaklab.Context, width:
     adam, half, trace = torch.optim.Adam([*f.parameters(), *g.parameters()], 3e-3), len(x) // 2, []
 
     def bound(rows: torch.Tensor) -> torch.Tensor:
-        return (f(x[rows]) @ g(y[rows]).T).log_softmax(1).diag().mean().add(np.log(len(rows)))
+        return torch.log_softmax(f(x[rows]) @ g(y[rows]).T, 1).diag().mean().add(np.log(len(rows)))
 
     for _ in range(400):
         adam.zero_grad()
@@ -26,4 +26,4 @@ def infonce_torch(a: np.ndarray, b: np.ndarray, context: leaklab.Context, width:
         torch.autograd.backward(-trace[-1])
         adam.step()
     context.curve("training", range(400), [v.item() for v in trace], x_label="step", y_label="nats")
-    return float(np.mean([bound(rows).item() for rows in torch.arange(half, len(x)).split(256)]))
+    return float(np.mean([bound(i).item() for i in torch.split(torch.arange(half, len(x)), 256)]))

@@ -79,7 +79,11 @@ BY_FILE: dict[tuple[str | None, str, str], Definition] = {}
 
 def _settable(kind: Kind, target: Target) -> list[inspect.Parameter]:
     is_class = inspect.isclass(target)
-    if is_class and "__init__" not in vars(target) and inspect.get_annotations(target):
+    if (
+        isinstance(target, type)
+        and "__init__" not in vars(target)
+        and inspect.get_annotations(target)
+    ):
         dataclasses.dataclass(eq=False, kw_only=True)(target)
     names = {one.name for one in parameters_of(target)}
     from_cell = names & {"cell", "secret", "data", "release", "target"} & set(LENT[kind])

@@ -82,8 +82,8 @@ class Instance:
         required, *optional = ABILITIES[defined.kind]
         if not inspect.isclass(defined.target):
             return {required: defined.target, **defined.abilities}
-        lent = {"rng": lambda: context.rng, "context": lambda: context}
-        made = Call(defined.target, settings, list(lent))((), lambda name: lent[name]())
+        construct = Call(defined.target, settings, ("rng", "context"))
+        made = construct((), lambda name: context.rng if name == "rng" else context)
         # An attribute that holds a setting, such as `noise`, is no ability.
         names = [name for name in (*optional, "start", "offers") if name not in settings]
         members = {name: getattr(made, name) for name in names if hasattr(type(made), name)}

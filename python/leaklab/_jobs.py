@@ -95,11 +95,11 @@ def _folders(given: Path | Sequence[Path]) -> list[Path]:
 def job(
     keywords: Any = None,
     executor: ExecutorName | None = None,
-    uses: Sequence[str] = (),
+    uses: Sequence[str] | None = None,
     more: Sequence[_definitions.Definition] = (),
 ) -> Iterator[_native.Job]:
     """A session for one call. With no `executor` it calls no plugin; `uses` names those that it
-    calls at once, and `more` are plugins beside the registered ones."""
+    calls, if that is known, and `more` are plugins beside the registered ones."""
     options = dict(keywords or {})
     folders = _folders(options.pop("plugin_path", ()))
     progress = options.pop("progress", True)
@@ -108,7 +108,7 @@ def job(
     where = choice(_native.Executor, options.pop("executor", executor or "in_process"), "executor")
     here = where is _native.Executor.in_process
     defined = [*_definitions.REGISTERED.values(), *more] if executor else []
-    calls_python = here and any(plugin.name in uses for plugin in defined)
+    calls_python = here and any(uses is None or plugin.name in uses for plugin in defined)
     for key in options.keys() - Options.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {key!r}")
     session = filled(_native.SessionOptions(), executor=where, plugin_path=folders, **options)

@@ -7,7 +7,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from leaklab import _definitions, _native
+from leaklab import _native
 from leaklab._errors import Error, Refused, spelled
 from leaklab._figures import Claim, Estimate, claim_from, estimate_from
 from leaklab._jobs import job, options_of
@@ -103,7 +103,7 @@ def release(
     )
     filled(request, max_leakage=max_leakage, out=out, keep_order=keep_order, in_memory=True)
     filled(request, save_fit=save_fit, load_fit=load_fit, results=results, cell=cell)
-    with job(options, "workers", [name for _, name in _definitions.REGISTERED]) as session:
+    with job(options, "workers") as session:
         made = session.release(request)
     if made.refusal:
         raise Refused(spelled(made.refusal))
@@ -114,7 +114,7 @@ def release(
         fit=made.fit() or None,
         leakage=max(checks, key=lambda c: c.value if math.isnan(c.high) else c.high, default=None),
         utility={metric.name: estimate_from(metric) for metric in made.utility},
-        claim=made.claim and claim_from(made.claim),
+        claim=claim_from(made.claim) if made.claim else None,
         tuned=made.tuned,  # type: ignore[arg-type]
     )
 
@@ -149,6 +149,6 @@ def apply(
         filled(request, fit_file=saved)
     else:
         raise Error("there is no fit to apply; a mechanism that fits needs `save` and `load`")
-    with job(options, "workers", [name for _, name in _definitions.REGISTERED]) as session:
+    with job(options, "workers") as session:
         made = session.apply(filled(request, in_memory=True))
     return Applied(frame_of(made.cells(), table), spelled(made.text()).rstrip())

@@ -8,7 +8,7 @@ import pathlib
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
-from leaklab import _definitions, _native
+from leaklab import _native
 from leaklab._comparison import Comparison
 from leaklab._errors import Error
 from leaklab._jobs import Options, job
@@ -168,7 +168,7 @@ def run(
         if len(shard) != 2 or not 1 <= shard[0] <= shard[1]:
             raise Error(f"`shard` must be (i, n) with i from 1 to n, not {shard!r}")
         request.shard = _native.Shard(*shard)
-    with job(options, "workers", [name for _, name in _definitions.REGISTERED]) as session:
+    with job(options, "workers") as session:
         outcome = session.run(request)
     return Results(outcome.results, outcome)
 

@@ -81,7 +81,7 @@ def _from_file(kind: str, name: str, file: str, module: str | None) -> _native.M
     defined, sources = found[kind, name], Sources()
     sources.add_plugin_file(module, file, text, getattr(defined.target, "__name__", ""))
     plugin = defined.made
-    plugin.file, plugin.version, plugin.sources = file, sources.version(), sources.files  # type: ignore[assignment]
+    plugin.file, plugin.version, plugin.sources = file, sources.version(), sources.files
     return plugin
 
 

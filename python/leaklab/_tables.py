@@ -69,8 +69,8 @@ def _array_of(table: Any) -> np.ndarray[Any, Any]:
     if hasattr(table, "toarray"):
         table = table.toarray()
     if isinstance(table, np.ma.MaskedArray):
-        masked: Any = table
-        return np.where(masked.mask, np.nan if table.dtype.kind in "fiu" else None, masked.data)  # type: ignore[arg-type]
+        gap: Any = np.nan if table.dtype.kind in "fiu" else None
+        table = np.where(np.ma.getmaskarray(table), gap, table.data)
     try:
         array = np.asarray(table)
     except ValueError as error:

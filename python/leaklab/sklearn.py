@@ -111,7 +111,7 @@ class Mechanism(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
 def _named(X: Table, stem: str = "") -> pd.DataFrame:
     table = X.reset_index(drop=True) if isinstance(X, pd.DataFrame) else frame_of(data_of(X, stem))
-    return table.rename(columns=str)  # type: ignore[no-any-return]
+    return table.rename(columns=str)
 
 
 def _add(table: pd.DataFrame, columns: Any, role: str) -> list[str]:

@@ -64,7 +64,7 @@ const std::string& program_hash() {
     std::string notes;
     for (const auto& segment :
          std::span(reinterpret_cast<const ElfW(Phdr)*>(base + header.e_phoff), header.e_phnum)) {
-      if (segment.p_type == PT_NOTE) notes.append(base + segment.p_offset, segment.p_filesz);
+      if (segment.p_type == PT_NOTE) notes.append(base + segment.p_vaddr, segment.p_filesz);
     }
     return digest(notes);
   }();
