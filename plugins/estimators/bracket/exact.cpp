@@ -30,18 +30,20 @@ bool is_certain(const Mechanism& mechanism, FrameView data, FrameView release, C
          std::ranges::all_of(paired_densities(mechanism, data, release, context), is_zero);
 }
 
-Outcomes counted(const Groups& subjects, const Groups& releases, std::span<const double> weights) {
+Listing counted(const Groups& subjects, const Groups& releases, std::span<const double> weights) {
   const Groups pairs = columns::crossed(subjects, releases);
   const auto joint = tally::shares(pairs, weights);
   const auto of_subject = tally::shares(subjects, weights);
   const auto of_release = tally::shares(releases, weights);
-  Outcomes outcomes;
+  Listing listing{.outcomes = {}, .subjects = std::vector<OfSubject>(subjects.count)};
   for (const std::size_t row : tally::first_rows(pairs)) {
     const double probability = joint[pairs.of_row[row]];
     const double apart = of_subject[subjects.of_row[row]] * of_release[releases.of_row[row]];
-    if (probability > 0) outcomes.push_back({std::log(probability / apart), probability});
+    if (probability == 0) continue;
+    listing.outcomes.push_back({std::log(probability / apart), probability});
+    listing.subjects[subjects.of_row[row]].add(listing.outcomes.back());
   }
-  return outcomes;
+  return listing;
 }
 
 // Every combination of the categories of `shape`.
@@ -99,7 +101,7 @@ class Cause {
   }
 
   // Of one release, from its p(y|x) for each input. Neighbours of equal information are joined.
-  void add_outcomes(std::span<const double> densities, Outcomes& outcomes) {
+  void add_outcomes(std::span<const double> densities, Listing& listing) {
     std::ranges::fill(given_, 0.0);
     for (auto link = links_.begin(); link != links_.end();) {
       const columns::Row subject = link->subject;
@@ -112,12 +114,20 @@ class Cause {
     const double marginal =
         std::transform_reduce(prior_.begin(), prior_.end(), given_.begin(), 0.0);
     for (std::size_t a = 0; a < given_.size();) {
+      const std::size_t first = a;
       const double density = given_[a];
       double share = prior_[a];
       for (++a; a < given_.size() && given_[a] == density; ++a) share += prior_[a];
-      if (share * density != 0) outcomes.push_back({std::log(density / marginal), share * density});
+      if (share * density == 0) continue;
+      const double information = std::log(density / marginal);
+      listing.outcomes.push_back({information, share * density});
+      for (std::size_t own = first; own < std::min(a, listing.subjects.size()); ++own) {
+        listing.subjects[own].add({information, prior_[own] * density});
+      }
     }
   }
+
+  std::size_t subjects() const { return prior_.size(); }
 
  private:
   struct Link {
@@ -143,14 +153,15 @@ void pool(Outcomes& outcomes, std::size_t first) {
   outcomes.push_back({pooled.information / pooled.probability, pooled.probability});
 }
 
-Outcomes summed(Cause cause, FrameView inputs, const Mechanism& mechanism, FrameView releases,
-                bool mean_only, Context& context) {
+Listing summed(Cause cause, FrameView inputs, const Mechanism& mechanism, FrameView releases,
+               bool mean_only, Context& context) {
   // A mechanism may read all of the inputs at each call, so a block is never smaller than they are.
   const std::size_t rows = inputs.rows();
   const std::size_t step =
       std::clamp<std::size_t>(std::max((1U << 18) / rows, inputs.columns()), 1, releases.rows());
   std::vector<double> block(step * rows);
-  Outcomes outcomes;
+  Listing listing;
+  if (!mean_only) listing.subjects.resize(cause.subjects());
   for (std::size_t first = 0; first < releases.rows(); first += step) {
     context.stop_if_cancelled();
     const std::size_t count = std::min(step, releases.rows() - first);
@@ -158,12 +169,12 @@ Outcomes summed(Cause cause, FrameView inputs, const Mechanism& mechanism, Frame
     for (std::size_t i = 0; i < count; ++i) {
       const auto densities = std::span(block).subspan(i * rows, rows);
       exponentiate(densities);
-      const std::size_t earlier = outcomes.size();
-      cause.add_outcomes(densities, outcomes);
-      if (mean_only) pool(outcomes, earlier);
+      const std::size_t earlier = listing.outcomes.size();
+      cause.add_outcomes(densities, listing);
+      if (mean_only) pool(listing.outcomes, earlier);
     }
   }
-  return outcomes;
+  return listing;
 }
 
 }  // namespace
@@ -176,7 +187,7 @@ std::optional<Listing> list_outcomes(const FiniteLaw& law, const Mechanism& mech
   if (is_certain(mechanism, probe, probed, context)) {
     const Frame release = apply_quietly(mechanism, law.data, context);
     if (is_certain(mechanism, law.data, release, context)) {
-      return Listing{counted(subjects, tally::distinct_rows(release), law.weights)};
+      return counted(subjects, tally::distinct_rows(release), law.weights);
     }
   }
   if (tally::possible_rows(probed) > few_answers) {
@@ -193,9 +204,9 @@ std::optional<Listing> list_outcomes(const FiniteLaw& law, const Mechanism& mech
                        : repeated_rows(mechanism, law.data, most, context);
   if (!releases) return std::nullopt;
 
-  Listing listing{summed({law, subjects, inputs, pairs},
-                         take_rows(law.data, tally::first_rows(inputs)), mechanism, *releases,
-                         law.mean_only, context)};
+  Listing listing =
+      summed({law, subjects, inputs, pairs}, take_rows(law.data, tally::first_rows(inputs)),
+             mechanism, *releases, law.mean_only, context);
   double missing = 1;
   for (const Outcome& outcome : listing.outcomes) missing -= outcome.probability;
   if (possible <= most && !(std::abs(missing) < 1e-6)) {
@@ -205,6 +216,7 @@ std::optional<Listing> list_outcomes(const FiniteLaw& law, const Mechanism& mech
   // A release adds between nothing and -ln p(a) for each unit of its probability.
   const double rarest = std::ranges::min(tally::shares(subjects, law.weights));
   listing.unlisted = std::abs(missing) * -std::log(std::max(rarest, 1e-300));
+  listing.missing = std::abs(missing);
   listing.complete = possible <= most;
   return listing;
 }

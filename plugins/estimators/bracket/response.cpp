@@ -96,6 +96,12 @@ std::optional<Listing> list_responses(const FiniteLaw& law, const Mechanism& mec
       listing.outcomes.push_back({std::log(density / marginal[answer]), share * density});
     }
   };
+  // Each subject starts as if it held no category.
+  double holding_none = 0;
+  for (const double share : marginal) {
+    if (share > 0) holding_none -= share * tally::entropy_term(changed / share);
+  }
+  for (const double share : prior) listing.subjects.push_back({share * holding_none});
   // The subjects who never hold a category all give it as an answer equally often.
   std::vector<double> without(marginal.size(), std::accumulate(prior.begin(), prior.end(), 0.0));
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -103,6 +109,10 @@ std::optional<Listing> list_responses(const FiniteLaw& law, const Mechanism& mec
     const double share = prior[subjects.of_row[rows[i]]];
     add(share, changed + extra * joint[i] / share, data.code(rows[i]));
     without[data.code(rows[i])] -= share;
+    OfSubject& own = listing.subjects[subjects.of_row[rows[i]]];
+    const double all = marginal[data.code(rows[i])];
+    own.information += share * all * tally::entropy_term(changed / all);
+    own.add(listing.outcomes.back());
   }
   for (std::size_t answer = 0; answer < without.size(); ++answer)
     add(without[answer], changed, answer);

@@ -4,55 +4,16 @@
 // they depend on each other.
 #include <leaklab/plugin.hpp>
 
-#include <charconv>
 #include <deque>
 
+#include "bins.hpp"
+#include "certificate/known.hpp"
 #include "columns/gaps.hpp"
 
 namespace {
 
 using namespace leaklab;
 using Names = std::vector<std::string>;
-
-std::string text_of(double value) {
-  std::array<char, 32> letters{};
-  return {letters.data(),
-          std::to_chars(letters.data(), letters.data() + letters.size(), value).ptr};
-}
-
-// The largest value of each bin. Equal values share a bin, so there may be fewer bins than asked.
-std::vector<double> bin_tops(const std::vector<double>& sorted, std::size_t bins) {
-  std::vector<double> tops;
-  for (auto start = sorted.begin(); start != sorted.end();) {
-    const auto left = static_cast<std::ptrdiff_t>(bins - tops.size());
-    const auto target = start + std::max<std::ptrdiff_t>((sorted.end() - start) / left, 1);
-    const auto [below, above] = std::equal_range(start, sorted.end(), *(target - 1));
-    start = below != start && target - below < above - target ? below : above;
-    tops.push_back(*(start - 1));
-  }
-  return tops;
-}
-
-void add_binned(Frame& frame, const ColumnView& column, std::size_t bins) {
-  std::vector<double> values(column.values().begin(), column.values().end());
-  const bool has_gaps = std::erase_if(values, [](double value) { return std::isnan(value); }) > 0;
-  std::sort(values.begin(), values.end());
-  const std::vector<double> tops = bin_tops(values, bins);
-  Names levels;
-  auto bottom = values.begin();
-  for (const double top : tops) {
-    levels.push_back(*bottom == top ? text_of(top) : text_of(*bottom) + " to " + text_of(top));
-    bottom = std::upper_bound(bottom, values.end(), top);
-  }
-  if (has_gaps) levels.emplace_back(LEAKLAB_GAP);
-  values.resize(column.values().size());
-  for (std::size_t row = 0; row < values.size(); ++row) {
-    const auto bin =
-        std::isnan(column[row]) ? tops.end() : std::ranges::lower_bound(tops, column[row]);
-    values[row] = static_cast<double>(bin - tops.begin());
-  }
-  frame.add(column.name(), std::move(values), ColumnType::categorical, std::move(levels));
-}
 
 // Columns that can be given up one by one.
 class Loose {
@@ -103,6 +64,13 @@ class Table {
         .at_least(2);
     parameters.add("group", group_name_, "The column that tells whose a row is, if some have many");
     parameters.add("serial", serial_, "Whether the rows, of each group, are in time order");
+    parameters
+        .add("window", window_, "So many rows of a series count as one release; 1 judges each row")
+        .at_least(1);
+    parameters.add("known", known_names_, "The columns that an attacker has from elsewhere");
+    parameters.add("truth", truth_, "I(S;X), if it is known, to score estimators against")
+        .at_least(0)
+        .information();
     declare_format(parameters);
   }
 
@@ -110,6 +78,8 @@ class Table {
     if (secret_names_.empty()) throw BadInput("secret must name at least one column");
     if (data_names_ && data_names_->empty()) throw BadInput("data must name at least one column");
     require_one_role_each();
+    if (window_.value_or(1) > 1 && !serial_) throw BadInput("window needs serial = true");
+    read_known(context);
     Loose secret;
     const std::array builders{secret.builder(), target_.builder(), data_.builder(),
                               groups_.builder()};
@@ -120,7 +90,14 @@ class Table {
     secret.move_into(exact_secret_.builder());
     if (data_.view().columns() == 0) throw BadInput(path_ + ": no column is left to be the data");
     bin_secret(exact_secret_, context);
+    check_known();
   }
+
+  bool offers(std::string_view ability) const {
+    return ability != LEAKLAB_ABILITY_INFORMATION || truth_;
+  }
+
+  double information() const { return truth_.value_or(unknown); }
 
   Dependence dependence() const {
     Dependence stated{Frame(groups_.view().view()), serial_};
@@ -138,6 +115,7 @@ class Table {
     if (binned_) exact_secret.copy(exact_secret_.view());
     data_.move_into(rows.data);
     target_.move_into(rows.target);
+    certificate::add_known(rows.target, known_);
     return missing_ == "keep";
   }
 
@@ -239,13 +217,45 @@ class Table {
     return options;
   }
 
+  // A known column keeps whatever role it has, so it is read apart; and its gaps drop no row.
+  void read_known(Context& context) {
+    if (known_names_.empty()) return;
+    Settings options = reader_options();
+    const auto set = [&](const std::string& key, const Value& value) {
+      std::ranges::find(options, key, &Settings::value_type::first)->second = value;
+    };
+    set("missing", "pass");
+    std::vector<std::size_t> complete_rows;
+    if (missing_ == "drop") {
+      Frame all;
+      const FrameBuilder builder = all.builder();
+      context.read_roles(path_, options, std::vector(group_stands_apart() ? 4 : 3, builder.raw()));
+      complete_rows = columns::rows_unless(columns::gap_rows(all));
+    }
+    set("roles", Value::list({Value(known_names_)}));
+    set("others", false);
+    const FrameBuilder builder = known_.builder();
+    context.read_roles(path_, options, {builder.raw()});
+    if (missing_ == "drop") known_ = take_rows(known_, complete_rows);
+  }
+
+  void check_known() const {
+    if (known_.columns() > 0 && known_.rows() != exact_secret_.rows()) {
+      throw BadInput(path_ + R"(: the known columns do not line up with the rows; set "types")");
+    }
+    for (const std::string& column : known_.view().names()) {
+      if (!exact_secret_.view().find(column)) continue;
+      throw BadInput("column \"" + column + "\" is both secret and known; leave it out of known");
+    }
+  }
+
   void bin_secret(FrameView secret, const Context& context) {
     for (const ColumnView column : secret) {
       if (!secret_bins_ || column.categorical()) {
         secret_.borrow(column);
         continue;
       }
-      add_binned(secret_, column, std::min(*secret_bins_, secret.rows()));
+      table::add_binned(secret_, column, std::min(*secret_bins_, secret.rows()));
       binned_ = true;
     }
     if (secret_bins_ && !binned_)
@@ -261,6 +271,9 @@ class Table {
   std::optional<std::size_t> secret_bins_;
   std::optional<std::string> group_name_;
   bool serial_ = false;
+  std::optional<std::size_t> window_;  // the host reads it
+  Names known_names_;
+  std::optional<double> truth_;
   std::optional<bool> header_;
   std::optional<Names> na_;
   std::map<std::string, std::optional<std::string>> words_;
@@ -272,6 +285,7 @@ class Table {
   Loose data_;
   Loose target_;
   Loose groups_;
+  Frame known_;
   Frame complete_secret_;
 };
 
