@@ -90,6 +90,7 @@ void bind_releasing(nb::module_& module) {
         .LEAKLAB_MEMBER(load_fit)
         .def_rw("results", &Bound::from)
         .LEAKLAB_MEMBER(cell)
+        .LEAKLAB_MEMBER(certify)
         .LEAKLAB_MEMBER(in_memory);
   }
   using Bound = ApplyRequest;

@@ -94,7 +94,18 @@ void bind_comparisons(nb::module_& module) {
 
 void bind_releases(nb::module_& module) {
   nb::class_<Check>(module, "Check").def_ro("figure", &Check::figure);
+  nb::class_<Certificate>(module, "Certificate")
+      .def_ro("leakage", &Certificate::leakage)
+      .def_ro("gap", &Certificate::gap)
+      .def_ro("guess", &Certificate::guess)
+      .def_ro("evidence", &Certificate::evidence)
+      .def_ro("rows", &Certificate::rows);
   bind_with_text<Release>(module, "Release")
+      .def_prop_ro("certificate",
+                   [](const Release& release) { return release.findings.certificate; })
+      .def_prop_ro("uncertified",
+                   [](const Release& release) { return release.findings.uncertified; })
+      .def_ro("exposure", &Release::exposure)
       .def_ro("refusal", &Release::refusal)
       .def_ro("unit", &Release::unit)
       .def_ro("tuned", &Release::tuned)
@@ -105,9 +116,10 @@ void bind_releases(nb::module_& module) {
       .def("fit", [](const Release& release) {
         return nb::bytes(release.fit.data(), release.fit.size());
       });
-  bind_with_text<Applied>(module, "Applied").def("cells", [](const Applied& applied) {
-    return Data(applied.typed_cells);
-  });
+  bind_with_text<Applied>(module, "Applied")
+      .def_prop_ro("certificate",
+                   [](const Applied& applied) { return applied.findings.certificate; })
+      .def("cells", [](const Applied& applied) { return Data(applied.typed_cells); });
 }
 
 void bind_catalog(nb::module_& module) {

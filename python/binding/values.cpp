@@ -23,6 +23,7 @@ void bind_enums(nb::module_& module) {
                             {"none", "estimate", "lower_bound", "upper_bound", "exact"});
   bind_enum<Evidence::Basis>(module, "Basis", {"none", "asymptotic", "finite_sample"});
   bind_enum<Evidence::Law>(module, "Law", {"none", "source", "table", "population"});
+  bind_enum<Evidence::Unit>(module, "ReleaseUnit", {"none", "row", "person", "window"});
   bind_enum<Claim::Neighbours>(module, "Neighbours", {"any", "l1", "l2", "max"});
   bind_enum<Noise::Family>(module, "NoiseFamily", {"none", "gaussian", "laplace", "uniform"});
   bind_enum<GapTreatment>(module, "GapTreatment", {"left_out", "marked", "passed"});
@@ -40,7 +41,9 @@ void bind_figures(nb::module_& module) {
         .LEAKLAB_MEMBER(kind)
         .LEAKLAB_MEMBER(confidence)
         .LEAKLAB_MEMBER(basis)
-        .LEAKLAB_MEMBER(law);
+        .LEAKLAB_MEMBER(law)
+        .LEAKLAB_MEMBER(about)
+        .LEAKLAB_MEMBER(unit);
   }
   {
     using Bound = Estimate;

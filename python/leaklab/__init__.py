@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from leaklab._context import Blocks, Cell, Context, Handle
     from leaklab._definitions import estimator, measure, mechanism, source
     from leaklab._estimates import Finding, each, matrix, mi, select, transfer
-    from leaklab._figures import Claim, Estimate, Metric
+    from leaklab._figures import Certificate, Claim, Estimate, Metric
     from leaklab._frames import Column
     from leaklab._jobs import Options
     from leaklab._parameters import Parameter
@@ -43,7 +43,7 @@ _MODULES = {
     "_context": "Blocks Cell Context Handle",
     "_definitions": "estimator measure mechanism source",
     "_estimates": "Finding each matrix mi select transfer",
-    "_figures": "Claim Estimate Metric",
+    "_figures": "Certificate Claim Estimate Metric",
     "_frames": "Column",
     "_jobs": "Options",
     "_parameters": "Parameter",
@@ -60,6 +60,7 @@ __all__ = [
     "Audit",
     "Blocks",
     "Cell",
+    "Certificate",
     "Claim",
     "Column",
     "Comparison",

@@ -28,6 +28,8 @@ class Estimate:
     basis: str | None = None  # "asymptotic" or "finite-sample"
     law: str | None = None  # "source", "table" or "population"
     room_for_bias: float = 0.0
+    about: str | None = None  # leaklab fills in these two: the secret, and any side knowledge
+    release_unit: str | None = None  # "row", "window" or "person"
 
     def __float__(self) -> float:
         return float(self.value)
@@ -65,6 +67,25 @@ class Claim:
     exact: bool = False
     from_data: bool = False
     grid: float = 0.0
+
+
+@dataclasses.dataclass(frozen=True)
+class Certificate:
+    """Upper bounds for the population behind a table; docs/certificate.md has their conditions.
+
+    >>> noise = {"use": "randomized_response", "epsilon": 0.5}
+    >>> made = leaklab.release(people, "sex", noise, 0.1, data=["job"], certify=True)
+    >>> made.certificate.leakage <= 0.1, made.certificate.confidence
+    (True, 0.95)
+    """
+
+    leakage: float  # in nats
+    gap: float  # the most by which a true-positive rate can exceed the false-positive rate
+    guess: float  # the most that the release adds to anyone's share of right guesses
+    confidence: float  # that all three hold
+    about: str
+    release_unit: str
+    rows: int  # that it rests on
 
 
 def number(value: Any) -> float:
@@ -140,11 +161,21 @@ def estimate_from(found: _native.Estimate | _native.Metric) -> Estimate:
         "confidence": found.evidence.confidence,
         "basis": _word(found.evidence.basis, "-"),
         "law": _word(found.evidence.law),
+        "about": found.evidence.about or None,
+        "release_unit": _word(found.evidence.unit),
     }
     ends = (found.value, found.low, found.high)
     if isinstance(found, _native.Metric):
         return Metric(*ends, unit=found.unit, truth=found.truth, **members)
     return Estimate(*ends, side=_word(found.side), room_for_bias=found.room_for_bias, **members)
+
+
+def certificate_from(found: _native.Certificate | None) -> Certificate | None:
+    if found is None:
+        return None
+    evidence = found.evidence
+    conditions = (evidence.confidence, evidence.about, evidence.unit.name, found.rows)
+    return Certificate(found.leakage, found.gap, found.guess, *conditions)
 
 
 def claim_from(found: _native.Claim) -> Claim:

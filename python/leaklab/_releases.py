@@ -9,7 +9,14 @@ from typing import Any
 
 from leaklab import _native
 from leaklab._errors import Error, Refused, spelled
-from leaklab._figures import Claim, Estimate, claim_from, estimate_from
+from leaklab._figures import (
+    Certificate,
+    Claim,
+    Estimate,
+    certificate_from,
+    claim_from,
+    estimate_from,
+)
 from leaklab._jobs import job, options_of
 from leaklab._specs import Spec, spec_of
 from leaklab._tables import Table, data_of, frame_of, is_path
@@ -29,6 +36,9 @@ class Release:
     utility: dict[str, Estimate]
     claim: Claim | None
     tuned: float | None  # the value that tuning found
+    certificate: Certificate | None
+    uncertified: str  # why there is none
+    exposure: dict[str, Estimate]  # by secret and class, and with `known` columns
 
     def __repr__(self) -> str:
         return self.statement
@@ -40,6 +50,7 @@ class Applied:
 
     table: Any
     statement: str
+    certificate: Certificate | None  # the fit's; it covers rows of the same population
 
     def __repr__(self) -> str:
         return self.statement
@@ -65,6 +76,7 @@ def release(
     mechanism: Any = None,
     max_leakage: float | None = None,
     *,
+    certify: bool = False,
     out: Path | None = None,
     keep_order: bool = False,
     save_fit: Path | None = None,
@@ -81,9 +93,10 @@ def release(
 
     `mechanism` is an entry of a spec, or a list of steps. The rows are shuffled unless
     `keep_order`, and are also written if there is an `out`. In place of the first three arguments,
-    give a `spec`, or stored `results` and one `cell` of them.
+    give a `spec`, or stored `results` and one `cell` of them. With `certify`, the budget holds for
+    the rows' population, and tuning and the fit aim at that.
 
-    Other keywords are those of the source "table", such as `data`, `target` and `missing`; a spec's
+    Other keywords are those of the source "table", such as `data`, `known` and `missing`; a spec's
     `seed`, `unit`, `include_target` and `measure`; and leaklab.Options.
 
     >>> noise = {"use": "laplace", "tune": {"parameter": "scale", "max_leakage": 0.03}}
@@ -103,6 +116,7 @@ def release(
     )
     filled(request, max_leakage=max_leakage, out=out, keep_order=keep_order, in_memory=True)
     filled(request, save_fit=save_fit, load_fit=load_fit, results=results, cell=cell)
+    filled(request, certify=certify)
     with job(options, "workers") as session:
         made = session.release(request)
     if made.refusal:
@@ -116,6 +130,9 @@ def release(
         utility={metric.name: estimate_from(metric) for metric in made.utility},
         claim=claim_from(made.claim) if made.claim else None,
         tuned=made.tuned,  # type: ignore[arg-type]
+        certificate=certificate_from(made.certificate),
+        uncertified=spelled(made.uncertified),
+        exposure={metric.name: estimate_from(metric) for metric in made.exposure},
     )
 
 
@@ -151,4 +168,5 @@ def apply(
         raise Error("there is no fit to apply; a mechanism that fits needs `save` and `load`")
     with job(options, "workers") as session:
         made = session.apply(filled(request, in_memory=True))
-    return Applied(frame_of(made.cells(), table), spelled(made.text()).rstrip())
+    statement = spelled(made.text()).rstrip()
+    return Applied(frame_of(made.cells(), table), statement, certificate_from(made.certificate))

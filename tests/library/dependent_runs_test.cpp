@@ -49,7 +49,7 @@ TEST_F(DependentRuns, AnAttackGainsNothingByRecognisingAPerson) {
   EXPECT_GT(honest.high - honest.low, 2 * 0.5 / std::sqrt(50));
 }
 
-TEST_F(DependentRuns, AReleaseLeavesTheGroupOutAndSaysThatItsBoundIsOfOneRow) {
+TEST_F(DependentRuns, AReleaseLeavesTheGroupOutAndWarnsOfWhatIsOnlyOfOneRow) {
   const Numbers person = persons(100, 5);
   const Data table =
       Data().add("who", person).add("x", visits(person, 0.5)).add("s", signs(visits(person, 1)));

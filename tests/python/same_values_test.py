@@ -153,6 +153,19 @@ def test_release_and_apply(cli, write):
     pd.testing.assert_frame_equal(again.drop(columns="job"), ours.table)
 
 
+def test_certificate_and_exposure(cli, write):
+    spec = RELEASE.replace('"hours"] }', '"hours"], known = ["job"] }')
+    flags = shlex.split("--out theirs.csv --max-leakage 0.3 --certify --json")
+    printed = json.loads(cli("release", write("release.toml", spec), *flags).stdout)
+    ours = leaklab.release(spec="release.toml", max_leakage=0.3, certify=True)
+    assert vars(ours.certificate).items() <= printed["certificate"].items()
+    assert list(ours.exposure) == list(printed["exposure"])
+    for name, figure in printed["exposure"].items():
+        assert fields_of(ours.exposure[name], figure) == figure
+    assert ours.exposure["added"].about == "sex, given job"
+    assert leaklab.apply(ours, "people.csv").certificate == ours.certificate
+
+
 def test_query_and_ledger(cli, people):
     """At so large an epsilon a count has no noise, but once in 1e21 draws."""
     flags = shlex.split("--count --by sex --groups F,M --where age>40 --epsilon 50 --json")

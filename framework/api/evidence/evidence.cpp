@@ -42,8 +42,8 @@ Evidence completed(Evidence stated, Interval interval, double high, const Subjec
   }
   // A plugin that sees only rows cannot tell that a source's law is the population behind them.
   if (stated.law == Evidence::Law::population && !subject.table) stated.law = Evidence::Law::source;
-  stated.about = subject.about;
-  stated.unit = Evidence::Unit::row;
+  if (stated.about.empty()) stated.about = subject.about;
+  if (stated.unit == Evidence::Unit::unstated) stated.unit = Evidence::Unit::row;
   return stated;
 }
 

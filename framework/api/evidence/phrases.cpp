@@ -10,10 +10,16 @@ std::string range_text(const Estimate& figure, double scale) {
   return short_text(figure.low * scale) + " to " + short_text(figure.high * scale);
 }
 
+std::string units_text(std::size_t count, Evidence::Unit unit) {
+  constexpr std::array plurals{"rows", "rows", "people", "windows"};
+  return fmt::format("{} {}", count, plurals.at(static_cast<std::size_t>(unit)));
+}
+
 std::string check_text(const Check& check, const std::string& unit, bool earlier) {
   const std::string figure = range_text(check.figure, per_nat(unit)) + " " + unit;
-  if (check.on == Check::On::all_rows) return fmt::format("{} on all {} rows", figure, check.rows);
-  return fmt::format("{} on the {} rows that the fit did not see{}", figure, check.rows,
+  const std::string units = units_text(check.rows, check.figure.evidence.unit);
+  if (check.on == Check::On::all_rows) return fmt::format("{} on all {}", figure, units);
+  return fmt::format("{} on the {} that the fit did not see{}", figure, units,
                      earlier ? " when it was made, on a table with mostly these rows" : "");
 }
 

@@ -85,6 +85,9 @@ std::string epsilon_text(std::string_view epsilon, std::string_view delta,
 // "0.0100 to 0.0200", or the value where there is no interval; each number times `scale`.
 std::string range_text(const Estimate& figure, double scale = 1);
 
+// "500 rows", "40 people".
+std::string units_text(std::size_t count, Evidence::Unit unit);
+
 // "0.0100 to 0.0200 nats on all 500 rows". `earlier` says that unseen rows are another file's.
 std::string check_text(const Check& check, const std::string& unit, bool earlier = false);
 

@@ -18,6 +18,7 @@ struct ReleaseRequest {
   std::optional<std::filesystem::path> from{};
   std::optional<std::string> cell{};
   bool in_memory = false;  // also give `typed_cells`, and the `fit` if the mechanism can be saved
+  bool certify = false;    // the budget binds on the certificate, and so do tuning and the fit
 };
 
 // A judgement that a budget rests on.
@@ -26,8 +27,19 @@ struct Check {
   On on = On::draw;
   std::size_t rows = 0;
   Estimate figure{};
-  std::vector<Metric> tail{};  // what the judge says of single rows
+  std::vector<Metric> tail{};  // what else the judge says, such as of single rows
   std::vector<std::string> warnings{};
+};
+
+// Upper bounds for the population that a table's rows were drawn from. All hold at once.
+struct Certificate {
+  double leakage = unknown;  // I(S;Y), in nats
+  // The most by which any rule's true-positive rate for a class exceeds its false-positive rate.
+  double gap = unknown;
+  double guess = unknown;  // the most that the release adds to anyone's share of right guesses
+  Evidence evidence{};
+  std::size_t rows = 0;  // that it rests on; people, if they are the unit of release
+  bool earlier = false;  // those rows are of the table that a saved fit was made on
 };
 
 struct Findings {
@@ -35,11 +47,14 @@ struct Findings {
   std::string unchecked;      // why there are none
   std::optional<Estimate> distortion;
   bool unseen_at_the_fit = false;  // the unseen rows are those of the saved fit's own table
+  std::optional<Certificate> certificate{};
+  std::string uncertified{};  // why there is none
 };
 
 struct Budgets {
   std::optional<double> leakage{};  // in nats
   std::optional<double> distortion{};
+  bool certified = false;  // that of leakage binds on the certificate
 };
 
 struct Release {
@@ -73,6 +88,11 @@ struct Release {
   // file every column is text; otherwise each has its type.
   std::vector<Data::Column> cells{};
   std::vector<Data::Column> typed_cells{};  // those with their types, whatever the file
+  // On all rows: `secret.COLUMN` and `class.COLUMN=VALUE`; with known columns also `known`,
+  // `added`, and what `attack` finds. docs/exposure.md says what each is.
+  std::vector<Metric> exposure{};
+  bool dependent_rows = false;  // the source has a `group`, or is `serial`
+  std::optional<std::size_t> window{};
 };
 
 }  // namespace leaklab

@@ -4,6 +4,7 @@ namespace leaklab::cli {
 
 int release(Shell& shell) {
   ReleaseRequest request;
+  bool json = false;
   shell.positional("SPEC", request.spec.file, "A spec with one table and one mechanism");
   shell
       .value("out", "FILE", request.out,
@@ -11,6 +12,9 @@ int release(Shell& shell) {
       .required();
   shell.flag("keep-order", request.keep_order, "Do not shuffle the rows; their order can leak");
   shell.value("max-leakage", "E", request.max_leakage, "A budget to verify, in the spec's unit");
+  shell.flag("certify", request.certify,
+             "Hold the budget for the rows' population, and not only for the table");
+  shell.flag("json", json, "Print the statement as JSON");
   shell.value("save-fit", "FILE", request.save_fit,
               "Save the fitted mechanism, which is sensitive");
   shell.value("load-fit", "FILE", request.load_fit, "Use a saved fit on this spec's rows");
@@ -26,7 +30,8 @@ int release(Shell& shell) {
 
   Shell::note_signals();
   const Release made = shell.session().release(request);
-  shell.print(made, made.refusal.empty() ? std::cout : std::cerr);
+  if (!made.refusal.empty()) shell.print(made, std::cerr);
+  if (json || made.refusal.empty()) shell.print(made, json);
   return made.refusal.empty() ? exit_done : exit_failed;
 }
 

@@ -5,6 +5,7 @@
 
 #include <ostream>
 
+#include "evidence/certificates.hpp"
 #include "evidence/words.hpp"
 #include "text/nearest.hpp"
 #include "text/text.hpp"
@@ -27,6 +28,21 @@ void print_text(const Applied& applied, std::ostream& out) {
   for (const Check& check : found.checks) line(check_text(check, applied.unit, false));
   if (found.checks.empty()) {
     line("unknown: " + (found.unchecked.empty() ? "no row was looked at" : found.unchecked));
+  }
+
+  if (!found.checks.empty() && found.checks.back().figure.evidence.unit > Evidence::Unit::row) {
+    line(fmt::format("that is for one {}, as the fit's table had them",
+                     name_of(found.checks.back().figure.evidence.unit)));
+  }
+
+  out << "\nCertificate of the fit, for the population\n";
+  if (found.certificate) {
+    for (const std::string& words : certificate_lines(*found.certificate, applied.unit))
+      line(words);
+    line(
+        "it covers these rows only if they come from that same population, which may have changed");
+  } else {
+    line("none: " + found.uncertified);
   }
 
   out << "\nWhat that does not cover\n";

@@ -5,6 +5,7 @@
 
 #include <ostream>
 
+#include "evidence/certificates.hpp"
 #include "evidence/words.hpp"
 #include "text/nearest.hpp"
 #include "text/text.hpp"
@@ -42,6 +43,9 @@ class Statement {
     }
     for (const std::string& rule : release_.reading) line(rule);
     leakage();
+    certificate();
+    exposure();
+    tail();
     if (!release_.reached.empty()) heading("Reached in the file, of what the mechanism promises");
     metrics(release_.reached);
     utility();
@@ -68,7 +72,8 @@ class Statement {
     const Findings& found = release_.findings;
     heading("Leakage I(S;Y) about " + release_.about);
     for (const Check& check : found.checks) {
-      const bool fewer = check.on == Check::On::all_rows && check.rows < release_.rows;
+      const bool fewer = check.on == Check::On::all_rows && check.rows < release_.rows &&
+                         check.figure.evidence.unit != Evidence::Unit::person;
       line(check_text(check, release_.unit, found.unseen_at_the_fit) +
            (fewer ? " that have the secret" : ""));
     }
@@ -77,6 +82,34 @@ class Statement {
                                                 ? "unlimited, for a continuous secret"
                                                 : information(release_.secret_entropy)));
     budgets();
+    if (!found.checks.empty() && release_.dependent_rows) {
+      line(release_unit_text(found.checks.back().figure.evidence.unit, release_.window));
+    }
+  }
+
+  void certificate() {
+    const Findings& found = release_.findings;
+    heading("Certificate for the population");
+    if (!found.certificate) return line("none: " + found.uncertified);
+    for (const std::string& words : certificate_lines(*found.certificate, release_.unit))
+      line(words);
+    if (release_.budgets.leakage && !release_.budgets.certified) {
+      line("the budget was not held to it; ‹certify› does that");
+    }
+  }
+
+  void exposure() {
+    const auto section = [&](const std::string& title, const std::vector<std::string>& lines) {
+      if (!lines.empty()) heading(title);
+      for (const std::string& words : lines) line(words);
+    };
+    section("Who is exposed, under the table's own law",
+            exposure_lines(release_.exposure, release_.unit));
+    section("To an attacker with side knowledge", known_lines(release_.exposure, release_.unit));
+  }
+
+  void tail() {
+    const Findings& found = release_.findings;
     if (found.checks.empty() || found.checks.back().tail.empty()) return;
     heading(fmt::format("Leakage by person about {}, the upper tail: each an {}", release_.about,
                         name_of(Evidence::Kind::estimate)));
@@ -88,7 +121,8 @@ class Statement {
 
   void budgets() {
     const Findings& found = release_.findings;
-    const Estimate worst = found.checks.empty() ? Estimate{} : worst_of(found.checks);
+    Estimate worst = found.checks.empty() ? Estimate{} : worst_of(found.checks);
+    if (release_.budgets.certified && found.certificate) worst = figure_of(*found.certificate);
     if (const auto& limit = release_.budgets.leakage) {
       line(fmt::format("budget of {}: {}", information(*limit),
                        verdict_text(verdict_on(worst, *limit), worst.evidence)));

@@ -25,6 +25,7 @@ void print_text(const PluginCheck& check, std::ostream& out);
 
 // What is unknown is null; infinity, which JSON lacks, is the text "inf" or "-inf".
 void print_json(const Estimates& estimates, std::ostream& out);
+void print_json(const Release& release, std::ostream& out);  // its statement, without the rows
 void print_json(const QueryResult& result, std::ostream& out);
 void print_json(const QueryPlanResult& result, std::ostream& out);
 void print_json(const QueryPreview& preview, std::ostream& out);

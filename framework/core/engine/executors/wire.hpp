@@ -36,7 +36,8 @@ LEAKLAB_WIRE(Progress, stage, done, total, fraction, within)
 LEAKLAB_WIRE(Script, kind, name, file, pickle)
 LEAKLAB_WIRE(host::Use, name, settings, columns)
 LEAKLAB_WIRE(host::Tuning, parameter, steps, column, budget, by, metric, unit)
-LEAKLAB_WIRE(host::Entry, kind, label, where, steps, tuning, parameters, identity, inputs, target)
+LEAKLAB_WIRE(host::Entry, kind, label, where, steps, tuning, parameters, identity, inputs, target,
+             certify)
 
 void save(BinaryOutputArchive& archive, const leaklab::Value& value);
 void load(BinaryInputArchive& archive, leaklab::Value& value);

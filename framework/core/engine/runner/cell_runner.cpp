@@ -1,8 +1,10 @@
 #include "runner/cell_runner.hpp"
 
+#include "evidence/certificates.hpp"
 #include "evidence/words.hpp"
 #include "loader/schema.hpp"
 #include "results/results.hpp"
+#include "stages/certifying.hpp"
 #include "stages/checks.hpp"
 #include "stages/dependent_rows.hpp"
 #include "stages/shown_cell.hpp"
@@ -86,10 +88,29 @@ struct CellRunner::Group {
   Subject subject;
   Truth truth;
   double seconds = 0;
+  std::optional<Rows> rows;
+
+  SideKnowledge side_knowledge(const Entry& method, Catalog& catalog) const {
+    if (!rows) return {};
+    return side_knowledge_for(method.steps.front(), method.kind, *rows, fitted.judged.data.rows(),
+                              catalog);
+  }
+
+  // An estimator cannot tell what its rows have been used for.
+  void withhold_unearned_certificate(const Entry& mechanism, bool covers_the_file,
+                                     const Bench& bench) const {
+    std::vector<Metric>& metrics = bench.recorder.metrics;
+    if (std::ranges::none_of(metrics, is_certified)) return;
+    const std::string reason = covers_the_file ? fit_obstacle(mechanism, *source, fitted, bench)
+                                               : "rows with gaps were left out";
+    if (reason.empty()) return;
+    std::erase_if(metrics, is_certified);
+    bench.context("").note("no certificate: " + reason);
+  }
 
   Cell view(FrameView shown) const {
-    const Sample& rows = fitted.judged;
-    return {rows.secret, rows.data, shown, rows.target, source->handle(), fitted.mechanism};
+    const Sample& judged = fitted.judged;
+    return {judged.secret, judged.data, shown, judged.target, source->handle(), fitted.mechanism};
   }
 };
 
@@ -138,7 +159,7 @@ void CellRunner::load_group(const CellTask& task) {
     group.narrowed = source_->for_mechanism(task.mechanism, bench);
     LoadedSource& source = group.narrowed ? *group.narrowed : *source_;
     group.source = &source;
-    const Rows rows(source, task.samples, task.seed, task.repeat);
+    const Rows& rows = group.rows.emplace(source, task.samples, task.seed, task.repeat);
     // A small sample is quicker to copy.
     const std::size_t held = source.population() == nullptr ? 0 : source.population()->data.rows();
     if (held > 0 && 8 * rows.count() > held && source.arrangement() != rows.key()) {
@@ -146,7 +167,7 @@ void CellRunner::load_group(const CellTask& task) {
     }
     group.samples = rows.count();
     group.key = rows.key() + "|" + task.mechanism.identity;
-    group.fitted = fit_mechanism(task.mechanism, rows, bench);
+    group.fitted = fit_mechanism(task.mechanism, rows, bench, {.unit = task.unit});
     if (!group.fitted.refusal.empty()) throw Skipped(group.fitted.refusal);
     group.subject = source.subject(group.fitted.judged.secret);
 
@@ -206,14 +227,17 @@ void CellRunner::estimate(const CellTask& task, Quantity quantity, Computed& com
     if (group_->trace.error) std::rethrow_exception(group_->trace.error);
     Context context = bench.context(group_->key + "|" + task.method.identity + "|" + metric.name);
     const auto estimator = make<Estimator>(task.method.steps.front(), context);
-    const ShownCell shown(
-        group_->view(group_->release), group_->fitted.judged.blocks, *group_->source, estimator,
-        leakage ? ShownCell::Purpose::leakage : ShownCell::Purpose::utility, context);
+    const ShownCell shown(group_->view(group_->release), group_->fitted.judged.blocks,
+                          *group_->source, estimator,
+                          leakage ? ShownCell::Purpose::leakage : ShownCell::Purpose::utility,
+                          context, group_->side_knowledge(task.method, host_.catalog()));
     const Cell& cell = shown.cell();
     check_finite_information(cell.subject(quantity), cell.release);
     const double started = host_.seconds();
     const Estimate found = shown.estimate(estimator, quantity, context);
     seconds = host_.seconds() - started;
+    group_->withhold_unearned_certificate(task.mechanism, shown.covers_the_file(), bench);
+    for (Metric& extra : bench.recorder.metrics) shown.describe(extra);
     metric = {metric.name, found.value,    "nats",       found.low,
               found.high,  found.interval, metric.truth, found.evidence};
     const bool is_bound =
@@ -244,8 +268,10 @@ void CellRunner::measure(const CellTask& task, Computed& computed) {
     const Frame file = published(fitted.mechanism, fitted.judged.data, group_->release, context);
     const auto measure = make<Measure>(use, context);
     const ShownCell shown(group_->view(file), fitted.judged.blocks, *group_->source, measure,
-                          ShownCell::Purpose::measure, context);
+                          ShownCell::Purpose::measure, context,
+                          group_->side_knowledge(task.method, host_.catalog()));
     shown.measure(measure, context);
+    for (Metric& metric : bench.recorder.metrics) shown.describe(metric);
     if (bench.recorder.metrics.empty()) throw Skipped("the measure gave no number");
   });
   trace.confidence = confidence_of(task.method, host_);

@@ -15,7 +15,7 @@ using Type = Value::Type;
 std::vector<Node> steps_of(const Node& node) {
   const Node* steps = node.find("steps");
   if (steps == nullptr) return {node};
-  node.allow_only({"steps", "label", "columns", "tune"}, "a mechanism with steps");
+  node.allow_only({"steps", "label", "columns", "tune", "certify"}, "a mechanism with steps");
   std::vector<Node> nodes = steps->children;
   const auto is_table = [](const Node& step) { return step.is(Type::table); };
   steps->need(steps->is(Type::list) && !nodes.empty() && std::ranges::all_of(nodes, is_table),
@@ -47,6 +47,16 @@ void expand_mechanism(std::vector<Entry>& entries, const Node& node, const Readi
     }
   }
   if (tune != nullptr) sweep_budgets(entries, *tune, tuning, reading);
+  const Node* certify = node.find("certify");
+  if (certify == nullptr ||
+      !single(*certify, key_of_type(certify->key, Type::boolean), "a mechanism").boolean()) {
+    return;
+  }
+  for (Entry& entry : entries) {
+    entry.certify = true;
+    entry.parameters.emplace_back("certify", "true");
+    entry.identity += "/certify";
+  }
 }
 
 void read_include_target(std::vector<Entry>& sources, const Node& node, const Reading& reading) {

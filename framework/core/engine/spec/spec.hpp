@@ -41,6 +41,7 @@ struct Entry {
   std::string identity;
   std::vector<std::filesystem::path> inputs;  // files by their absolute paths, and tables in memory
   bool include_target = false;                // of a source: the target is released too, untouched
+  bool certify = false;  // of a mechanism: its budget of leakage binds on the certificate
 };
 
 struct Spec {

@@ -95,10 +95,18 @@ std::string undeclared_dependence(FrameView a, FrameView b, FrameView given) {
 
 void warn_of_release_unit(const LoadedSource& source, const Context& context) {
   if (source.independent()) return;
+  if (source.unit() != Evidence::Unit::row) {
+    context.warn(std::string("only a figure that says so is for a whole ") +
+                 (source.window() ? "window" : "person") +
+                 "; any other is what one released row tells, and a k of anonymity counts rows, "
+                 "not people");
+    return;
+  }
   context.warn(
       std::string("leakage is what one released row tells of its own secret; the rows of ") +
       (source.serial() ? "a series" : "a group") +
-      " together can tell much more, and a k of anonymity counts rows, not people");
+      " together can tell much more, and a k of anonymity counts rows, not people" +
+      (source.window() ? "" : R"(. Set "window" on the source to judge that many rows together)"));
 }
 
 }  // namespace leaklab::host

@@ -22,7 +22,7 @@ void measure_in_blocks(const Measure& measure, const Cell& cell, Context& contex
 // For rows that were not declared dependent, if both sides look so; otherwise "".
 std::string undeclared_dependence(FrameView a, FrameView b, FrameView given = {});
 
-// A mechanism works row by row, and so do the figures about it.
+// A mechanism works row by row, and so do most figures about it.
 void warn_of_release_unit(const LoadedSource& source, const Context& context);
 
 }  // namespace leaklab::host

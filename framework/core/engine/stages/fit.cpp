@@ -5,6 +5,7 @@
 #include <map>
 
 #include "stages/chain.hpp"
+#include "stages/confirmation.hpp"
 #include "tables/cell.hpp"
 
 namespace leaklab::host {
@@ -48,6 +49,35 @@ void require_categories_as_spelled(const Entry& mechanism, const LoadedSource& s
   }
 }
 
+// A mechanism that learns towards a budget of its own is given less, to leave the certificate room.
+void fit_to_certificate(const Entry& entry, const Rows& rows, double limit, const FitAims& aims,
+                        const Bench& bench, Fitted& fitted) {
+  Tuning by;
+  by.budget.limit = limit;
+  by.by = {release_bound, {}, {}};
+  by.unit = aims.unit;
+  const Confirmer confirmer(entry, by, rows, aims, bench);
+  const std::vector<Sample> parts = rows.training(1, bench);
+  const Sample& training = parts.front();
+  const std::vector<double> tried = confirmer.certified_aims(training, fitted);
+  if (!fitted.refusal.empty()) return;
+  double least = std::numeric_limits<double>::infinity();
+  for (std::size_t attempt = 0; attempt < tried.size(); ++attempt) {
+    bench.begin(attempt == 0 ? "fitting" : "fitting again, for less leakage");
+    Recorder reports{.parent = bench.recorder.parent};
+    Context context = bench.context(rows.key() + "|" + entry.identity + "|fit", reports);
+    Entry aimed = aimed_at(entry, tried[attempt], bench.host.catalog()).value_or(entry);
+    narrow_margins(aimed, bench.host.catalog());
+    fitted.mechanism = assemble(aimed, rows.source(), training.target, {}, context);
+    train(fitted.mechanism, training, context);
+    least = std::min(least, confirmer.confirm(fitted, attempt));
+    if (least <= limit) return pass_on(reports, bench);
+  }
+  fitted.refusal =
+      fmt::format("{} cannot be certified: in {} fits, the bound stays at {:.4g} or more",
+                  confirmer.budget_text(training), tried.size(), least * per_nat(aims.unit));
+}
+
 }  // namespace
 
 Mechanism assemble(const Entry& entry, const LoadedSource& source, FrameView target,
@@ -79,17 +109,28 @@ void train(const Mechanism& mechanism, const Sample& sample, Context& context) {
   }
 }
 
-Fitted fit_mechanism(const Entry& entry, const Rows& rows, const Bench& bench) {
+Fitted fit_mechanism(const Entry& entry, const Rows& rows, const Bench& bench,
+                     const FitAims& aims) {
   Context context = bench.context(rows.key() + "|" + entry.identity + "|fit");
   const bool fits = assemble(entry, rows.source(), {}, {}, context).has(LEAKLAB_ABILITY_FIT);
-  const bool learns = fits || entry.tuning;
+  bool learns = fits || entry.tuning;
+  if (entry.certify && !learns) {
+    learns = adapts_to_rows(entry, rows.source(), rows.judged(false, bench), bench);
+  }
   Fitted fitted{{}, rows.judged(learns, bench), learns};
   if (entry.tuning) {
-    tune(entry, rows, fits, bench, fitted);
+    tune(entry, rows, fits, aims, bench, fitted);
     return fitted;
   }
+  if (entry.certify && fits) {
+    const auto limit = leakage_budget(entry, aims.max_leakage, bench.host.catalog());
+    if (limit && aimed_at(entry, *limit, bench.host.catalog())) {
+      fit_to_certificate(entry, rows, *limit, aims, bench, fitted);
+      return fitted;
+    }
+  }
   fitted.mechanism = assemble(entry, rows.source(), fitted.judged.target, {}, context);
-  if (fits) {
+  if (learns) {
     bench.begin("fitting");
     train(fitted.mechanism, rows.training(1, bench).front(), context);
   } else {

@@ -1,3 +1,4 @@
+#include "evidence/certificates.hpp"
 #include "loader/schema.hpp"
 #include "stages/checks.hpp"
 #include "stages/fit.hpp"
@@ -29,27 +30,46 @@ void take_as_bound(Estimate& distortion, bool table) {
   if (table) evidence.law = Evidence::Law::table;
 }
 
+// Each certified figure becomes the largest among all parts of the secret, or goes if one lacks it.
+void certify_the_worst(std::span<const std::vector<Metric>> parts, std::vector<Metric>& kept) {
+  for (const std::vector<Metric>& part : parts) {
+    if (std::ranges::none_of(part, is_certified)) std::erase_if(kept, is_certified);
+    for (Metric& metric : kept) {
+      const auto own = std::ranges::find(part, metric.name, &Metric::name);
+      if (is_certified(metric) && own != part.end())
+        metric.value = std::max(metric.value, own->value);
+    }
+  }
+}
+
 // Keeps the highest figure of the whole secret's and its better known parts'. The context reports
 // to `reports`.
 void judge_leakage(const Estimator& estimator, Cell cell, const Blocks& blocks,
-                   const LoadedSource& source, const Recorder& reports, Context& context,
-                   Check& check) {
+                   const SideKnowledge& side, const LoadedSource& source, const Recorder& reports,
+                   Context& context, Check& check) {
   std::vector<Frame> secrets = better_known_parts(cell.secret, source);
   secrets.insert(secrets.begin(), side_by_side(cell.secret, {}));
   std::vector<Estimate> figures;
   std::string highest;
+  std::vector<std::vector<Metric>> tails;
   for (const Frame& secret : secrets) {
     cell.secret = secret;
-    const ShownCell shown(cell, blocks, source, estimator, ShownCell::Purpose::budget, context);
+    const ShownCell shown(cell, blocks, source, estimator, ShownCell::Purpose::budget, context,
+                          side);
     const auto earlier = std::ssize(reports.metrics);
     Estimate& figure = figures.emplace_back(shown.estimate(estimator, Quantity::leakage, context));
     if (!shown.covers_the_file()) figure.evidence.kind = Evidence::Kind::estimate;
+    std::vector<Metric>& tail =
+        tails.emplace_back(reports.metrics.begin() + earlier, reports.metrics.end());
+    if (!shown.covers_the_file()) std::erase_if(tail, is_certified);
+    for (Metric& metric : tail) shown.describe(metric);
     if (upper_end_of(figure) < upper_end_of(worst_of(figures))) continue;
     check.rows = shown.cell().data.rows();
-    check.tail.assign(reports.metrics.begin() + earlier, reports.metrics.end());
+    check.tail = tail;
     highest = figures.size() == 1 ? "" : joined(columns::without_marks(secret).view().names());
   }
   check.figure = worst_of(figures);
+  certify_the_worst(tails, check.tail);
   if (!highest.empty()) {
     context.warn("the highest leakage is that of " + highest + " alone, on the " +
                  std::to_string(check.rows) + " rows where it is known");
@@ -58,8 +78,9 @@ void judge_leakage(const Estimator& estimator, Cell cell, const Blocks& blocks,
 
 }  // namespace
 
-Check judge(const Tuning& by, const LoadedSource& source, const Mechanism& mechanism,
-            const Sample& sample, Check::On on, const std::string& key, const Bench& bench) {
+Check judge(const Tuning& by, const Rows& rows, const Mechanism& mechanism, const Sample& sample,
+            Check::On on, const std::string& key, const Bench& bench, bool known) {
+  const LoadedSource& source = rows.source();
   Recorder reports{.parent = bench.recorder.parent};
   Context context = bench.context(key, reports);
   const Frame release = checked_release(mechanism, sample.data, context);
@@ -69,8 +90,10 @@ Check judge(const Tuning& by, const LoadedSource& source, const Mechanism& mecha
   Subject subject = source.subject(sample.secret);
   const bool leakage = by.budget.on == Budget::On::leakage;
   if (leakage) {
-    judge_leakage(make<Estimator>(by.by, context), cell, sample.blocks, source, reports, context,
-                  check);
+    const SideKnowledge side = side_knowledge_for(by.by, Kind::estimator, rows,
+                                                  known ? check.rows : 0, bench.host.catalog());
+    judge_leakage(make<Estimator>(by.by, context), cell, sample.blocks, side, source, reports,
+                  context, check);
   } else {
     const Frame file = published(mechanism, sample.data, release, context);
     cell.release = file;
@@ -88,6 +111,11 @@ Check judge(const Tuning& by, const LoadedSource& source, const Mechanism& mecha
   const auto asked = confidence_setting(bench.host.catalog().get(kind, by.by.name), by.by.settings);
   figure.evidence = completed(figure.evidence, figure.interval, figure.high, subject,
                               asked.value_or(usual_confidence));
+  for (Metric& metric : check.tail) {
+    if (is_certified(metric) || is_exposure(metric)) {
+      metric.evidence = completed(metric.evidence, metric.interval, metric.high, subject);
+    }
+  }
   check.warnings = reports.warnings;
   return check;
 }

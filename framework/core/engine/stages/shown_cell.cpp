@@ -2,7 +2,10 @@
 
 #include <map>
 
+#include "certificate/known.hpp"
 #include "stages/dependent_rows.hpp"
+#include "stages/subject.hpp"
+#include "text/nearest.hpp"
 
 namespace leaklab::host {
 namespace {
@@ -19,9 +22,32 @@ double stand_in_of(const ColumnView& published, FrameView data) {
 }  // namespace
 
 ShownCell::ShownCell(const Cell& whole, Blocks blocks, const LoadedSource& source,
-                     const Object& method, Purpose purpose, Context& context)
-    : cell_(whole), blocks_(std::move(blocks)) {
-  if (!source.has_gaps()) return;
+                     const Object& method, Purpose purpose, Context& context,
+                     const SideKnowledge& side)
+    : source_(source), cell_(whole), blocks_(std::move(blocks)) {
+  const bool of_measure = purpose == Purpose::measure;
+  if (side.known.columns() > 0 && purpose != Purpose::utility) {
+    const CoarseKnowledge coarse = of_measure ? CoarseKnowledge{} : coarsened(side.known);
+    known_ = of_measure ? joined(columns::without_marks(side.known).view().names()) : coarse.words;
+    Frame& target = frames_.emplace_back(side_by_side(whole.target, {}));
+    certificate::add_known(target.builder(), of_measure ? side.known : coarse.columns);
+    cell_.target = target;
+  }
+  if (source.has_gaps()) leave_out_gaps(method, purpose, context);
+  if (!side.whole_units || source.unit() == Evidence::Unit::row || purpose == Purpose::utility) {
+    return;
+  }
+  // Where each group has one of these rows, a row is a person.
+  if (blocks_.empty()) return;
+  const auto form = of_measure ? UnitCell::Form::summarised : UnitCell::Form::side_by_side;
+  const UnitCell& units = units_.emplace(cell_, blocks_, source, form, context);
+  cell_ = units.cell();
+  blocks_ = units.blocks();
+}
+
+void ShownCell::leave_out_gaps(const Object& method, Purpose purpose, Context& context) {
+  const LoadedSource& source = source_;
+  const Cell whole = cell_;
   const bool takes_gaps = method.gap_treatment(context) != GapTreatment::left_out;
   const bool own_rows = !source.counts_gaps() && purpose != Purpose::measure;
   columns::UsableRows usable(whole.data.rows());
@@ -78,8 +104,30 @@ Estimate ShownCell::estimate(const Estimator& estimator, Quantity quantity,
     return estimator.estimate(
         {frames[0], frames[1], frames[2], frames[3], cell_.source, cell_.mechanism}, quantity, own);
   };
-  return estimate_in_blocks(estimator, side_by_side(cell_.subject(quantity), cell_.release), on,
-                            context);
+  Estimate found = estimate_in_blocks(
+      estimator, side_by_side(cell_.subject(quantity), cell_.release), on, context);
+  if (units_) found.evidence.unit = source_.unit();
+  return found;
+}
+
+void ShownCell::describe(Metric& metric) const {
+  Evidence& evidence = metric.evidence;
+  if (units_) evidence.unit = source_.unit();
+  const auto is = [&](const std::string& name) {
+    return metric.name == name || metric.name.starts_with(name + ".");
+  };
+  if (!known_.empty() && (is("known") || is("with_known") || is("added"))) {
+    const char* relation = is("known") ? ", from no more than " : ", given ";
+    evidence.about = source_.subject(cell_.secret).about + relation + known_;
+  }
+  if (source_.population() == nullptr) return;
+  const FrameView secret = source_.population()->secret;
+  for (std::size_t i = 0; i < secret.columns(); ++i) {
+    const std::string name = secret[i].name();
+    if (metric.name == "secret." + name || metric.name.starts_with("class." + name + "=")) {
+      evidence.about = subject_of_table(secret.slice_columns(i, 1), source_.exact_secret()).about;
+    }
+  }
 }
 
 void ShownCell::measure(const Measure& measure, Context& context) const {

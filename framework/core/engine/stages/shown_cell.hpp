@@ -1,7 +1,8 @@
 // What a method is shown of a cell whose table has gaps, or rows that depend on each other.
 #pragma once
 
-#include "stages/source.hpp"
+#include "stages/side_knowledge.hpp"
+#include "stages/units.hpp"
 
 namespace leaklab::host {
 
@@ -14,7 +15,7 @@ class ShownCell {
 
   // Says which rows are left out, and throws Skipped if all are.
   ShownCell(const Cell& whole, Blocks blocks, const LoadedSource& source, const Object& method,
-            Purpose purpose, Context& context);
+            Purpose purpose, Context& context, const SideKnowledge& side = {});
 
   const Cell& cell() const { return cell_; }
 
@@ -22,15 +23,23 @@ class ShownCell {
   Estimate estimate(const Estimator& estimator, Quantity quantity, Context& context) const;
   void measure(const Measure& measure, Context& context) const;
 
+  // Says in the evidence what a metric of the method is about, and for which unit of release.
+  void describe(Metric& metric) const;
+
   // Whether a bound on these rows is one on the file: none was left out for a gap that it shows, or
   // for lack of only a part of the secret.
   bool covers_the_file() const { return covers_the_file_; }
 
  private:
+  void leave_out_gaps(const Object& method, Purpose purpose, Context& context);
+
+  const LoadedSource& source_;
   Cell cell_;
   Blocks blocks_;
   std::vector<Frame> frames_;
   bool covers_the_file_ = true;
+  std::optional<UnitCell> units_;
+  std::string known_;  // in words
 };
 
 // Where some columns of a secret are known in more rows than all are, those columns: a figure on

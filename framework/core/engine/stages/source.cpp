@@ -2,6 +2,7 @@
 
 #include <leaklab/abilities.hpp>
 
+#include "certificate/known.hpp"
 #include "evidence/words.hpp"
 #include "stages/checks.hpp"
 #include "stages/dependent_rows.hpp"
@@ -39,6 +40,7 @@ class HeldTable {
   HeldTable(const LoadedSource& source, bool with_gaps) : source_(source), with_gaps_(with_gaps) {}
 
   bool offers(std::string_view ability) const {
+    if (ability == LEAKLAB_ABILITY_INFORMATION) return source_.information().has_value();
     return ability != LEAKLAB_ABILITY_EXACT_SECRET || source_.exact_secret().columns() > 0;
   }
 
@@ -46,6 +48,8 @@ class HeldTable {
     const Sample& all = *source_.population();
     return with_gaps_ || !source_.has_gaps() ? all.data.rows() : usable(all).size();
   }
+
+  double information() const { return source_.information().value_or(unknown); }
 
   Frame exact_secret() const {
     return columns::table_of_rows(source_.exact_secret(), usable(whole()));
@@ -121,9 +125,24 @@ void LoadedSource::lay_out(const Dependence& dependence, const Context& context)
   const Sample& all = *population();
   layout_ = dependent::layout_of(dependence.groups, dependence.serial, all.data.rows());
   blocks_ = blocks_in(layout_, all);
+  grouped_ = dependence.groups.columns() > 0;
+  rows_in_file_ = all.data.rows();
   if (use_.name != "table" || dependence.serial || dependence.groups.columns() > 0) return;
   const std::string warning = undeclared_dependence(all.data, all.secret);
   if (!warning.empty()) context.warn(warning);
+}
+
+std::optional<std::size_t> LoadedSource::window() const {
+  const Value* rows = use_.settings.find("window");
+  if (rows == nullptr || !rows->is(Value::Type::integer) || rows->integer() < 1)
+    return std::nullopt;
+  return rows->integer();
+}
+
+Evidence::Unit LoadedSource::unit() const {
+  if (layout_.independent() || window() == 1) return Evidence::Unit::row;
+  if (window()) return Evidence::Unit::window;
+  return grouped_ ? Evidence::Unit::person : Evidence::Unit::row;
 }
 
 Blocks LoadedSource::blocks_at(std::span<const std::size_t> places, const Sample& sample) const {
@@ -132,10 +151,16 @@ Blocks LoadedSource::blocks_at(std::span<const std::size_t> places, const Sample
 
 void LoadedSource::take_over(Context& context) {
   Sample& all = population_.emplace();
+  if (source_.has(LEAKLAB_ABILITY_INFORMATION)) information_ = source_.information(context);
   counts_gaps_ = source_.hand_over(all, exact_secret_, context);
   handed_over_ = true;
+  known_ = certificate::known_in(all.target);
+  if (known_.columns() > 0) {
+    const std::size_t own = all.target.columns() - known_.columns();
+    all.target = Frame(all.target.view().slice_columns(0, own));
+  }
   if (include_target_) add_target_to_data(all);
-  for (Frame* frame : {&all.secret, &all.data, &all.target, &exact_secret_}) {
+  for (Frame* frame : {&all.secret, &all.data, &all.target, &exact_secret_, &known_}) {
     columns::mark_gaps(*frame);
   }
   check_sample(all, all.data.rows());

@@ -86,7 +86,17 @@ class LoadedSource {
   bool serial() const { return draws_series_ || layout_.serial(); }
   bool independent() const { return !draws_series_ && layout_.independent(); }
 
+  // Of release: a `window` of several rows, or else a group, or else a row.
+  Evidence::Unit unit() const;
+  std::optional<std::size_t> window() const;
+  std::size_t groups() const { return layout_.groups.count; }
+  std::size_t rows_in_file() const { return rows_in_file_; }
+
+  // What an attacker knows of all rows, in the table's order. It may have no columns.
+  FrameView known() const { return known_; }
+
   bool handed_over() const { return handed_over_; }
+  std::optional<double> information() const { return information_; }
   bool has_gaps() const { return has_gaps_; }
   bool has_marks() const;
 
@@ -133,6 +143,10 @@ class LoadedSource {
   std::string arrangement_;
   std::vector<std::size_t> held_at_;  // by place in the table; none if that is where it is held
   std::vector<std::size_t> origins_;
+  Frame known_;
+  bool grouped_ = false;
+  std::size_t rows_in_file_ = 0;
+  std::optional<double> information_;  // I(S;X), as the source that handed its rows over gave it
 };
 
 }  // namespace leaklab::host

@@ -65,7 +65,10 @@ LoadedSource::LoadedSource(const LoadedSource& whole, std::vector<std::size_t> r
       exact_secret_(columns::table_of_rows(whole.exact_secret_, rows)),
       layout_(whole.layout_.of_rows(rows)),
       blocks_(whole.blocks_.of_rows(rows)),
-      origins_(std::move(rows)) {
+      origins_(std::move(rows)),
+      known_(columns::table_of_rows(whole.known_, origins_)),
+      grouped_(whole.grouped_),
+      rows_in_file_(whole.rows_in_file_) {
   serve();
 }
 

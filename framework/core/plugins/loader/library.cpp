@@ -89,7 +89,7 @@ const Parameter* Plugin::parameter(std::string_view key) const {
 std::string Plugin::title() const { return kind_name(kind) + " \"" + name + "\""; }
 
 std::vector<std::string> host_keys(Kind kind) {
-  if (kind == Kind::mechanism) return {"use", "label", "columns", "steps", "tune"};
+  if (kind == Kind::mechanism) return {"use", "label", "columns", "steps", "tune", "certify"};
   if (kind == Kind::source) return {"use", "label", "include_target"};
   return {"use", "label"};
 }

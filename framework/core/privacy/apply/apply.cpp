@@ -2,6 +2,7 @@
 
 #include "apply/recipe.hpp"
 #include "containers/arrow_module.hpp"
+#include "evidence/certificates.hpp"
 #include "release/saved_fit.hpp"
 #include "release/table_cells.hpp"
 #include "stages/checks.hpp"
@@ -32,7 +33,14 @@ class Applier {
         whole->for_mechanism(recipe_.mechanism, bench_, gaps_known_to(file_, recipe_.mechanism));
     const LoadedSource& source = narrowed ? *narrowed : *whole;
     const LoadedFit loaded = load_fit(file_, recipe_.mechanism, source, context_);
-    if (loaded.record) result_.findings = loaded.record->findings;
+    Findings& found = result_.findings;
+    if (loaded.record) found = loaded.record->findings;
+    found.certificate = certificate_in(found.checks);
+    if (found.certificate) found.certificate->earlier = true;
+    if (!found.certificate) found.uncertified = why_uncertified(file_);
+    if (!found.certificate && found.uncertified.empty())
+      found.uncertified = "the fit was saved without one";
+    for (Check& check : found.checks) std::erase_if(check.tail, is_certified);
     if (loaded.fitted.mechanism.has(LEAKLAB_ABILITY_PROMISES)) {
       context_.warn(
           "what the mechanism promises of a whole table, such as the size of its groups, is not "

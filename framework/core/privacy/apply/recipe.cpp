@@ -46,6 +46,7 @@ std::string recipe_of(const ReleasePlan& plan, const Release& made) {
                                {"secret", made.secret},
                                {"rounding", rounding},
                                {"unit", plan.spec.unit}});
+  if (!made.findings.uncertified.empty()) recipe.set("uncertified", made.findings.uncertified);
   if (entry.tuning) {
     recipe.set("tuned", Value::table({{"parameter", entry.tuning->parameter.name},
                                       {"steps", entry.tuning->steps}}));
@@ -53,6 +54,13 @@ std::string recipe_of(const ReleasePlan& plan, const Release& made) {
   const Value* target = source.find("target");
   if (plan.source.include_target && target != nullptr) recipe.set("included_target", *target);
   return "recipe = " + to_toml(recipe);
+}
+
+std::string why_uncertified(const FitFile& file) {
+  if (!has_recipe(file)) return "";
+  const Value whole = part_of(parse_document(recipe_in(file), "the fit").value(), "recipe");
+  const Value* reason = whole.find("uncertified");
+  return reason == nullptr ? "" : reason->text();
 }
 
 Recipe parse_recipe(const std::string& text) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "release/release.hpp"
+#include "release/saved_fit.hpp"
 
 namespace leaklab::host {
 
@@ -15,6 +16,9 @@ struct Recipe {
 };
 
 std::string recipe_of(const ReleasePlan& plan, const Release& made);
+
+// Why the fit has no certificate, as its own release said; "" if it did not.
+std::string why_uncertified(const FitFile& file);
 
 // Throws BadInput.
 Recipe parse_recipe(const std::string& text);

@@ -6,6 +6,7 @@
 #include "release/release.hpp"
 #include "release/saved_fit.hpp"
 #include "runner/provenance.hpp"
+#include "stages/certifying.hpp"
 #include "store/store.hpp"
 #include "system/replacement.hpp"
 #include "tables/unicode.hpp"
@@ -64,6 +65,24 @@ Spec spec_of(const ReleaseRequest& request, const Results& results, Catalog& cat
   });
 }
 
+// The mechanism as the request would have it fitted. Its identity stays, so its fit still loads.
+Entry as_requested(Entry mechanism, const ReleaseRequest& request, const Spec& spec,
+                   Catalog& catalog) {
+  if (request.cell) return mechanism;
+  mechanism.certify = mechanism.certify || request.certify;
+  const auto states_budget = [](const Use& step) {
+    return step.settings.find("max_leakage") != nullptr;
+  };
+  if (!request.max_leakage || mechanism.tuning ||
+      std::ranges::any_of(mechanism.steps, states_budget)) {
+    return mechanism;
+  }
+  // A mechanism that learns towards a budget, and was given none, aims at the request's.
+  const double asked = *request.max_leakage / per_nat(spec.unit);
+  const double aim = leakage_budget(mechanism, asked, catalog).value_or(asked);
+  return aimed_at(mechanism, aim, catalog).value_or(mechanism);
+}
+
 // Also fails now, and not after a long fit, where a file cannot go.
 void protect_inputs(const ReleaseRequest& request, const ReleasePlan& plan) {
   std::vector<fs::path> taken = plan.source.inputs;
@@ -110,9 +129,11 @@ Release release(const ReleaseRequest& request, const Bench& bench) {
   const Spec spec = spec_of(request, results, bench.host.catalog());
   std::optional<Provenance> provenance;
   if (request.cell) provenance.emplace(spec, bench.host);
-  ReleasePlan plan = request.cell && provenance
-                         ? plan_of_cell(spec, results, *request.cell, *provenance)
-                         : plan_of_only_mechanism(spec);
+  const ReleasePlan chosen = request.cell && provenance
+                                 ? plan_of_cell(spec, results, *request.cell, *provenance)
+                                 : plan_of_only_mechanism(spec);
+  const Entry mechanism = as_requested(chosen.mechanism, request, spec, bench.host.catalog());
+  ReleasePlan plan{spec, chosen.source, mechanism, chosen.samples, chosen.repeat};
   need(!plan.mechanism.steps.empty(), plan.mechanism.where + ": a release needs a [mechanism]");
   protect_inputs(request, plan);
   if (request.max_leakage) plan.max_leakage = *request.max_leakage / per_nat(spec.unit);
@@ -123,6 +144,9 @@ Release release(const ReleaseRequest& request, const Bench& bench) {
   plan.as_text = request.out && !is_parquet_output(*request.out);
   if (request.out && !plan.as_text) tables::arrow_module(request.out->string());  // or fails now
   plan.of_stored_cell = request.cell.has_value();
+  plan.certify = request.certify || mechanism.certify;
+  need(!plan.certify || leakage_budget(mechanism, plan.max_leakage, bench.host.catalog()),
+       "‹certify› needs a budget of leakage: give ‹max_leakage›, or tune the mechanism to one");
 
   bench.begin("reading the table");
   Release made = make_release(plan, bench);

@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "apply/recipe.hpp"
+#include "evidence/certificates.hpp"
 #include "evidence/words.hpp"
 #include "release/saved_fit.hpp"
 #include "release/table_cells.hpp"
 #include "release/verification.hpp"
+#include "stages/certifying.hpp"
 #include "stages/chain.hpp"
 #include "stages/checks.hpp"
 #include "stages/dependent_rows.hpp"
@@ -46,6 +49,11 @@ class Releaser {
         !reason.empty() && result_.budgets.leakage) {
       return refused(unverifiable_text(reason), "Release these rows with others where it differs");
     }
+    if (const std::string reason = plan_.certify ? source_obstacle(source_) : ""; !reason.empty()) {
+      return refused(uncertifiable_text(reason), "Without ‹certify›, the budget is for this table");
+    }
+    result_.dependent_rows = !source_.independent();
+    result_.window = source_.window();
     fit();
     if (!fitted_.refusal.empty()) return refused(fitted_.refusal, remedy());
     if (const std::string reason = verify(); !reason.empty()) return refused(reason, remedy());
@@ -66,8 +74,11 @@ class Releaser {
       LoadedFit loaded = load_fit(*plan_.load_fit, entry_, source_, context_);
       fitted_ = std::move(loaded.fitted);
       record_ = std::move(loaded.record);
+      if (record_) record_->findings.uncertified = why_uncertified(*plan_.load_fit);
     } else {
-      fitted_ = fit_mechanism(entry_, rows_, bench_);
+      fitted_ = fit_mechanism(
+          entry_, rows_, bench_,
+          {plan_.of_stored_cell ? std::nullopt : plan_.max_leakage, true, plan_.spec.unit});
     }
     result_.tuned = fitted_.tuned;
     result_.fitted_here = fitted_.learns && !plan_.load_fit;
@@ -115,6 +126,12 @@ class Releaser {
   std::string remedy() const {
     if (rows_with_gaps(source_.population()->secret) == result_.rows && !source_.counts_gaps()) {
       return R"(Set ‹missing = "keep"› on the source, or name a secret that some rows have)";
+    }
+    if (plan_.certify && !result_.findings.uncertified.empty() &&
+        !result_.findings.checks.empty()) {
+      return plan_.load_fit || plan_.of_stored_cell
+                 ? R"(Fit anew, with ‹certify›, or with `certify = true` on the spec's mechanism)"
+                 : "Without ‹certify›, the budget is for this table";
     }
     const std::size_t gappy = rows_with_gaps(source_.population()->data);
     const bool few_values = result_.secret_entropy <= std::log(10);
@@ -187,6 +204,8 @@ class Releaser {
     warn_of_exact_secret(rows_, file, plan_.spec.unit, bench_);
     const Cell cell{shuffled_.secret, shuffled_.data,   drawn,
                     shuffled_.target, source_.handle(), fitted_.mechanism};
+    find_exposure(rows_, {cell.secret, cell.data, file, cell.target, cell.source, cell.mechanism},
+                  shuffled_.blocks, bench_, result_);
     measure_utility(plan_.spec, source_, cell, shuffled_.blocks, file, bench_, result_);
     std::vector<std::size_t> order = secure.random().permutation(result_.rows);
     if (plan_.keep_order) {

@@ -7,9 +7,6 @@
 
 namespace leaklab::host {
 
-// The estimator that judges a release, unless tuning has shown its budget met.
-inline constexpr auto release_bound = "bracket";
-
 struct ReleasePlan {
   const Spec& spec;
   const Entry& source;
@@ -23,6 +20,7 @@ struct ReleasePlan {
   bool of_stored_cell = false;
   bool as_text = false;    // the cells go into a CSV file
   bool in_memory = false;  // as in the request
+  bool certify = false;    // the verdict binds on the certificate
 };
 
 // The fit takes its randomness from the spec's seed; the noise and the order of the rows come from
@@ -36,6 +34,11 @@ Release release_privately(const ReleasePlan& plan, const Bench& bench);
 // Of the `file` that is released, and not of another draw. The cell has the output behind it.
 void measure_utility(const Spec& spec, const LoadedSource& source, Cell cell, const Blocks& blocks,
                      FrameView file, const Bench& bench, Release& result);
+
+// Moves what the last check says of who is exposed into its place. With known columns, it adds what
+// `attack` makes of them and the file, which is the release of `cell`.
+void find_exposure(const Rows& rows, const Cell& cell, const Blocks& blocks, const Bench& bench,
+                   Release& result);
 
 // Throws BadInput if one of the columns is named like one of the secret's.
 void require_secret_absent(FrameView file, const std::vector<std::string>& secret);

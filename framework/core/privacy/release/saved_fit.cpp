@@ -203,6 +203,10 @@ std::string with_recipe(const std::string& fit, const std::string& recipe) {
   return sealed(recipe, verified(fit).body);
 }
 
+bool has_recipe(const FitFile& file) {
+  return naming(file, [](const Verified& fit) { return !fit.recipe.empty(); });
+}
+
 std::string recipe_in(const FitFile& file) {
   return naming(file, [](const Verified& fit) {
     need(

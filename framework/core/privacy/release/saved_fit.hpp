@@ -34,6 +34,8 @@ std::string encode_fit(const Entry& entry, const Fitted& fitted, Context& contex
 
 std::string with_recipe(const std::string& fit, const std::string& recipe);
 
+bool has_recipe(const FitFile& file);
+
 // Throws BadInput if the fit has none.
 std::string recipe_in(const FitFile& file);
 

@@ -62,7 +62,9 @@ void measure_utility(const Spec& spec, const LoadedSource& source, Cell cell, co
        measures_of(spec, cell.target.columns() > 0 && !source.include_target())) {
     attempt(measure.label, measure.asked_for, [&](Context& context) {
       const auto made = make<Measure>(measure.use, context);
-      const ShownCell shown(cell, blocks, source, made, ShownCell::Purpose::measure, context);
+      const bool whole = reads_whole_units(measure.use, Kind::measure, bench.host.catalog());
+      const ShownCell shown(cell, blocks, source, made, ShownCell::Purpose::measure, context,
+                            {.whole_units = whole});
       shown.measure(made, context);
     });
   }

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "evidence/certificates.hpp"
 #include "evidence/words.hpp"
 #include "loader/schema.hpp"
 #include "release/table_cells.hpp"
+#include "stages/certifying.hpp"
 #include "stages/chain.hpp"
 #include "stages/chain_columns.hpp"
 #include "stages/checks.hpp"
@@ -13,33 +15,67 @@
 namespace leaklab::host {
 namespace {
 
-void tighten(std::optional<double>& budget, double limit) {
-  budget = std::min(budget.value_or(limit), limit);
-}
-
-Check bound_on(const Verifier& at, const Sample& sample, Check::On on) {
+Check bound_on(const Verifier& at, const Sample& sample, Check::On on, bool certify = false) {
   Tuning by;
   by.by = {release_bound, {}, {}};
   const std::string key =
       fmt::format("{}|{}|check {}", at.rows.key(), at.plan.mechanism.identity, int(on));
-  Check check = judge(by, at.rows.source(), at.fitted.mechanism, sample, on, key, at.bench);
+  const Details details{certify, on == Check::On::all_rows, at.budgets.leakage,
+                        at.budgets.certified};
+  Check check = judge(with_details(by, at.rows.source(), details), at.rows, at.fitted.mechanism,
+                      sample, on, key, at.bench, details.exposure);
   if (std::isnan(upper_bound_of(check.figure))) throw Skipped(by.by.name + " gives no bound");
   return check;
 }
 
-// `unseen` may be null.
-Findings leakage_on(const Verifier& at, const Sample* unseen) {
+// `unseen` may be null. The certificate is on those rows, or else on all.
+Findings leakage_on(const Verifier& at, const Sample* unseen, bool certify = false) {
   Findings found;
   found.unchecked = constant_secret_text(at.table.secret);
   if (!found.unchecked.empty()) return found;
   try {
-    if (unseen != nullptr) found.checks.push_back(bound_on(at, *unseen, Check::On::unseen_rows));
-    found.checks.push_back(bound_on(at, at.shuffled, Check::On::all_rows));
+    if (unseen != nullptr)
+      found.checks.push_back(bound_on(at, *unseen, Check::On::unseen_rows, certify));
+    found.checks.push_back(
+        bound_on(at, at.shuffled, Check::On::all_rows, certify && unseen == nullptr));
   } catch (const Skipped& reason) {
     found.checks.clear();
     found.unchecked = reason.what();
   }
   return found;
+}
+
+// Takes the certificate from the checks, unless there is an `obstacle`.
+void settle_certificate(Findings& found, std::string obstacle) {
+  if (!obstacle.empty()) {
+    for (Check& check : found.checks) std::erase_if(check.tail, is_certified);
+  }
+  found.certificate = certificate_in(found.checks);
+  if (obstacle.empty()) obstacle = found.checks.empty() ? found.unchecked : no_certificate_reason;
+  found.uncertified = found.certificate ? "" : obstacle;
+}
+
+// Nothing tells which rows of another table a fit has seen, so it keeps the certificate that it
+// had.
+void repeat_certificate(const Verifier& at, const std::optional<FitRecord>& record,
+                        Findings& found) {
+  auto earlier = record ? certificate_in(record->findings.checks) : std::nullopt;
+  std::string obstacle = "the saved fit has none, and may have seen these rows";
+  if (record && !record->findings.uncertified.empty()) obstacle = record->findings.uncertified;
+  if (earlier && earlier->evidence.about != at.rows.source().subject(at.table.secret).about) {
+    obstacle = "that of the saved fit is about " + earlier->evidence.about;
+    earlier.reset();
+  }
+  if (earlier && !found.checks.empty() &&
+      earlier->evidence.unit != found.checks.back().figure.evidence.unit) {
+    obstacle = fmt::format("that of the saved fit is for one {}", name_of(earlier->evidence.unit));
+    earlier.reset();
+  }
+  settle_certificate(found, obstacle);
+  if (!earlier) return;
+  earlier->earlier = true;
+  found.certificate = earlier;
+  found.uncertified.clear();
 }
 
 // The secret counts by its place, so that renaming it makes no other table; and by its exact
@@ -78,7 +114,11 @@ std::string trial_of(const Verifier& at) {
   Context context = at.bench.context("trial", ignored);
   const Frame release = checked_release(at.fitted.mechanism, at.table.data, context);
   Encoder out;
-  out.text(at.rows.source().subject(at.table.secret).about);
+  const LoadedSource& source = at.rows.source();
+  out.text(source.subject(at.table.secret).about);
+  if (!source.independent())
+    out.count(source.window().value_or(source.groups() + source.rows_in_file()));
+  if (source.known().columns() > 0) out.count(fingerprint(source.known()));
   for (const Frame* frame : {&at.table.secret, &at.table.data, &at.table.target, &release}) {
     out.count(fingerprint(*frame));
   }
@@ -114,43 +154,52 @@ void warn_of_unknown_table(const Verifier& at, double budget) {
 }  // namespace
 
 Budgets budgets_of(const ReleasePlan& plan, Catalog& catalog) {
-  const Entry& entry = plan.mechanism;
-  const auto& tuning = entry.tuning;
-  Budgets budgets{plan.max_leakage};
-  if (tuning) {
-    tighten(tuning->budget.on == Budget::On::leakage ? budgets.leakage : budgets.distortion,
-            tuning->budget.limit);
-  }
-  for (std::size_t i = 0; i < entry.steps.size(); ++i) {
-    // The value at which a search starts is no budget.
-    if (tuning && tuning->parameter.name == "max_leakage" &&
-        std::ranges::count(tuning->steps, i) > 0) {
-      continue;
-    }
-    const Use& step = entry.steps[i];
-    const Value settings = resolve(catalog.get(Kind::mechanism, step.name), step.settings);
-    const Value* own = settings.find("max_leakage");
-    if (own != nullptr && own->is_number()) tighten(budgets.leakage, own->real());
-  }
+  const auto& tuning = plan.mechanism.tuning;
+  Budgets budgets{leakage_budget(plan.mechanism, plan.max_leakage, catalog), {}, plan.certify};
+  if (tuning && tuning->budget.on == Budget::On::distortion)
+    budgets.distortion = tuning->budget.limit;
   return budgets;
 }
 
 Findings Verifier::check_new_fit() const {
   const auto& outcome = fitted.outcome;
+  std::string obstacle = fit_obstacle(plan.mechanism, rows.source(), fitted, bench);
+  Findings found;
   if (outcome && outcome->verdict == Verdict::met && outcome->budget.on == Budget::On::leakage) {
-    return {.checks = fitted.confirmations, .unchecked = "", .distortion = {}};
+    found.checks = fitted.confirmations;
+    const auto& tuning = plan.mechanism.tuning;
+    if (obstacle.empty() && tuning && tuning->by.name != release_bound) {
+      obstacle = fmt::format(R"(only "{}" gives one, and tuning was by "{}")", release_bound,
+                             tuning->by.name);
+    }
+  } else {
+    found = leakage_on(*this, fitted.learns ? &fitted.judged : nullptr, obstacle.empty());
+    if (outcome && budgets.distortion) found.distortion = outcome->confirmed;
   }
-  Findings found = leakage_on(*this, fitted.learns ? &fitted.judged : nullptr);
-  if (outcome && budgets.distortion) found.distortion = outcome->confirmed;
+  settle_certificate(found, obstacle);
   return found;
 }
 
 Findings Verifier::check_saved_fit(const std::optional<FitRecord>& record) const {
-  if (record && record->trial == trial_of(*this)) return record->findings;
-  Findings found = leakage_on(*this, nullptr);
+  const std::string obstacle = fit_obstacle(plan.mechanism, rows.source(), fitted, bench);
+  const bool fixed = obstacle.empty() && !fitted.learns;  // by its settings, whatever the rows
+  const bool as_made = record && record->trial == trial_of(*this);
+  Findings found = as_made ? record->findings : check_other_table(record, fixed);
+  if (certificate_in(found.checks) && (as_made || fixed)) {
+    settle_certificate(found, "");
+  } else if (const std::string reason = source_obstacle(rows.source()); !reason.empty()) {
+    settle_certificate(found, reason);
+  } else {
+    repeat_certificate(*this, record, found);
+  }
+  return found;
+}
+
+Findings Verifier::check_other_table(const std::optional<FitRecord>& record, bool certify) const {
+  Findings found = leakage_on(*this, nullptr, certify);
   if (const auto& tuning = plan.mechanism.tuning; tuning && budgets.distortion) {
-    found.distortion = judge(*tuning, rows.source(), fitted.mechanism, shuffled,
-                             Check::On::all_rows, rows.key() + "|distortion", bench)
+    found.distortion = judge(*tuning, rows, fitted.mechanism, shuffled, Check::On::all_rows,
+                             rows.key() + "|distortion", bench)
                            .figure;
   }
   if (found.checks.empty() || !fitted.learns) return found;
@@ -183,10 +232,17 @@ void Verifier::check_again_with(FrameView more, Findings& findings) const {
   } else {
     findings.checks.back() = found.checks.back();
   }
+  settle_certificate(findings, "copied cells are spelled in ways that tell more than their values");
 }
 
 FitRecord Verifier::record(const Findings& findings) const {
-  return {sketch_of(*this), trial_of(*this), findings};
+  FitRecord record{sketch_of(*this), trial_of(*this), findings};
+  // What it took from the rows and cannot save, it takes anew from the next ones.
+  if (!fitted.mechanism.has(LEAKLAB_ABILITY_STATE) &&
+      adapts_to_rows(plan.mechanism, rows.source(), table, bench)) {
+    settle_certificate(record.findings, "the mechanism saves no state");
+  }
+  return record;
 }
 
 std::string shortfall(const ReleasePlan& plan, const Budgets& budgets, const Findings& findings) {
@@ -200,6 +256,14 @@ std::string shortfall(const ReleasePlan& plan, const Budgets& budgets, const Fin
                          *limit * per_nat(unit), unit, refusal_text(verdict(worst)),
                          worst.figure.evidence.about,
                          check_text(worst, unit, findings.unseen_at_the_fit));
+    }
+    if (budgets.certified && !findings.certificate) return uncertifiable_text(findings.uncertified);
+    if (budgets.certified && findings.certificate->leakage > *limit) {
+      return fmt::format(
+          "the budget of {:.4g} {} cannot be certified: {} certify no less than {:.4g}",
+          *limit * per_nat(unit), unit,
+          units_text(findings.certificate->rows, findings.certificate->evidence.unit),
+          findings.certificate->leakage * per_nat(unit));
     }
   }
   if (const auto& limit = budgets.distortion) {

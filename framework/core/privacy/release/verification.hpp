@@ -24,6 +24,9 @@ struct Verifier {
   // of those rows, its check on unseen rows still counts.
   Findings check_saved_fit(const std::optional<FitRecord>& record) const;
 
+  // Its part for a table that is not, or is no longer judged as, the fit's own.
+  Findings check_other_table(const std::optional<FitRecord>& record, bool certify) const;
+
   // Bounds the leakage on all rows anew, with more columns that the file shows as they are.
   void check_again_with(FrameView more, Findings& findings) const;
 

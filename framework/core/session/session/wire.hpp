@@ -25,13 +25,15 @@ LEAKLAB_WIRE(Audit::Finding, inputs, claim, delta, steps, lower, exact, event, e
 LEAKLAB_WIRE(Audit, findings, confidence, warnings)
 LEAKLAB_WIRE(SpecInput, file, text, keys, tables, overrides, allow_commands)
 LEAKLAB_WIRE(ReleaseRequest, spec, out, max_leakage, keep_order, save_fit, load_fit, from, cell,
-             in_memory)
+             in_memory, certify)
 LEAKLAB_WIRE(Check, on, rows, figure, tail, warnings)
-LEAKLAB_WIRE(Findings, checks, unchecked, distortion, unseen_at_the_fit)
-LEAKLAB_WIRE(Budgets, leakage, distortion)
+LEAKLAB_WIRE(Certificate, leakage, gap, guess, evidence, rows, earlier)
+LEAKLAB_WIRE(Findings, checks, unchecked, distortion, unseen_at_the_fit, certificate, uncertified)
+LEAKLAB_WIRE(Budgets, leakage, distortion, certified)
 LEAKLAB_WIRE(Release, refusal, table, rounding, fit, file, unit, mechanism, shuffled, rows, secret,
              about, columns, tuned, tuned_parameter, fitted_here, budgets, secret_entropy, findings,
-             reached, utility, unmeasured, claim, reading, unclaimed, warnings, cells, typed_cells)
+             reached, utility, unmeasured, claim, reading, unclaimed, warnings, cells, typed_cells,
+             exposure, dependent_rows, window)
 LEAKLAB_WIRE(ApplyRequest, fit_file, fit, data, out, carry, keep_order, reading, allow_commands,
              in_memory)
 LEAKLAB_WIRE(Applied, file, mechanism, rows, columns, carried, shuffled, unit, findings, cells,
