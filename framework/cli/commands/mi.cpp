@@ -49,7 +49,7 @@ int mi(Shell& shell) {
   shell.value("group", "COL", request.group,
               "The column that tells whose a row is, if some have many");
   shell.flag("serial", request.serial, "The rows, of each group, are in time order");
-  shell.value("lag", "N", request.lag, "Take --a N rows before --b; implies --serial");
+  shell.value("lag", "N", request.lag, "Take --a N rows before --b; any N but 0 implies --serial");
   return ask(shell, request, &Session::estimate);
 }
 

@@ -57,10 +57,11 @@ class Tuner {
     }
     const double scale = tuning_.budget.on == Budget::On::leakage ? per_nat(tuning_.unit) : 1;
     const double least = (std::isnan(worst) ? search.least_cost() : worst) * scale;
-    fitted.refusal = fmt::format(
-        R"({} cannot be {} by tuning "{}": by "{}", the upper end stays at {:.4g} or more)",
-        confirmer_.budget_text(training_.front()), aims.empty() ? "met" : "certified",
-        tuning_.column, tuning_.by.name, least);
+    fitted.refusal =
+        fmt::format(R"({} cannot be {} by tuning "{}": by "{}", the upper end stays {})",
+                    confirmer_.budget_text(training_.front()), aims.empty() ? "met" : "certified",
+                    tuning_.column, tuning_.by.name,
+                    std::isinf(least) ? "open" : fmt::format("at {:.4g} or more", least));
     if (aims.empty() || !std::isnan(worst)) return;
     fitted.refusal += fmt::format(", and a certificate needs {:.4g} or less", aims.front() * scale);
   }
