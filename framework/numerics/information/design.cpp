@@ -9,6 +9,7 @@ namespace leaklab::information {
 namespace {
 
 constexpr std::size_t kLeastFactored = 12;
+constexpr std::size_t kLeastLevels = 8;
 constexpr std::size_t kMostPaired = 400;
 constexpr std::size_t kMostPairs = 8;
 constexpr std::size_t kMostUnscreenedBends = 100;
@@ -76,8 +77,16 @@ Design::Design(const Columns& side, Form form, Random& random) {
   const auto categories = std::ranges::count(side, true, &Variable::categorical);
   const std::size_t most_levels = std::max<std::size_t>(kMostIndicators, 1024 / (categories + 1));
   lines_ = lines_of(side, form, most_levels);
+  Columns owners = owners_of(side, most_levels);
+  // The commonest level is what all the others leave, but a sparse model cannot say so.
+  for (const Variable* column : side) {
+    const Levels& levels = column->levels;
+    if (!column->categorical || levels.size() < kLeastLevels || levels.size() > most_levels)
+      continue;
+    lines_.append(standardised(indicator(levels, common_levels(levels, 1, 1).front())));
+    owners.push_back(column);
+  }
   own_ = lines_.rows();
-  const Columns owners = owners_of(side, most_levels);
   if (side.size() >= kLeastFactored && own_ > 0) {
     const Factors factors = factors_of(lines_, random);
     lines_.append(factors.scores);

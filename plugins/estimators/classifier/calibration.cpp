@@ -18,8 +18,33 @@ Matrix mapped_spectrum(const Matrix& symmetric, const Map& map) {
   return product(transpose(found.vectors), scaled);
 }
 
-Matrix precision_of(const Matrix& errors) {
-  return mapped_spectrum(errors, [](double variance) { return 1 / std::max(variance, 1e-3); });
+double inverse_of(double variance) { return 1 / std::max(variance, 1e-3); }
+
+Matrix precision_of(const Matrix& errors) { return mapped_spectrum(errors, inverse_of); }
+
+// What a perfect model gains along each axis of the predictions. As for the whole, that is at most
+// three times what unseen rows clearly show there, so a plain class lends no credit to noise about
+// the others.
+Matrix precision_missed(const Errors& errors, const Matrix& predicted, const Matrix& targets) {
+  const double rows = real(targets.columns());
+  const Spectrum axes = spectrum(gram(predicted));
+  const Matrix agreement = row_products(predicted, targets);
+  // The axes themselves are off by about this variance. A sharper view would read that error.
+  const double blur = real(targets.rows()) / rows;
+  Matrix scaled = axes.vectors;
+  for (std::size_t k = 0; k < scaled.rows(); ++k) {
+    const Matrix axis = axes.vectors.block(k, 0, 1, scaled.columns());
+    const auto along = [&](const Matrix& moments) {
+      return linear::dot(product(axis, moments)[0], axis[0]);
+    };
+    const double correlation = along(agreement) / std::sqrt(rows * std::max(axes.values[k], 1e-12));
+    const double shown = square(std::clamp(correlation - 2 / std::sqrt(rows), 0.0, 1.0));
+    const double held_out = along(errors.held_out);
+    const double perfect = std::max(along(errors.perfect), held_out * std::pow(1 - shown, 3));
+    for (double& entry : scaled[k])
+      entry *= inverse_of(perfect + blur) - inverse_of(held_out + blur);
+  }
+  return product(transpose(axes.vectors), scaled);
 }
 
 // By rows and classes, for a view of each class's point through Gaussian noise. `pulls` are the
@@ -142,8 +167,7 @@ double lost_by(const CrossFit& fit, const Coding& coding, const Matrix& logits, 
                Random& random) {
   const Errors errors = errors_of(fit, coding.targets);
   Matrix found = precision_of(errors.held_out);
-  Matrix missed = precision_of(errors.perfect);
-  missed.add(found, -1);
+  const Matrix missed = precision_missed(errors, fit.held_out, coding.targets);
   for (std::size_t k = 0; k < found.rows(); ++k) found[k][k] -= 1;
   const Levels& classes = coding.classes;
   Line log_shares;

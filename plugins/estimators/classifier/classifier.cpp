@@ -73,6 +73,7 @@ class Classifier : public Method {
 
   static Finding find_given(Problem problem, const Columns& known, Context& context) {
     need_rows(name, problem.rows(), kLeastLabelled);
+    if (std::optional<Finding> nothing = given_identifier(known)) return *nothing;
     const Label label = label_of(problem);
     problem.a.insert(problem.a.end(), known.begin(), known.end());
     Finding found = label_finding(problem.a, label.classes, *problem.folds, context);

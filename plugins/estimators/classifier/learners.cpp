@@ -171,8 +171,9 @@ Finding label_finding(const Columns& side, const Levels& classes, const Folds& f
   };
   add("a Gaussian process", cross_fit(folds, context, [&](std::size_t fold) {
         const Rows others = folds.others(fold);
-        return centred(predictors::kernel_ridge(narrow(0)(fold), coding.targets, others, context),
-                       others);
+        // A narrow kernel keeps the targets' mean on its own rows alone, so that goes first.
+        const Matrix targets = centred(coding.targets, others);
+        return centred(predictors::kernel_ridge(narrow(0)(fold), targets, others, context), others);
       }));
   Recorder ignored;
   const Context alone = context.part(ignored, Random(0));

@@ -21,6 +21,19 @@ TEST(Counts, OneSharedValueRevealsOnlyItself) {
   }
 }
 
+// The other classes are noise, which must not gain credit from the one that is plain.
+TEST(Counts, ClassifierAddsNoNoiseToOneSharedValue) {
+  Lab lab;
+  constexpr std::size_t rows = 1500;
+  for (const std::uint64_t levels : {25, 50}) {
+    Numbers a = codes(rows, levels, lab.random());
+    Numbers b = codes(rows, levels, lab.random());
+    for (Numbers* side : {&a, &b}) std::fill_n(side->begin(), rows / 4, levels);
+    expect_solved(lab.estimate("classifier", categories(a), categories(b)),
+                  -0.25 * std::log(0.25) - 0.75 * std::log(0.75));
+  }
+}
+
 TEST(Mixture, SeesWhatLevelsOfFiveRowsReveal) {
   Lab lab;
   constexpr std::size_t rows = 30'000;
