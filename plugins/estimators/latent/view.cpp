@@ -47,6 +47,17 @@ Matrix identity(std::size_t size, double value) {
   return matrix;
 }
 
+// As many other folds, each of which takes alike from all of these. Blocks stay whole.
+std::vector<Rows> dealt_in_turn(const Folds& folds) {
+  const Blocks& blocks = folds.blocks();
+  std::vector<Rows> dealt(folds.count());
+  for (std::size_t row = 0, turn = 0; row < folds.rows(); ++row) {
+    if (row > 0 && (blocks.empty() || blocks.of_row[row] != blocks.of_row[row - 1])) ++turn;
+    dealt[turn % dealt.size()].push_back(row);
+  }
+  return dealt;
+}
+
 }  // namespace
 
 View::View(const Basis& a, const Basis& b, std::size_t a_size, std::size_t b_size,
@@ -151,36 +162,48 @@ View View::best(const Basis& a, const Basis& b, const Folds& folds, const Contex
   return chosen;
 }
 
+void View::project(const Rows& rows, bool of_a, Matrix& out) const {
+  const Matrix a = a_.columns_at(rows);
+  const Matrix b = b_.columns_at(rows);
+  const auto write = [&](const Matrix& lines) {
+    for (std::size_t k = 0; k < pairs(); ++k) {
+      for (std::size_t i = 0; i < rows.size(); ++i) out[k][rows[i]] = lines[k][i];
+    }
+  };
+  // Pairs that span a side leave nothing to fit, and rounding errors would only split its ties.
+  if ((of_a ? a : b).rows() == pairs()) {
+    write(of_a ? product(a_directions_, a) : product(b_directions_, b));
+    return;
+  }
+  const auto moments_without = [&](const Matrix& held) {
+    // The little extra is a ridge, for a line that lies in this fold alone.
+    Matrix moments = identity(held.rows(), 1.0001 * real(out.columns()));
+    moments.add(gram(held), -1);
+    return moments;
+  };
+  const Matrix a_moments = moments_without(a);
+  const Matrix b_moments = moments_without(b);
+  const std::optional<Matrix> a_white = inverse_cholesky(a_moments);
+  const std::optional<Matrix> b_white = inverse_cholesky(b_moments);
+  if (!a_white || !b_white) throw Skipped("latent cannot tell these columns apart");
+  Matrix products = products_;
+  products.add(row_products(a, b), -1);
+  const Singular found = singular(product(*a_white, row_products(products, *b_white)),
+                                  [&](const Line& /*squares*/) { return pairs(); });
+  // The fold's directions are turned, within their span, to match those of all rows.
+  const Matrix own = of_a ? product(found.left, *a_white) : product(found.right, *b_white);
+  const Matrix common =
+      of_a ? product(a_directions_, a_moments) : product(b_directions_, b_moments);
+  write(product(product(row_products(common, own), own), of_a ? a : b));
+}
+
 std::pair<Matrix, Matrix> View::held_out(const Folds& folds, const Context& context) const {
+  const std::vector<Rows> across = dealt_in_turn(folds);
   std::pair result{Matrix(pairs(), folds.rows()), Matrix(pairs(), folds.rows())};
   parallel_for(folds.count(), context.threads(), [&](std::size_t fold) {
     context.stop_if_cancelled();
-    const Rows rows = folds.held_out(fold);
-    const Matrix a = a_.columns_at(rows);
-    const Matrix b = b_.columns_at(rows);
-    const auto moments_without = [&](const Matrix& held) {
-      // The little extra is a ridge, for a line that lies in this fold alone.
-      Matrix moments = identity(held.rows(), 1.0001 * real(folds.rows()));
-      moments.add(gram(held), -1);
-      return moments;
-    };
-    const Matrix a_moments = moments_without(a);
-    const Matrix b_moments = moments_without(b);
-    const std::optional<Matrix> a_white = inverse_cholesky(a_moments);
-    const std::optional<Matrix> b_white = inverse_cholesky(b_moments);
-    if (!a_white || !b_white) throw Skipped("latent cannot tell these columns apart");
-    Matrix products = products_;
-    products.add(row_products(a, b), -1);
-    const Singular found = singular(product(*a_white, row_products(products, *b_white)),
-                                    [&](const Line& /*squares*/) { return pairs(); });
-    // The fold's directions are turned, within their span, to match those of all rows.
-    const auto fill = [&](const Matrix& own, const Matrix& common, const Matrix& moments,
-                          const Matrix& held, Matrix& out) {
-      const Matrix lines = product(product(row_products(product(common, moments), own), own), held);
-      for (std::size_t k = 0; k < pairs(); ++k) std::ranges::copy(lines[k], &out[k][rows.front()]);
-    };
-    fill(product(found.left, *a_white), a_directions_, a_moments, a, result.first);
-    fill(product(found.right, *b_white), b_directions_, b_moments, b, result.second);
+    project(folds.held_out(fold), true, result.first);
+    project(across[fold], false, result.second);
   });
   return result;
 }

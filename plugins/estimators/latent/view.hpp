@@ -23,13 +23,17 @@ class View {
   [[nodiscard]] double diffuse() const { return diffuse_; }
   [[nodiscard]] double noise() const;
 
-  // Each row's pairs, by directions that were fitted without its fold.
+  // Each row's pairs, by directions that were fitted without it. Discrete values show which fit
+  // they came from, so the two sides have different folds, or they would share that.
   [[nodiscard]] std::pair<Matrix, Matrix> held_out(const Folds& folds,
                                                    const Context& context) const;
 
  private:
   View(const Basis& a, const Basis& b, std::size_t a_size, std::size_t b_size,
        const Blocks& blocks);
+
+  // Writes the pairs of one side on these rows, by a fit to the others.
+  void project(const Rows& rows, bool of_a, Matrix& out) const;
 
   void find_pairs();
   [[nodiscard]] double true_square(double seen) const;

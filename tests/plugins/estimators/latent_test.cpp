@@ -24,6 +24,23 @@ TEST_F(Latent, FindsPairsThatNoComponentOrColumnShows) {
   expect_solved(estimate(mixed(a, 200, random), mixed(b, 200, random)), 2);
 }
 
+// Each fold's fit gives the bits other values, which would tell both sides the fold.
+TEST_F(Latent, FindsNoMoreThanBinaryColumnsShare) {
+  constexpr std::size_t rows = 1000;
+  const double each = std::numbers::ln2 + 0.1 * std::log(0.1) + 0.9 * std::log(0.9);
+  const double spread = 0.3 * std::log(9.0);  // of one bit's log ratio
+  for (const auto& [columns, linked] : {std::pair{8, 1}, {12, 2}, {8, 4}}) {
+    ColumnSet a;
+    ColumnSet b;
+    for (int k = 0; k < columns; ++k) {
+      const double flips = k < linked ? 0.1 : 0.5;
+      a.push_back(codes(rows, 2, random));
+      b.push_back(mapped(a[k], [&](double x) { return random.uniform() < flips ? 1 - x : x; }));
+    }
+    EXPECT_NEAR(estimate(a, b).value, linked * each, tolerance(spread * std::sqrt(linked / 1e3)));
+  }
+}
+
 TEST_F(Latent, FindsAFewColumnsAmongMoreThanTheRows) {
   const auto [a, b] = normal_pairs(1000, 1200, 3, 2, random);
   const Estimate found = estimate(a, b);
