@@ -155,12 +155,12 @@ Finding finding_of(const Law& law, const Ellipse& ellipse, const Problem& proble
 
 }  // namespace
 
-Finding copula_finding(const Problem& problem) {
+Finding copula_finding(const Problem& problem, const std::string& method) {
   const Columns both = problem.both();
   const std::size_t a_size = owners_of(problem.a).size();
   const std::size_t size = owners_of(both).size();
-  if (a_size == 0 || a_size == size) throw Skipped("copula finds no common category on a side");
-  need_rows("copula", problem.rows(), size + size / 2 + 3);
+  if (a_size == 0 || a_size == size) throw Skipped(method + " finds no common category on a side");
+  need_rows(method, problem.rows(), size + size / 2 + 3);
   const bool continuous = std::ranges::all_of(both, &Variable::continuous);
 
   std::vector<Finding> findings;

@@ -7,6 +7,6 @@
 namespace leaklab::information {
 
 // Throws Skipped if the rows are too few for the columns.
-Finding copula_finding(const Problem& problem);
+Finding copula_finding(const Problem& problem, const std::string& method = "copula");
 
 }  // namespace leaklab::information

@@ -132,6 +132,21 @@ bool suits_mixture(const Problem& problem) {
   return problem.rows() >= std::max<std::size_t>(50, 10 * numbers_of(problem));
 }
 
+std::optional<Problem> with_classes_first(const Problem& problem) {
+  constexpr std::size_t kManyColumns = 8;
+  for (const Problem& sides : {problem, Problem{problem.b, problem.a, problem.folds}}) {
+    const bool coded = is_one_number(sides.a) && sides.b.size() > 1 &&
+                       4 * sides.a[0]->levels.size() <= problem.rows();
+    if (!coded && !std::ranges::all_of(sides.a, &Variable::categorical)) continue;
+    const bool many = sides.a.size() == 1 && sides.b.size() >= kManyColumns;
+    if (!many && std::ranges::all_of(sides.b, &Variable::categorical)) continue;
+    const Levels levels = joint_levels(sides.a);
+    if (levels.size() > kMostIndicators && singleton_share(levels, problem.blocks()) < 0.5)
+      return sides;
+  }
+  return std::nullopt;
+}
+
 Finding mixture_finding(const Problem& problem, Context& context) {
   const std::size_t numbers = numbers_of(problem);
   const Trial best = best_mixture(problem, numbers, context);

@@ -8,6 +8,10 @@ namespace leaklab::information {
 
 bool suits_mixture(const Problem& problem);
 
+// None unless a side is more classes than get an indicator each, and they mostly repeat. They may
+// be coded as one number. The other side has a number, or many columns against their one.
+std::optional<Problem> with_classes_first(const Problem& problem);
+
 // Of a problem that suits it.
 Finding mixture_finding(const Problem& problem, Context& context);
 

@@ -66,6 +66,8 @@ class Survey {
     // Those two find the few columns that matter by themselves.
     if (columns <= (label || number ? kMostNarrow : kMostModelled)) {
       add_flexible(pair && has_neighbours, label || number, copula);
+    } else if (with_classes_first(problem_)) {
+      add("mixture");
     }
     if (findings_.empty()) add("counts");
     return std::move(findings_);
@@ -124,8 +126,10 @@ class Survey {
   void add_flexible(bool plain_pair, bool predicted, double copula) {
     // On many rows of two numbers, neighbours see all that a mixture would.
     const bool numbers = std::ranges::none_of(problem_.both(), &Variable::categorical);
-    if (suits_mixture(problem_) && (!plain_pair || !numbers || problem_.rows() < 5000))
+    if (with_classes_first(problem_) ||
+        (suits_mixture(problem_) && (!plain_pair || !numbers || problem_.rows() < 5000))) {
       add("mixture");
+    }
     if (plain_pair) return;
     const auto holder = [&] {
       return findings_.empty() ? Finding{.terms = Terms(problem_.rows())}

@@ -78,7 +78,7 @@ class Flow : public Method {
     const std::vector<Variable> b = continuous(problem.b, context.random());
     const Problem smooth{columns_of(a), columns_of(b), problem.folds};
     if (suits_mixture(smooth)) return mapped_finding(smooth, context);
-    Finding found = copula_finding(smooth);
+    Finding found = copula_finding(smooth, name);
     found.warnings.emplace_back(
         "too few rows to learn a map of so many columns, so only ranks were used");
     return found;

@@ -94,5 +94,16 @@ TEST(AutoregressiveMap, ReportsTheJacobianThatItHas) {
   EXPECT_NEAR(stretches[size], measured, 0.01);
 }
 
+TEST(FlowOnFewRows, NamesItselfInTheRefusal) {
+  Lab lab;
+  const auto [a, b] = normal_pairs(40, 30, 0, 0, lab.random());
+  try {
+    lab.estimate("flow", numbers(a), numbers(b));
+    ADD_FAILURE() << "40 rows cannot fit 60 columns";
+  } catch (const Skipped& refusal) {
+    EXPECT_TRUE(contains(refusal.what(), "flow needs at least")) << refusal.what();
+  }
+}
+
 }  // namespace
 }  // namespace leaklab::test
