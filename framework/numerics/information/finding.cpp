@@ -90,7 +90,28 @@ Finding Finding::beyond(const Finding& known) const {
   if (std::isfinite(known.shortfall) && unlike == 0) {
     rest.shortfall = std::max(shortfall - known.shortfall, 0.05 * std::abs(rest.value()));
   }
+  rest.drop_if_below(-0.1);
+  // All the rest may be a part that the known columns tell unseen.
+  if (std::isinf(known.shortfall)) rest.noise = std::max(rest.noise, rest.value() / tally::z95);
   return rest;
+}
+
+void Finding::drop_if_below(double least) {
+  if (!(value() < least)) return;
+  for (double& term : terms) term = std::isnan(term) ? term : 0;
+  *this = {.method = method + " that failed", .terms = terms, .noise = 1};
+  leave_open("the model does worse on unseen rows than one of no dependence, so it shows nothing");
+}
+
+std::optional<Finding> given_identifier(const Columns& given) {
+  for (const Variable* column : given) {
+    if (!column->categorical || singleton_share(column->levels) < 0.9) continue;
+    Finding nothing{.method = "no method", .terms = Terms(column->rows())};
+    nothing.leave_open("hardly two rows agree in the given \"" + column->name +
+                       "\", so nothing can be estimated");
+    return nothing;
+  }
+  return std::nullopt;
 }
 
 void Finding::leave_open(std::string reason) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <leaklab/context.hpp>
+#include <optional>
 #include <string>
 
 #include "information/problem.hpp"
@@ -36,9 +37,16 @@ struct Finding {
   // What this adds to a finding on fewer of its columns.
   [[nodiscard]] Finding beyond(const Finding& known) const;
 
+  // Information is never negative, so a value far below 0 shows only that a model has failed. It
+  // becomes 0, with an open end and next to no say among other findings.
+  void drop_if_below(double least);
+
   // The rows are too few to show more, for this reason.
   void leave_open(std::string reason);
 };
+
+// Given an identifier, no two rows can be compared. None if no given column is one.
+std::optional<Finding> given_identifier(const Columns& given);
 
 // Scores each fold with the finding that did best on the other folds. An earlier finding stands
 // for a simpler method, and is kept unless a later one beats it by a standard error. If none

@@ -20,14 +20,15 @@ constexpr std::array<std::pair<const char*, double Finding::*>, 4> kFigures{
 
 }  // namespace
 
-void Options::declare(Parameters& parameters) {
+void Options::declare(Parameters& parameters, const std::string& rows_remark) {
   parameters
       .add(
           "preprocess", basic.preprocess,
           "With rank, only the order of each column's values counts; otherwise their size does too")
       .one_of({"standard", "rank", "none"});
   parameters.add("interval", basic.interval, "Give a 95% interval that allows for bias");
-  parameters.add("max_rows", max_rows, "Use a random sample of at most this many rows")
+  parameters
+      .add("max_rows", max_rows, "Use a random sample of at most this many rows" + rows_remark)
       .at_least(kLeastRows);
   tally::declare_pointwise(parameters, pointwise);
 }
@@ -84,7 +85,9 @@ Rows drawn_rows(std::size_t rows, const Blocks& blocks, std::size_t most, Contex
 Estimate Method::estimate(FrameView a, FrameView b, Context& context) const {
   if (!columns::check_inputs(a, b, {}, context)) return columns::no_information(options_.basic);
   const Drawn drawn = draw(a, b, {}, context);
-  return finish(find(drawn.problem(), context), drawn, context);
+  Finding found = find(drawn.problem(), context);
+  found.drop_if_below(-0.25);
+  return finish(found, drawn, context);
 }
 
 Drawn Method::draw(FrameView a, FrameView b, FrameView given, Context& context) const {

@@ -18,7 +18,7 @@ struct Options {
   bool pointwise = false;
   std::size_t max_rows = 100'000;
 
-  void declare(Parameters& parameters);
+  void declare(Parameters& parameters, const std::string& rows_remark = "");
 };
 
 // The rows in a random order that keeps blocks together, thinned to at most `most` with a note.

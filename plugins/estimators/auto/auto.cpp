@@ -13,9 +13,12 @@
 #include "arrangement.hpp"
 #include "candidates.hpp"
 #include "information/lines.hpp"
+#include "residuals.hpp"
 
 namespace leaklab::information {
 namespace {
+
+constexpr double kMostBlurred = 0.3;  // nats
 
 // Two continuous columns in the same or the opposite order.
 bool ranks_agree(const Variable& a, const Variable& b) {
@@ -89,7 +92,7 @@ class Auto {
   static bool takes_blocks() { return true; }
 
   void declare(Parameters& parameters) {
-    options_.declare(parameters);
+    options_.declare(parameters, "; two columns, or a well-filled table, keep all");
     parameters.add("candidates", allowed_, "The estimators that it may ask")
         .one_of(candidate_names());
   }
@@ -117,19 +120,48 @@ class Auto {
       return columns::no_information(options_.basic);
     const Arrangement input(side_by_side(a, given), b, context);
     const Drawn drawn(a, b, given, rows_of(input, options_.max_rows, context), options_, context);
-    Problem with = drawn.problem();
-    Problem without = with;
-    without.a = drawn.given();
-    with.a.insert(with.a.end(), without.a.begin(), without.a.end());
-    const std::uint64_t seed = context.random().bits();
-    const Finding whole = best_of(findings_of(with, seed, context), with);
-    const Finding known = without.a.empty() ? Finding{.terms = Terms(with.rows())}
-                                            : best_of(findings_of(without, seed, context), without);
-    context.note("auto used: " + whole.method + "; less, for the given columns: " + known.method);
-    return drawn.report(whole.beyond(known), options_, context);
+    const Finding found = finding_given(drawn.problem(), drawn.given(), context);
+    context.note("auto used: " + found.method);
+    return drawn.report(found, options_, context);
   }
 
  private:
+  Finding finding_given(const Problem& problem, const Columns& given, Context& context) const {
+    if (std::optional<Finding> nothing = given_identifier(given)) return *nothing;
+    const std::optional<Residuals> left = residuals_of(problem, given, context);
+    if (!left) return difference(problem, given, context);
+    if (left->a.empty() || left->b.empty()) {
+      return {.method = "a straight fit, by which the given columns settle a side",
+              .terms = Terms(problem.rows())};
+    }
+    Finding found =
+        difference({columns_of(left->a), columns_of(left->b), problem.folds}, given, context);
+    found.method += "; on what those leave of each side";
+    // A correlation r holds about r² / 2 nats, and may be off by the shared error.
+    const double correlation = std::sqrt(2 * std::clamp(found.value(), 0.0, 0.5));
+    found.noise = std::hypot(found.noise, left->shared_error * correlation / 2);
+    // The fits' errors blur a close bond, which is then better seen in the sides as they came.
+    const double squared = -std::expm1(-2 * std::max(found.value(), 0.0));
+    const double blurred = pair_information(std::min(squared / (1 - left->largest_error), 1.0)) -
+                           pair_information(squared);
+    found.shortfall += std::max(0.0, blurred);
+    if (!(blurred > kMostBlurred)) return found;
+    Finding plain = difference(problem, given, context);
+    return plain.value() > found.value() ? plain : found;
+  }
+
+  Finding difference(Problem with, const Columns& given, Context& context) const {
+    const Problem without{given, with.b, with.folds};
+    with.a.insert(with.a.end(), given.begin(), given.end());
+    const std::uint64_t seed = context.random().bits();
+    const Finding whole = best_of(findings_of(with, seed, context), with);
+    const Finding known = given.empty() ? Finding{.terms = Terms(with.rows())}
+                                        : best_of(findings_of(without, seed, context), without);
+    Finding rest = whole.beyond(known);
+    rest.method = whole.method + "; less, for the given columns: " + known.method;
+    return rest;
+  }
+
   std::vector<Finding> findings_of(const Problem& problem, std::uint64_t seed,
                                    Context& context) const {
     const Frame a = frame_of(problem.a);

@@ -3,8 +3,8 @@
 //   I ≥ h(Y) − h((Y − m(X)) / s(X)) − mean ln s(X)
 //
 // The mean m is a sparse linear model, a Gaussian process or boosted trees. The spread s is
-// log-linear, and both entropies come from spacings. The value adds what the fit is thought to have
-// lost.
+// log-linear, and both entropies come from spacings, or from other folds if rows are dependent. The
+// value adds what the fit is thought to have lost.
 //
 // It reads low where X changes more of Y's law than its mean and spread, as when Y has two
 // branches.
@@ -14,6 +14,7 @@
 
 #include "columns/gaps.hpp"
 #include "curve.hpp"
+#include "density.hpp"
 #include "information/cross_fit.hpp"
 #include "information/design.hpp"
 #include "information/method.hpp"
@@ -126,9 +127,13 @@ class Prediction {
     return means;
   }
 
+  [[nodiscard]] Terms line_surprises(std::span<const double> values) const {
+    return folds_.blocks().empty() ? surprises(values) : held_out_surprises(values, folds_);
+  }
+
   // -ln of the density of Y given X, from the scaled misses and the log spreads.
-  static Terms surprises_of(const Matrix& fit) {
-    Terms terms = surprises(fit[0]);
+  [[nodiscard]] Terms surprises_of(const Matrix& fit) const {
+    Terms terms = line_surprises(fit[0]);
     std::ranges::transform(terms, fit[1], terms.begin(), std::plus<>());
     return terms;
   }
@@ -152,7 +157,7 @@ class Prediction {
     const Terms unseen = surprises_of(fit.held_out);
     // Spacings over m rows have a noise of their own, with a variance near 1 / (3 m rows).
     Finding found{.method = name,
-                  .terms = by_value_ ? surprises(target_[0]) : normal_surprises(target_[0]),
+                  .terms = by_value_ ? line_surprises(target_[0]) : normal_surprises(target_[0]),
                   .noise = std::sqrt(2 / (3 * std::cbrt(rows) * rows))};
     std::ranges::transform(found.terms, unseen, found.terms.begin(), std::minus<>());
     found.shortfall = 0.04 * std::max(found.value(), 0.0) + design_.unseen(1);
