@@ -47,6 +47,15 @@ Matrix identity(std::size_t size, double value) {
   return matrix;
 }
 
+// Whether the values spread evenly, as a normal law's do, and lie in no ties or clumps.
+bool is_smooth(const Matrix& lines) {
+  for (std::size_t k = 0; k < lines.rows(); ++k) {
+    const Variable line("", lines[k], false);
+    if (!line.continuous() || line.normality() < 0.98) return false;
+  }
+  return true;
+}
+
 // As many other folds, each of which takes alike from all of these. Blocks stay whole.
 std::vector<Rows> dealt_in_turn(const Folds& folds) {
   const Blocks& blocks = folds.blocks();
@@ -56,6 +65,12 @@ std::vector<Rows> dealt_in_turn(const Folds& folds) {
     dealt[turn % dealt.size()].push_back(row);
   }
   return dealt;
+}
+
+void write(const Matrix& lines, const Rows& rows, Matrix& out) {
+  for (std::size_t k = 0; k < lines.rows(); ++k) {
+    for (std::size_t i = 0; i < rows.size(); ++i) out[k][rows[i]] = lines[k][i];
+  }
 }
 
 }  // namespace
@@ -162,22 +177,12 @@ View View::best(const Basis& a, const Basis& b, const Folds& folds, const Contex
   return chosen;
 }
 
-void View::project(const Rows& rows, bool of_a, Matrix& out) const {
+std::pair<Matrix, Matrix> View::projected(const Rows& rows) const {
   const Matrix a = a_.columns_at(rows);
   const Matrix b = b_.columns_at(rows);
-  const auto write = [&](const Matrix& lines) {
-    for (std::size_t k = 0; k < pairs(); ++k) {
-      for (std::size_t i = 0; i < rows.size(); ++i) out[k][rows[i]] = lines[k][i];
-    }
-  };
-  // Pairs that span a side leave nothing to fit, and rounding errors would only split its ties.
-  if ((of_a ? a : b).rows() == pairs()) {
-    write(of_a ? product(a_directions_, a) : product(b_directions_, b));
-    return;
-  }
   const auto moments_without = [&](const Matrix& held) {
     // The little extra is a ridge, for a line that lies in this fold alone.
-    Matrix moments = identity(held.rows(), 1.0001 * real(out.columns()));
+    Matrix moments = identity(held.rows(), 1.0001 * real(a_.columns()));
     moments.add(gram(held), -1);
     return moments;
   };
@@ -191,19 +196,29 @@ void View::project(const Rows& rows, bool of_a, Matrix& out) const {
   const Singular found = singular(product(*a_white, row_products(products, *b_white)),
                                   [&](const Line& /*squares*/) { return pairs(); });
   // The fold's directions are turned, within their span, to match those of all rows.
-  const Matrix own = of_a ? product(found.left, *a_white) : product(found.right, *b_white);
-  const Matrix common =
-      of_a ? product(a_directions_, a_moments) : product(b_directions_, b_moments);
-  write(product(product(row_products(common, own), own), of_a ? a : b));
+  const auto turned = [&](const Matrix& own, const Matrix& common, const Matrix& moments,
+                          const Matrix& held) {
+    // Pairs that span a side leave nothing to fit, and rounding errors would only split its ties.
+    if (held.rows() == pairs()) return product(common, held);
+    return product(product(row_products(product(common, moments), own), own), held);
+  };
+  return {turned(product(found.left, *a_white), a_directions_, a_moments, a),
+          turned(product(found.right, *b_white), b_directions_, b_moments, b)};
 }
 
 std::pair<Matrix, Matrix> View::held_out(const Folds& folds, const Context& context) const {
+  // One fit keeps pairs of like strength matched, so it serves both sides where it can.
+  const bool together =
+      is_smooth(product(a_directions_, a_)) || is_smooth(product(b_directions_, b_));
   const std::vector<Rows> across = dealt_in_turn(folds);
   std::pair result{Matrix(pairs(), folds.rows()), Matrix(pairs(), folds.rows())};
   parallel_for(folds.count(), context.threads(), [&](std::size_t fold) {
     context.stop_if_cancelled();
-    project(folds.held_out(fold), true, result.first);
-    project(across[fold], false, result.second);
+    const Rows rows = folds.held_out(fold);
+    const Rows& of_b = together ? rows : across[fold];
+    const auto [a, b] = projected(rows);
+    write(a, rows, result.first);
+    write(together ? b : projected(of_b).second, of_b, result.second);
   });
   return result;
 }

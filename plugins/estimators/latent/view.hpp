@@ -24,7 +24,7 @@ class View {
   [[nodiscard]] double noise() const;
 
   // Each row's pairs, by directions that were fitted without it. Discrete values show which fit
-  // they came from, so the two sides have different folds, or they would share that.
+  // they came from, so then the sides have different folds, or they would share that.
   [[nodiscard]] std::pair<Matrix, Matrix> held_out(const Folds& folds,
                                                    const Context& context) const;
 
@@ -32,8 +32,8 @@ class View {
   View(const Basis& a, const Basis& b, std::size_t a_size, std::size_t b_size,
        const Blocks& blocks);
 
-  // Writes the pairs of one side on these rows, by a fit to the others.
-  void project(const Rows& rows, bool of_a, Matrix& out) const;
+  // The pairs on these rows, by a fit to the others.
+  [[nodiscard]] std::pair<Matrix, Matrix> projected(const Rows& rows) const;
 
   void find_pairs();
   [[nodiscard]] double true_square(double seen) const;
