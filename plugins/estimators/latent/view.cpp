@@ -1,6 +1,7 @@
 #include "view.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <leaklab/parallel.hpp>
 
 #include "harmonics.hpp"

@@ -75,6 +75,7 @@ double best_shrinkage(const Moments& moments, const Matrix& lines, const Levels&
   double best = 1;
   if (probes.empty()) return best;
   Rows own;
+  own.reserve(probes.size());
   for (const std::size_t row : probes) own.push_back(classes.of_row[row]);
   Matrix misses = from_centre(lines.columns_at(probes), moments.centre);
   misses.add(moments.means.columns_at(own), -1);
@@ -121,9 +122,9 @@ std::vector<ClassFit> class_fits(const Matrix& lines, const Levels& classes, con
     if (axes.rows() == 0) throw Skipped("the classes all have one mean");
     const Matrix directions = product(axes, white);
     const Matrix spread = product(directions, moments.within);
-    Line within;
+    Line within(directions.rows());
     for (std::size_t k = 0; k < directions.rows(); ++k) {
-      within.push_back(std::max(linear::dot(spread[k], directions[k]), 1e-6));
+      within[k] = std::max(linear::dot(spread[k], directions[k]), 1e-6);
     }
     fits[fold] = {
         moments.counts, product(directions, moments.means), std::move(within),
