@@ -65,14 +65,10 @@ def _ask(
 ) -> _native.Estimates:
     options = options_of(keywords)
     question = Question(table, reading_of(keywords))
-    own = question.data.names
     columns: dict[str, Any] = {role: question.columns(side, role) for role, side in sides.items()}
     group = columns.pop("group")
     if len(group) > 1:
         raise Error(f"`group` must be one column, and it is {len(group)}")
-    if sides.get("a", ()) is None and len(own) not in (0, len(question.data.names)):
-        asked = {name for names in (*columns.values(), group) for name in names}
-        columns["a"] = [name for name in own if name not in asked]
     settings = {**keywords.pop("settings", {}), **keywords}
     name = name_of(estimator, "estimator")
     filled(request, data=question.data, group=group[0] if group else None, **columns)

@@ -160,9 +160,11 @@ class Question:
             return True
         if not (isinstance(side, list | tuple | range) or _is_a(side, "pandas", "Index")):
             return False
-        return len(side) != self.data.rows or len(
-            set(names_of(side)) & set(self.data.names)
-        ) == len(side)
+        if not all(isinstance(item, str | int | np.integer) for item in side):
+            return False
+        # As many as the table has rows are labels, unless each is another of its columns.
+        among = set(names_of(side)) & set(self.data.names)
+        return len(side) != self.data.rows or len(among) == len(side)
 
     def _loaded(self, data: _native.Data) -> _native.Data:
         if data.in_memory:
