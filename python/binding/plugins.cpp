@@ -185,7 +185,7 @@ CreateObject creating_with(const nb::callable& make) {
 }
 
 [[noreturn]] void serve(int socket, int host, const nb::callable& open,
-                        const nb::callable& seconds_importing) {
+                        const nb::callable& seconds_importing, const nb::callable& other_sources) {
   const auto opened = [&](const Script& script) {
     return in_python(nullptr, [&](const auto& /*lent*/) {
       const nb::bytes pickle(script.pickle.data(), script.pickle.size());
@@ -196,8 +196,12 @@ CreateObject creating_with(const nb::callable& make) {
     const nb::gil_scoped_acquire interpreter;
     return nb::cast<double>(seconds_importing());
   };
+  const auto others = [&] {
+    const nb::gil_scoped_acquire interpreter;
+    return nb::cast<std::vector<std::filesystem::path>>(other_sources());
+  };
   const Leave leave;
-  serve_scripts(socket, host, {opened, seconds});
+  serve_scripts(socket, host, {opened, seconds, others});
 }
 
 }  // namespace
@@ -213,7 +217,9 @@ void bind_plugins(nb::module_& module) {
           "make"_a)
       .LEAKLAB_MEMBER(version)
       .LEAKLAB_MEMBER(sources);
-  module.def("serve", &serve, "socket"_a, "host"_a, "open"_a, "seconds_importing"_a)
+  module
+      .def("serve", &serve, "socket"_a, "host"_a, "open"_a, "seconds_importing"_a,
+           "other_sources"_a)
       .def("plugin_name_of", &plugin_name_of, "identifier"_a);
 }
 

@@ -6,11 +6,12 @@ import dataclasses
 import functools
 import inspect
 import sys
+import warnings
 from collections.abc import Callable
 from typing import Any, Literal, Protocol, TypeVar, overload
 
 from leaklab import _native
-from leaklab._errors import Error
+from leaklab._errors import Error, Warning
 from leaklab._parameters import Setting, settings_of
 from leaklab._signatures import parameters_of
 from leaklab._values import filled
@@ -19,6 +20,9 @@ Kind = Literal["source", "mechanism", "estimator", "measure"]
 Target = Callable[..., Any]
 PluginName = str | Target
 Decorated = TypeVar("Decorated", bound=Target)
+
+# The attribute by which a plugin is still one after a pickle has taken it to another process.
+MARK = "_leaklab_definition"
 
 _ROWS = ("gap_treatment", "takes_blocks")
 # The first of each kind is required. They are named as the methods of a C++ plugin are.
@@ -48,6 +52,8 @@ class Definition:
     settings: list[Setting]
     module: str | None = None  # if importing it defines the plugin again
     file: str | None = None
+    caveats: list[str] = dataclasses.field(default_factory=list)  # of running it in this worker
+    adopted: bool = False  # it came in a pickle, and no decorator registered it here
 
     @functools.cached_property
     def made(self) -> _native.MadePlugin:
@@ -128,6 +134,11 @@ def _register(kind: Kind, target: Decorated, name: str | None, more: dict[str, A
     if file and imported and module != "__main__" and caller.f_code.co_name == "<module>":
         defined.module, defined.file = module, file
     REGISTERED[kind, defined.name] = BY_FILE[defined.file, kind, defined.name] = defined
+    if inspect.isfunction(target) or inspect.isclass(target):
+        setattr(target, MARK, defined)
+    if (_native.prefix() / f"lib/leaklab/plugins/{kind}-{defined.name}.so").exists():
+        text = f'{kind} "{defined.name}" takes the place of the bundled one; name="..." keeps both'
+        warnings.warn(text, Warning, stacklevel=3 if name is None and not more else 4)
     return target
 
 
@@ -212,13 +223,21 @@ measure = _decorator(
 
 
 def is_plugin(target: object) -> bool:
-    return any(defined.target is target for defined in REGISTERED.values())
+    marked = MARK in getattr(target, "__dict__", ())
+    return marked or any(defined.target is target for defined in REGISTERED.values())
 
 
 def definition_of(target: object, kind: str | None = None) -> Definition:
     for defined in reversed(REGISTERED.values()):
         if defined.target is target and kind in (None, defined.kind):
             return defined
+    own: Definition | None = getattr(target, "__dict__", {}).get(MARK)
+    if own is not None and own.target is target and kind in (None, own.kind):
+        rival = REGISTERED.get((own.kind, own.name))
+        if rival is None or rival.adopted:
+            own.adopted = True
+            REGISTERED[own.kind, own.name] = own
+            return own
     raise Error(
         f"{getattr(target, '__name__', repr(target))} is no {kind or 'plugin'}: decorate it with "
         f"@leaklab.{kind or 'estimator'}, or if a later one has taken its name, rename one"

@@ -8,11 +8,13 @@ import types
 from collections.abc import Iterator
 from typing import Any
 
+from leaklab._definitions import MARK
 from leaklab._sources import Sources, is_users
 
 # What a class has by being one, and what tells where it stands in its file.
 _INCIDENTAL = {"__dict__", "__weakref__", "__firstlineno__", "_abc_impl", "__slotnames__"}
 _INCIDENTAL |= {"__dataclass_fields__", "__annotate_func__", "__annotations_cache__"}
+_INCIDENTAL |= {"__static_attributes__", MARK}
 
 
 def _instructions(code: types.CodeType) -> Iterator[dis.Instruction]:
@@ -25,12 +27,11 @@ def _instructions(code: types.CodeType) -> Iterator[dis.Instruction]:
 def _is_importable(value: Any) -> bool:
     """Whether a worker gets this function or class by importing it."""
     name = getattr(value, "__module__", None) or "__main__"
-    found: Any = None if name == "__main__" else sys.modules.get(name)
+    module = None if name == "__main__" else sys.modules.get(name)
+    found: Any = module
     for part in value.__qualname__.split("."):
         found = getattr(found, part, None)
-    installed = name != "__main__" and not is_users(
-        name, getattr(sys.modules.get(name), "__file__", None)
-    )
+    installed = module is not None and not is_users(name, getattr(module, "__file__", None))
     return found is value or (installed and isinstance(value, type))
 
 
@@ -80,13 +81,12 @@ class Fingerprint(Sources):
             self._add_function(value)
         elif isinstance(value, type):
             members = {k: v for k, v in vars(value).items() if k not in _INCIDENTAL}
-            members.pop("__static_attributes__", None)
-            self._add_all(value.__qualname__, value.__bases__, members)
+            self._add_all(value.__name__, value.__bases__, sorted(members.items()))
         elif isinstance(value, staticmethod | classmethod):
             self.add_value(value.__func__)
         elif isinstance(value, property):
             self._add_all(value.fget, value.fset)
-        elif hasattr(value, "__wrapped__") and callable(value):
+        elif hasattr(value, "cache_info") and hasattr(value, "__wrapped__"):
             self.add_value(value.__wrapped__)
         elif type(value).__module__ == "torch" and hasattr(value, "numpy"):
             self.add_value(value.detach().cpu().numpy())  # its pickle holds an address
@@ -96,7 +96,9 @@ class Fingerprint(Sources):
     def _add_reduced(self, value: Any) -> None:
         reduce = copyreg.dispatch_table.get(type(value))
         reduced = reduce(value) if reduce else value.__reduce_ex__(4)
-        parts = [reduced] if isinstance(reduced, str) else reduced
+        parts = (
+            [reduced, getattr(value, "__wrapped__", None)] if isinstance(reduced, str) else reduced
+        )
         self._add_all(*(list(part) if isinstance(part, Iterator) else part for part in parts))
 
     def _add_package(self, name: str) -> None:
@@ -115,7 +117,7 @@ class Fingerprint(Sources):
             except ValueError:
                 cells.append(None)
         self._add_all(function.__code__, function.__defaults__, function.__kwdefaults__, cells)
-        self.add_value(vars(function))
+        self.add_value({key: item for key, item in vars(function).items() if key != MARK})
         module = ""
         for step in _instructions(function.__code__):
             if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval in function.__globals__:

@@ -60,6 +60,8 @@ class Instance:
         self._data_shapes: list[Shape] = []
         self._calls: dict[str, Call] = {}
         settings = {one.name: one.received(values.get(one.name)) for one in defined.settings}
+        for caveat in defined.caveats:
+            lent.warn(caveat)
         with _calling(lent) as context:
             members = self._members(defined, settings, context)
             offers = members.pop("offers", lambda _: True)

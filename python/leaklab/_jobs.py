@@ -67,8 +67,8 @@ class _ProgressLine:
 
 def warn(text: str) -> None:
     """Warns at the line that called leaklab."""
-    package, frame, level = os.path.dirname(__file__), sys._getframe(), 1
-    while frame.f_back and frame.f_code.co_filename.startswith(package):
+    ours, frame, level = (os.path.dirname(__file__), contextlib.__file__), sys._getframe(), 1
+    while frame.f_back and frame.f_code.co_filename.startswith(ours):
         frame, level = frame.f_back, level + 1
     warnings.warn(text, Warning, stacklevel=level)
 
@@ -112,7 +112,7 @@ def job(
     for key in options.keys() - Options.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {key!r}")
     session = filled(_native.SessionOptions(), executor=where, plugin_path=folders, **options)
-    if calls_python and not session.jobs:
+    if calls_python:  # such calls take turns anyway, and Ctrl-C reaches only this thread
         session.jobs = 1
     if not here:
         filled(session, python=sys.executable, python_path=[os.path.abspath(p) for p in sys.path])

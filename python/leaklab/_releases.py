@@ -19,7 +19,7 @@ from leaklab._figures import (
 )
 from leaklab._jobs import job, options_of
 from leaklab._specs import Spec, spec_of
-from leaklab._tables import Table, data_of, frame_of, is_path
+from leaklab._tables import Question, Table, data_of, frame_of, is_path
 from leaklab._values import Path, filled, names_of, reading_of, refuse_others
 
 _SPEC_KEYS = ("seed", "unit", "include_target", "measure")
@@ -60,19 +60,25 @@ def _spec_for(table: Table, secret: Any, mechanism: Any, keys: dict[str, Any]) -
     if table is None or secret is None or mechanism is None:
         raise Error("a release needs a table, its `secret` and a `mechanism`; or else a `spec`")
     spec = {key: keys.pop(key) for key in _SPEC_KEYS if key in keys}
-    for role in ("data", "target", "known", "carry"):
-        if keys.get(role) is not None:
-            keys[role] = names_of(keys[role])
     if isinstance(table, list | tuple):
         raise Error("`table` must be an array, a frame or a path, not a list")
-    source = {"use": "table", "path": table, "secret": names_of(secret), **keys}
+    roles = {role: keys.pop(role, None) for role in ("data", "target", "known")} | {
+        "secret": secret
+    }
+    if is_path(table):
+        keys.update({role: names_of(names) for role, names in roles.items() if names is not None})
+    else:
+        whole = Question(table, [])
+        keys.update({role: whole.columns(side, role) or None for role, side in roles.items()})
+        table = whole.data
+    source = {"use": "table", "path": table, **keys}
     steps = {"steps": mechanism} if isinstance(mechanism, list | tuple) else mechanism
     return {**spec, "source": source, "mechanism": steps}
 
 
 def release(
     table: Table | None = None,
-    secret: str | Sequence[str] | None = None,
+    secret: Any = None,
     mechanism: Any = None,
     max_leakage: float | None = None,
     *,
@@ -91,7 +97,7 @@ def release(
 ) -> Release:
     """Applies a mechanism to a table, and raises Refused unless its leakage is within the budget.
 
-    `mechanism` is an entry of a spec, or a list of steps. The rows are shuffled unless
+    `secret` is names, or beside a table in memory a column of its own. `mechanism` is an entry of a spec, or a list of steps. The rows are shuffled unless
     `keep_order`, and are also written if there is an `out`. In place of the first three arguments,
     give a `spec`, or stored `results` and one `cell` of them. With `certify`, the budget holds for
     the rows' population, and tuning and the fit aim at that.
@@ -137,7 +143,7 @@ def release(
 
 
 def apply(
-    fit: Release | bytes | Path,
+    fit: Release | bytes | Path | None,
     table: Table,
     *,
     out: Path | None = None,

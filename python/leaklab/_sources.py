@@ -73,16 +73,22 @@ def _parsed(file: str, text: bytes) -> list[ast.stmt]:
 
 
 def _plugin_name(node: ast.stmt) -> str | None:
+    """None for a plugin with another decorator too, which may have kept it somewhere."""
     if not isinstance(node, ast.FunctionDef | ast.ClassDef):
         return None
-    decorators = (ast.unparse(getattr(one, "func", one)) for one in node.decorator_list)
-    return node.name if any(name.rpartition(".")[2] in _KINDS for name in decorators) else None
+    called = (ast.unparse(getattr(one, "func", one)) for one in node.decorator_list)
+    decorators = {name.rpartition(".")[2] for name in called} - {"dataclass"}
+    return node.name if decorators and decorators <= set(_KINDS) else None
+
+
+def _runs_only_as_script(node: ast.stmt) -> bool:
+    is_test = isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'"
+    return is_test and not getattr(node, "orelse", None)
 
 
 def _without_others(body: list[ast.stmt], own: str) -> list[ast.stmt]:
     """Leaves out the other plugins that nothing refers to, and what only a script would run."""
-    is_main = "__name__ == '__main__'"
-    body = [n for n in body if not (isinstance(n, ast.If) and ast.unparse(n.test) == is_main)]
+    body = [node for node in body if not _runs_only_as_script(node)]
     used, kept = {own, None}, None
     while kept != (kept := [node for node in body if _plugin_name(node) in used]):
         used |= {n.id for node in kept for n in ast.walk(node) if isinstance(n, ast.Name)}

@@ -15,17 +15,17 @@ Spec = Path | Mapping[str, Any]
 _KINDS = ("source", "mechanism", "estimator", "measure")
 
 
-def _entries(value: Any, kind: str, tables: dict[str, Table]) -> Any:
+def entries_of(value: Any, kind: str, tables: dict[str, Table]) -> Any:
     """A plugin alone stands for {"use": plugin}, and a table in `path` is lent under a name."""
     if value is None:
         return None
     if isinstance(value, list | tuple):
-        return [_entries(item, kind, tables) for item in value]
+        return [entries_of(item, kind, tables) for item in value]
     entry = dict(value) if isinstance(value, Mapping) else {"use": value}
     if "use" in entry:
         entry["use"] = name_of(entry["use"], kind)
     if "steps" in entry:
-        entry["steps"] = _entries(entry["steps"], kind, tables)
+        entry["steps"] = entries_of(entry["steps"], kind, tables)
     path = entry.get("path")
     if path is not None and not is_path(path) and not isinstance(path, list | tuple):
         names = (name for name, table in tables.items() if table is path)
@@ -40,7 +40,7 @@ def spec_of(
     made = filled(_native.SpecInput(), overrides=names_of(overrides), allow_commands=allow_commands)
     lent = dict(tables or {})
     if isinstance(spec, Mapping):
-        keys = {k: _entries(v, k, lent) if k in _KINDS else v for k, v in spec.items()}
+        keys = {k: entries_of(v, k, lent) if k in _KINDS else v for k, v in spec.items()}
         made.keys = settings_of(keys)
         if not made.keys:
             raise Error("the spec is empty; it needs a source, and an estimator or a measure")

@@ -39,7 +39,12 @@ def _add_through_arrow(data: _native.Data, name: str, values: Any) -> None:
 
     try:
         array = pa.array(values, from_pandas=True)
-    except pa.ArrowException:  # cells of several types, which are then read as in a file
+    except pa.ArrowException:
+        array = None
+    # Cells of several types are read as in a file, and intervals or periods by their names.
+    if array is None or isinstance(
+        getattr(array.type, "value_type", array.type), pa.BaseExtensionType
+    ):
         import pandas as pd
 
         array = pa.array([None if pd.isna(cell) is True else str(cell) for cell in values])
@@ -49,7 +54,10 @@ def _add_through_arrow(data: _native.Data, name: str, values: Any) -> None:
 
 def _add(data: _native.Data, name: str, values: Any) -> None:
     dtype = getattr(values, "dtype", None)
-    if not isinstance(dtype, np.dtype):
+    if getattr(values, "ndim", 1) == 2:
+        for i, column in enumerate(np.asarray(values).T):
+            _add(data, f"{name}.{i + 1}", column)
+    elif not isinstance(dtype, np.dtype):
         _add_through_arrow(data, name, values)
     elif dtype.kind == "c":
         raise Error(f'column "{name}" has complex numbers; give their two parts as columns')
@@ -103,8 +111,8 @@ def _columns_of(table: Any, stem: str) -> Iterable[tuple[Any, Any]]:
 
 def data_of(table: Table, stem: str = "") -> _native.Data:
     """Columns without names are called `stem`, or that and their number from 0."""
-    if is_path(table):
-        return _native.Data(table)
+    if is_path(table) or isinstance(table, _native.Data):
+        return table if isinstance(table, _native.Data) else _native.Data(table)
     if _is_a(table, "polars", "LazyFrame"):
         table = table.collect()
     if _is_a(table, "polars", "Series"):

@@ -7,13 +7,16 @@ import sys
 import threading
 import time
 import types
-from typing import Any
+from typing import Any, ClassVar
 
 
 class _FromSource(importlib.machinery.SourceFileLoader):
     """Cached bytecode is judged by the second, and would hide a quick edit."""
 
+    imported: ClassVar[set[str]] = set()
+
     def get_code(self, fullname: str) -> types.CodeType:
+        self.imported.add(os.path.abspath(self.path))
         return self.source_to_code(self.get_data(self.path), self.path)
 
 
@@ -57,4 +60,10 @@ def main(socket: str, host: str) -> None:
 
     sys.meta_path[sys.meta_path.index(importlib.machinery.PathFinder)] = _Finder
     clock = builtins.__import__ = _ImportClock()
-    _native.serve(int(socket), int(host), _scripts.opened, lambda: clock.seconds)
+    _native.serve(
+        int(socket),
+        int(host),
+        _scripts.opened,
+        lambda: clock.seconds,
+        lambda: sorted(_FromSource.imported - _scripts.known_sources),
+    )

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from leaklab._errors import Error
 from leaklab._estimates import each
 from leaklab._releases import apply, release
+from leaklab._specs import entries_of
 from leaklab._tables import Table, data_of, frame_of
 from leaklab._values import names_of
 
@@ -32,6 +33,8 @@ def mutual_info(X: Table, y: Any, **keywords: Any) -> NDArray[np.float64]:
     ['hours']
     """
     names = data_of(X).names if hasattr(X, "columns") else names_of(range(np.shape(X)[1]))
+    if len(names) != np.shape(X)[1]:
+        raise Error("a column of X holds lists; give each of their items a column")
     labels = y if hasattr(y, "dtype") else np.asarray(y)
     ranking = each(X, labels, a=names, **keywords).set_index("column")
     return ranking["value"].reindex(names).to_numpy(dtype=float)
@@ -89,6 +92,7 @@ class Mechanism(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def transform(self, X: Table) -> Any:
         check_is_fitted(self)
+        entries_of(self.mechanism, "mechanism", {})  # registers a plugin that a pickle has brought
         table = _named(X)
         if not hasattr(X, "columns"):
             known = {len(names): names for names in (self._data_columns, self._all_columns)}

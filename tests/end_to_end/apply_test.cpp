@@ -92,6 +92,29 @@ TEST_F(Apply, RefusesWhatWouldUndoTheRelease) {
   }
 }
 
+TEST_F(Apply, ANewCategoryNeverBecomesAnAnswerForOthers) {
+  const std::string table = "size,zip\n1.5,x\n2.5,Senator\n";
+  ASSERT_TRUE(ended(fit("use = 'randomized_response'\ncolumns = ['zip']\n"), 0));
+  EXPECT_TRUE(ended(apply(table), 2, {"\"Senator\", which the fit never saw"}));
+  EXPECT_TRUE(ended(apply("size,zip\n1.5,x\n"), 0));
+  ASSERT_TRUE(ended(fit("use = 'randomized_response'\ncolumns = ['zip']\n"
+                        "categories = { zip = ['02139', 'x'] }\n",
+                        "missing = 'keep'"),
+                    0));
+  ASSERT_TRUE(ended(apply(table), 0));
+  EXPECT_FALSE(contains(folder_.read("out.csv"), "Senator"));
+  ASSERT_TRUE(ended(fit(noise), 0));
+  EXPECT_TRUE(ended(apply(table), 0, {"it passes untouched"}));
+}
+
+TEST_F(Apply, ALoneGapStaysAGap) {
+  ASSERT_TRUE(ended(fit(noise), 0));
+  const Outcome outcome = apply("size,zip\n,x\n");
+  ASSERT_TRUE(ended(outcome, 0));
+  EXPECT_EQ(outcome.err, "");
+  EXPECT_EQ(folder_.read("out.csv"), "size,zip\n,x\n");
+}
+
 TEST_F(Apply, RunsAFitsProgramOnlyWithLeave) {
   ASSERT_TRUE(ended(fit("use = 'command'\nprogram = ['cat']\n"), 0));
   EXPECT_TRUE(ended(apply("size,zip\n1.5,x\n"), 2, {"--allow-commands"}));

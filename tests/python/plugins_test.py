@@ -324,3 +324,49 @@ def test_a_context_is_of_no_use_after_its_call():
 def test_a_new_plugin_passes_its_own_test(cli, python, kind):
     cli("plugins", "new", kind, "fresh", "--python")
     assert "Ran 2 tests" in python("fresh/test_fresh.py").stderr
+
+
+def test_apply_runs_only_the_mechanism_that_was_verified(people):
+    def blur(scale):
+        return leaklab.mechanism(
+            lambda data, rng: data + rng.normal(0, scale, data.shape), name="blur"
+        )
+
+    @leaklab.mechanism
+    class Relative:
+        def prepare(self, data):
+            self.scale = data.std()
+
+        def apply(self, data, rng):
+            return data + rng.normal(0, self.scale, data.shape)
+
+    made = leaklab.release(people, people.sex, blur(100), data="hours")
+    blur(100)
+    assert len(leaklab.apply(made, people.head(1)).table) == 1
+    blur(0.01)
+    with pytest.raises(leaklab.Error, match="has changed since the fit"):
+        leaklab.apply(made, people.head(1))
+    made = leaklab.release(people, "sex", Relative, data="hours")
+    with pytest.raises(leaklab.Error, match="give it `save` and `load`"):
+        leaklab.apply(made, people.head(1))
+
+
+def test_a_generator_that_workers_would_repeat_is_refused(people):
+    rng = np.random.default_rng()
+
+    @leaklab.mechanism
+    def forgetful(data):
+        return data + rng.normal(size=data.shape)
+
+    with pytest.raises(leaklab.Error, match="a generator of its own"):
+        leaklab.release(people, "sex", forgetful, data="hours")
+
+
+def test_taking_a_bundled_name_draws_a_warning():
+    with pytest.warns(leaklab.Warning, match="the bundled one") as caught:
+
+        @leaklab.estimator
+        def mine(a, b):
+            return 0
+
+    assert caught[0].filename == __file__

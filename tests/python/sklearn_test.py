@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_selection import SelectKBest, mutual_info_regression
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import cross_val_score, cross_validate
 from sklearn.pipeline import make_pipeline
 
 import leaklab
@@ -58,3 +58,18 @@ def test_a_frame_keeps_its_index_and_a_budget_binds(people):
     assert released.job.astype(str).equals(X.job.astype(str))
     with pytest.raises(leaklab.Refused):
         Mechanism({"use": "randomized_response", "epsilon": 30}, "sex", 0.001).fit(X)
+
+
+def test_a_plugin_of_ones_own_goes_to_other_processes(people):
+    @leaklab.mechanism
+    class Jitter:
+        scale: float = 1.0
+
+        def apply(self, data, rng):
+            return data + rng.normal(0, self.scale, data.shape)
+
+    model = make_pipeline(Mechanism(Jitter, "sex"), LogisticRegression())
+    X = people[["age", "sex", "hours"]]
+    done = cross_validate(model, X, people.income, cv=2, n_jobs=2, return_estimator=True)
+    assert done["test_score"].min() > people.income.value_counts(normalize=True).max()
+    assert len(done["estimator"][0].predict(X.head())) == 5

@@ -41,6 +41,7 @@ def test_a_normal_pair_has_its_closed_form(pair):
         lambda v: pa.table({"v": v}),
         lambda v: pl.DataFrame({"v": v}).lazy(),
         lambda v: {"v": v},
+        lambda v: {"v": v[:, None]},
         lambda v: v[:, None],
         lambda v: np.column_stack([v, v])[:, 1],
         lambda v: v.astype(">f8"),
@@ -58,7 +59,8 @@ def test_labels_of_any_type_give_the_entropy_that_they_share():
     entropy = -0.25 * math.log(0.25) - 0.75 * math.log(0.75)
     words = np.where(bits, "yes", "no")
     days = np.datetime64("2024-01-01") + bits.astype(int)
-    for labels in (bits, bits.astype(np.uint8), words, list(words), pd.Categorical(words), days):
+    kinds = bits.astype(np.uint8), words, list(words), pd.Categorical(words), pd.cut(1 * bits, 2)
+    for labels in (bits, days, *kinds):
         with warnings.catch_warnings(action="ignore"):
             found = leaklab.mi(labels, pl.Series(words), estimator="histogram")
         assert found.value == pytest.approx(entropy, abs=1 / 1000)
@@ -78,7 +80,9 @@ def test_gaps_of_any_spelling_leave_their_rows_out(pair):
 def test_a_warning_points_at_the_callers_line(pair):
     with pytest.warns(leaklab.Warning, match="another index") as caught:
         leaklab.mi(pd.Series(pair[0]), pd.Series(pair[1])[::-1], estimator="gaussian")
-    assert caught[0].filename == __file__
+    with pytest.warns(leaklab.Warning, match="too few rows") as later:
+        leaklab.mi(pair[0][:9], pair[1][:9], estimator="ksg")
+    assert caught[0].filename == later[0].filename == __file__
 
 
 def test_a_label_may_be_given_beside_its_table(people):

@@ -1,5 +1,6 @@
 """Python plugins in workers: what a fault costs, what is timed, and which cells an edit makes stale."""
 
+import importlib
 import os
 import re
 import shutil
@@ -231,3 +232,42 @@ def test_a_scripts_plugin_is_stale_when_what_it_uses_changes(python, write):
         assert python(write("script.py", script)).stdout.strip() == expected
     write("helper.py", "VALUE = 20")
     assert python("script.py").stdout.strip() == "1 9.0 -20.0"
+
+
+@pytest.mark.parametrize(
+    "plugin",
+    [
+        "@leaklab.estimator\ndef it(a, b, *, net='net'):\n  return importlib.import_module(net).V",
+        "if __name__ == '__main__':\n  pass\nelse:\n  V = 1\n@leaklab.estimator\ndef it():\n  return V",
+        (
+            "ALL = []\n@leaklab.estimator\n@(lambda f: ALL.append(f) or f)\ndef other():\n  V = 1\n"
+            "  return V\n@leaklab.estimator\ndef it():\n  return ALL[0]()"
+        ),
+    ],
+)
+def test_an_edit_counts_however_the_plugin_reaches_it(write, plugin):
+    spec = {**SMALL, "estimator": ["it", "gaussian"]}
+    for value, computed in [(1, 2), (1, 0), (2, 1)]:
+        write("my plugins/net.py", f"V = {value}")
+        write(
+            "my plugins/p.py",
+            f"import importlib, leaklab\n{plugin}".replace("V = 1", f"V = {value}"),
+        )
+        results = leaklab.run(spec, "out.h5", plugin_path="my plugins", allow_commands=True)
+        assert (results.computed, results.frame["value"][0]) == (computed, value)
+
+
+def test_a_variable_that_workers_do_not_see_draws_a_warning(write, monkeypatch, scratch):
+    write("knobs.py", "SCALE = 9")
+    monkeypatch.syspath_prepend(scratch)
+    knobs = importlib.import_module("knobs")
+    knobs.SCALE = 1
+
+    @leaklab.estimator
+    def scaled(a, b):
+        return knobs.SCALE
+
+    with pytest.warns(
+        leaklab.Warning, match="knobs.SCALE is 1 in your process, but workers take 9"
+    ):
+        leaklab.run({**SMALL, "estimator": scaled})

@@ -28,6 +28,8 @@ struct MadePlugin : PluginInfo {
 struct Interpreter {
   std::function<MadePlugin(const Script&)> open;  // throws BadInput
   std::function<double()> seconds_importing;      // so far; they are no part of a cell's
+  // The user's modules that were imported so far, and are among no opened plugin's `sources`.
+  std::function<std::vector<std::filesystem::path>()> other_sources;
 };
 
 // The life of a worker, in the Python process that a session has started with these two numbers.

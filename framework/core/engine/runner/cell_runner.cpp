@@ -311,6 +311,14 @@ Computed CellRunner::run(const CellTask& task) {
     result.plugins +=
         " " + kind_name(kind) + "/" + name + "=" + host_.catalog().fingerprint(kind, name);
   }
+  const auto is_script = [&](const auto& request) {
+    const Plugin* plugin = host_.catalog().find(request.first, request.second);
+    return plugin != nullptr && plugin->file.extension() != ".so";
+  };
+  if (const auto& others = host_.other_sources();
+      !others.empty() && std::ranges::any_of(requests_, is_script)) {
+    for (const auto& [file, hash] : others) result.plugins += " " + source_entry(file, hash);
+  }
   return computed;
 }
 

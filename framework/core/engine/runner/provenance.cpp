@@ -3,12 +3,13 @@
 #include <sys/utsname.h>
 
 #include <fstream>
+#include <iomanip>
 #include <sstream>
 
 #include "digest/digest.hpp"
 #include "executors/wire.hpp"
 #include "hdf5/hdf5.hpp"
-#include "loader/library.hpp"
+#include "loader/scripts.hpp"
 #include "system/surroundings.hpp"
 #include "tables/read_table.hpp"
 #include "text/nearest.hpp"
@@ -86,6 +87,12 @@ std::string inputs_hash(const InputFiles& files, const Point& point, const std::
 
 std::string host_hash() { return "host/leaklab=" + program_hash(); }
 
+std::string source_entry(const std::filesystem::path& file, const std::string& hash) {
+  std::ostringstream entry;
+  entry << std::quoted("file/" + file.string() + "=" + hash);
+  return entry.str();
+}
+
 bool Provenance::current(const CellResult& cell, const Point& point) {
   if (cell.inputs != inputs_hash(files_, point, spec_.unit)) return false;
   const auto [known, added] = unchanged_plugins_.try_emplace(cell.plugins, false);
@@ -97,12 +104,13 @@ bool Provenance::plugins_current(const std::string& recorded) {
   std::istringstream parts(recorded);
   std::string part;
   if (!(parts >> part) || part != host_hash()) return false;
-  while (parts >> part) {
+  while (parts >> std::quoted(part)) {
     const std::size_t slash = part.find('/');
     const std::size_t equals = part.rfind('=');
     const auto kind = kind_named(part.substr(0, slash));
     const std::string name = part.substr(slash + 1, equals - slash - 1);
     const std::string hash = part.substr(equals + 1);
+    if (hash != unknown_hash && part.starts_with("file/") && source_hash(name) == hash) continue;
     if (!kind || hash == unknown_hash) return false;
     // A first candidate that differs may be one that is skipped, which only opening it shows.
     if (catalog_.fingerprint(*kind, name) != hash) catalog_.find(*kind, name);

@@ -22,6 +22,9 @@ using InputFiles = std::map<std::filesystem::path, InputFile>;
 std::string inputs_hash(const InputFiles& files, const Point& point, const std::string& unit);
 std::string host_hash();
 
+// A part of `plugins` for a file of code that a Python plugin imported unforeseen.
+std::string source_entry(const std::filesystem::path& file, const std::string& hash);
+
 // Whether a file of the point was touched since the last look. Such a file is hashed again.
 bool look_again(InputFiles& files, const Point& point);
 

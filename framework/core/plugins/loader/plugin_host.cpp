@@ -1,6 +1,7 @@
 #include "loader/plugin_host.hpp"
 
 #include "loader/schema.hpp"
+#include "loader/scripts.hpp"
 
 namespace leaklab::host {
 
@@ -27,7 +28,17 @@ const Plugin* PluginHost::find(Kind kind, const std::string& name) {
   return catalog_.find(kind, name);
 }
 
-double PluginHost::seconds() const { return seconds_since({}) - (left_out_ ? left_out_() : 0); }
+double PluginHost::seconds() const {
+  return seconds_since({}) - (interpreter_ == nullptr ? 0 : interpreter_->seconds_importing());
+}
+
+const std::map<std::filesystem::path, std::string>& PluginHost::other_sources() {
+  if (interpreter_ == nullptr) return other_sources_;
+  for (const std::filesystem::path& file : interpreter_->other_sources()) {
+    if (!other_sources_.contains(file)) other_sources_[file] = source_hash(file);
+  }
+  return other_sources_;
+}
 
 leaklab_object PluginHost::make(const leaklab_context* context, Kind kind, const std::string& name,
                                 const Value& settings) {

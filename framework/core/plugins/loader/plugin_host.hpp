@@ -33,7 +33,13 @@ class PluginHost {
 
   // A clock for the work of plugins, in seconds. It stands still while Python imports a module.
   double seconds() const;
-  void leave_out(std::function<double()> seconds) { left_out_ = std::move(seconds); }
+
+  // Files of code that plugins have run beside their own, each with its hash when it was first
+  // seen.
+  const std::map<std::filesystem::path, std::string>& other_sources();
+
+  // In a Python worker. It must outlive the host.
+  void set_interpreter(const Interpreter* interpreter) { interpreter_ = interpreter; }
 
  private:
   leaklab_object make(const leaklab_context* context, Kind kind, const std::string& name,
@@ -42,7 +48,8 @@ class PluginHost {
   Catalog catalog_;
   std::map<std::string, const void*> services_;
   Requests requests_;
-  std::function<double()> left_out_;
+  const Interpreter* interpreter_ = nullptr;
+  std::map<std::filesystem::path, std::string> other_sources_;
   std::mutex lookup_;
   leaklab_host raw_;
 };

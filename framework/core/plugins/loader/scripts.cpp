@@ -4,6 +4,8 @@
 #include <cctype>
 #include <fstream>
 
+#include "digest/digest.hpp"
+
 namespace leaklab::host {
 namespace {
 
@@ -27,6 +29,14 @@ std::string given_name(std::string arguments) {
 }
 
 }  // namespace
+
+std::string source_hash(const std::filesystem::path& file) {
+  try {
+    return digest_file(file);
+  } catch (const BadInput&) {
+    return std::string(unknown_hash);
+  }
+}
 
 std::vector<Script> scripts_in(const std::filesystem::path& file) {
   std::vector<Script> scripts;

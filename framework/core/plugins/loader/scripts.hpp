@@ -9,4 +9,7 @@ namespace leaklab::host {
 // promises. So a folder may hold other scripts, which are never run.
 std::vector<Script> scripts_in(const std::filesystem::path& file);
 
+// Of a file as it is now, or `unknown_hash` if it cannot be read.
+std::string source_hash(const std::filesystem::path& file);
+
 }  // namespace leaklab::host

@@ -1,6 +1,6 @@
 #include "apply/apply.hpp"
 
-#include "apply/recipe.hpp"
+#include "apply/guards.hpp"
 #include "containers/arrow_module.hpp"
 #include "evidence/certificates.hpp"
 #include "release/saved_fit.hpp"
@@ -21,10 +21,12 @@ class Applier {
         bench_(bench),
         context_(bench.context("apply")),
         file_(request.fit.empty() ? FitFile(request.fit_file) : FitFile("the fit", request.fit)),
-        recipe_(parse_recipe(recipe_in(file_))) {}
+        recipe_(parse_recipe(recipe_in(file_))),
+        columns_(columns_in(file_, recipe_.mechanism)) {}
 
   Applied run() {
     require_leave_for_programs();
+    require_same_code(recipe_, bench_);
     const bool as_text = request_.out && !is_parquet_output(*request_.out);
     if (request_.out) check_output(*request_.out, as_text);
     bench_.begin("reading the table");
@@ -32,7 +34,12 @@ class Applier {
     const auto narrowed =
         whole->for_mechanism(recipe_.mechanism, bench_, gaps_known_to(file_, recipe_.mechanism));
     const LoadedSource& source = narrowed ? *narrowed : *whole;
-    const LoadedFit loaded = load_fit(file_, recipe_.mechanism, source, context_);
+    // What a mechanism says of the rows that prepare it is undone by its saved state.
+    Recorder unheard{.parent = bench_.recorder.parent};
+    Context loading = bench_.context("apply", unheard);
+    const LoadedFit loaded = load_fit(file_, recipe_.mechanism, source, loading);
+    require_all_saved(recipe_, source, loaded.fitted, bench_);
+    check_new_categories(columns_, loaded.fitted, bench_);
     Findings& found = result_.findings;
     if (loaded.record) found = loaded.record->findings;
     found.certificate = certificate_in(found.checks);
@@ -78,7 +85,7 @@ class Applier {
     for (const auto& [key, value] : request_.reading) options.set(key, value);
     const Value* named = options.find("types");
     Value types;
-    for (const auto& [name, categorical] : columns_in(file_, recipe_.mechanism)) {
+    for (const auto& [name, categorical, levels] : columns_) {
       data_names_.push_back(name);
       const Value* type = named == nullptr ? nullptr : named->find(name);
       if (categorical || type != nullptr) types.set(name, categorical ? "categorical" : *type);
@@ -105,7 +112,16 @@ class Applier {
       need(!is_among(data_names_), "\"{}\" is among the fit's columns, and cannot be carried too",
            name);
     }
-    Sample rows{{}, std::move(roles[0]), {}};
+    Sample rows;
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      const ColumnView column = roles[0][i];
+      // Nothing but gaps shows the reader no numbers.
+      if (!columns_[i].categorical && column.level_count() == 1 && columns::gap_code(column)) {
+        rows.data.add(column.name(), std::vector(roles[0].rows(), unknown), ColumnType::integer);
+      } else {
+        rows.data.builder().copy(column);
+      }
+    }
     columns::mark_gaps(rows.data);
     columns::UsableRows usable(rows.data.rows());
     if (missing_ == "drop") usable.leave_out_gaps(rows.data, columns::Gaps::all);
@@ -169,6 +185,7 @@ class Applier {
   Context context_;
   FitFile file_;
   Recipe recipe_;
+  std::vector<FitColumn> columns_;
   TableCells cells_;
   std::vector<std::string> data_names_;
   std::string missing_;

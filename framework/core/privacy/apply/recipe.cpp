@@ -1,6 +1,7 @@
 #include "apply/recipe.hpp"
 
 #include "spec/document.hpp"
+#include "system/surroundings.hpp"
 #include "text/nearest.hpp"
 
 namespace leaklab::host {
@@ -21,14 +22,23 @@ std::vector<std::string> texts_of(const Value& list) {
 
 }  // namespace
 
-std::string recipe_of(const ReleasePlan& plan, const Release& made) {
+std::string code_of(const Use& step, Catalog& catalog) {
+  const Plugin& plugin = catalog.get(Kind::mechanism, step.name);
+  const bool bundled = plugin.file.extension() == ".so" &&
+                       plugin.file.parent_path() == install_prefix() / LEAKLAB_PLUGIN_FOLDER;
+  return bundled ? "" : hash_of(plugin);
+}
+
+std::string recipe_of(const ReleasePlan& plan, const Release& made, Catalog& catalog) {
   const Entry& entry = plan.mechanism;
   const Value& source = plan.source.steps.front().settings;
   std::vector<Value> steps;
   steps.reserve(entry.steps.size());
   for (const Use& use : entry.steps) {
-    steps.push_back(
-        Value::table({{"use", use.name}, {"settings", use.settings}, {"columns", use.columns}}));
+    steps.push_back(Value::table({{"use", use.name},
+                                  {"settings", use.settings},
+                                  {"columns", use.columns},
+                                  {"code", code_of(use, catalog)}}));
   }
   Value reading;
   for (const char* key : {"types", "missing", "na"}) {
@@ -70,7 +80,8 @@ Recipe parse_recipe(const std::string& text) {
                 .secret = texts_of(part_of(whole, "secret")),
                 .included_target = {},
                 .rounding = {},
-                .unit = part_of(whole, "unit").text()};
+                .unit = part_of(whole, "unit").text(),
+                .code = {}};
   Entry& entry = recipe.mechanism;
   entry.kind = Kind::mechanism;
   entry.label = part_of(whole, "label").text();
@@ -78,6 +89,7 @@ Recipe parse_recipe(const std::string& text) {
   for (const Value& step : part_of(whole, "steps").items()) {
     entry.steps.push_back({part_of(step, "use").text(), part_of(step, "settings"),
                            texts_of(part_of(step, "columns"))});
+    recipe.code[entry.steps.back().name] = part_of(step, "code").text();
   }
   need(!entry.steps.empty(), "this fit is damaged");
   if (const Value* tuned = whole.find("tuned")) {

@@ -13,9 +13,13 @@ struct Recipe {
   std::vector<std::string> included_target;  // as the spec names it
   std::map<std::string, int> rounding;       // by released column, as at the fit's own release
   std::string unit;
+  std::map<std::string, std::string> code;  // by the name of each step
 };
 
-std::string recipe_of(const ReleasePlan& plan, const Release& made);
+// The hash of a step's plugin; none if it is bundled, since those keep their fits in every build.
+std::string code_of(const Use& step, Catalog& catalog);
+
+std::string recipe_of(const ReleasePlan& plan, const Release& made, Catalog& catalog);
 
 // Why the fit has no certificate, as its own release said; "" if it did not.
 std::string why_uncertified(const FitFile& file);

@@ -150,7 +150,8 @@ Release release(const ReleaseRequest& request, const Bench& bench) {
 
   bench.begin("reading the table");
   Release made = make_release(plan, bench);
-  if (!made.fit.empty()) made.fit = with_recipe(made.fit, recipe_of(plan, made));
+  if (!made.fit.empty())
+    made.fit = with_recipe(made.fit, recipe_of(plan, made, bench.host.catalog()));
   const Point point{plan.source, 0, plan.mechanism, 1, plan.mechanism};
   InputFiles files = provenance ? provenance->files_of(point) : InputFiles{};
   need(!provenance || !look_again(files, point),

@@ -217,14 +217,14 @@ std::string recipe_in(const FitFile& file) {
   });
 }
 
-std::vector<std::pair<std::string, bool>> columns_in(const FitFile& file, const Entry& entry) {
-  std::vector<std::pair<std::string, bool>> found;
+std::vector<FitColumn> columns_in(const FitFile& file, const Entry& entry) {
+  std::vector<FitColumn> found;
   read_fit(file, entry, [&](Decoder& in, int) {
     in.real();
     for (const std::string& name : read_names(in)) {
       const bool categorical = in.count() != 0;
-      if (categorical) read_names(in);
-      if (!name.ends_with(LEAKLAB_GAP_MARK)) found.emplace_back(name, categorical);
+      const std::size_t levels = categorical ? read_names(in).size() : 0;
+      if (!name.ends_with(LEAKLAB_GAP_MARK)) found.push_back({name, categorical, levels});
     }
   });
   return found;

@@ -39,8 +39,14 @@ bool has_recipe(const FitFile& file);
 // Throws BadInput if the fit has none.
 std::string recipe_in(const FitFile& file);
 
-// The columns that the mechanism read, each with whether it was categorical. Throws BadInput.
-std::vector<std::pair<std::string, bool>> columns_in(const FitFile& file, const Entry& entry);
+struct FitColumn {
+  std::string name;
+  bool categorical = false;
+  std::size_t levels = 0;
+};
+
+// The columns that the mechanism read. Throws BadInput.
+std::vector<FitColumn> columns_in(const FitFile& file, const Entry& entry);
 
 // Throws BadInput unless the file is a sound fit of this mechanism.
 void require_fit_of(const FitFile& file, const Entry& entry);

@@ -11,11 +11,11 @@
 namespace leaklab::host {
 namespace {
 
-Start opening_site(std::function<double()> seconds_left_out = {}) {
+Start opening_site(const Interpreter* interpreter = nullptr) {
   return [=](std::string setup, Observer observer, Open open) -> Handler {
     auto site = std::make_shared<Site>(SiteSetup::unpacked(std::move(setup)), std::move(observer),
                                        std::move(open));
-    site->host().leave_out(seconds_left_out);
+    site->host().set_interpreter(interpreter);
     return
         [site](Task task, std::string request) { return site->perform(task, std::move(request)); };
   };
@@ -54,5 +54,5 @@ bool work(const std::vector<std::string>& arguments, const Observer& observer) {
 }  // namespace leaklab::host
 
 void leaklab::serve_scripts(int socket, int host, const Interpreter& interpreter) {
-  host::serve(socket, host, host::opening_site(interpreter.seconds_importing), &interpreter);
+  host::serve(socket, host, host::opening_site(&interpreter), &interpreter);
 }
