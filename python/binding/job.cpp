@@ -126,6 +126,9 @@ void bind_job(nb::module_& module) {
       .def("preview", as_job(&Session::preview))
       .def("preview_plan", as_job(&Session::preview_plan))
       .def("load_plan", as_job(&Session::load_plan))
+      .def("assess", as_job(&Session::assess))
+      .def("write_record",
+           [](Job& job, const Assessment& found) { write_record(job.session(), found); })
       .def("audit", as_job(&Session::audit))
       .def("check_plugin", as_job(&Session::check_plugin))
       .def("read", as_job(&Session::read))

@@ -108,6 +108,24 @@ void bind_releasing(nb::module_& module) {
       .LEAKLAB_MEMBER(in_memory);
 }
 
+void bind_assessing(nb::module_& module) {
+  using Bound = AssessRequest;
+  nb::class_<Bound>(module, "AssessRequest")
+      .def(nb::init())
+      .LEAKLAB_MEMBER(original)
+      .LEAKLAB_MEMBER(released)
+      .LEAKLAB_MEMBER(control)
+      .LEAKLAB_MEMBER(secret)
+      .LEAKLAB_MEMBER(known)
+      .LEAKLAB_MEMBER(columns)
+      .LEAKLAB_MEMBER(target)
+      .LEAKLAB_MEMBER(confidence)
+      .LEAKLAB_MEMBER(exposed)
+      .LEAKLAB_MEMBER(seed)
+      .LEAKLAB_MEMBER(reading)
+      .LEAKLAB_MEMBER(record);
+}
+
 // The members that a query and a statistic of a plan share.
 template <class Bound>
 nb::class_<Bound> with_statistic(nb::class_<Bound> bound) {
@@ -186,6 +204,7 @@ void bind_requests(nb::module_& module) {
   bind_estimating(module);
   bind_running(module);
   bind_releasing(module);
+  bind_assessing(module);
   bind_querying(module);
   bind_checking(module);
   using Bound = SessionOptions;

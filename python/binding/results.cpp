@@ -146,6 +146,7 @@ void bind_results(nb::module_& module) {
   bind_with_json<QueryPlanResult>(module, "QueryPlanResult");
   bind_with_json<QueryPreview>(module, "QueryPreview");
   bind_with_json<Ledger>(module, "Ledger");
+  bind_with_json<Assessment>(module, "Assessment");
   bind_with_json<Audit>(module, "Audit");
   bind_runs(module);
   bind_comparisons(module);

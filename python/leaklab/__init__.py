@@ -7,7 +7,7 @@
 
 Estimate     mi, each, matrix, select, transfer
 Experiment   run, load, merge
-Publish      release, apply, query, ledger, audit
+Publish      release, apply, assess, query, ledger, audit
 Extend       source, mechanism, estimator, measure, plugins, check_plugin, new_plugin
 Pipelines    leaklab.sklearn
 """
@@ -20,6 +20,7 @@ from leaklab._native import version as __version__
 
 if TYPE_CHECKING:
     from leaklab import sklearn
+    from leaklab._assessments import Assessment, Risk, assess
     from leaklab._audits import Audit, audit
     from leaklab._catalog import PluginCheck, check_plugin, new_plugin, plugin, plugins
     from leaklab._comparison import Comparison
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 
 # Each module is imported when it is first used, and NumPy or pandas only then.
 _MODULES = {
+    "_assessments": "Assessment Risk assess",
     "_audits": "Audit audit",
     "_catalog": "PluginCheck check_plugin new_plugin plugin plugins",
     "_comparison": "Comparison",
@@ -57,6 +59,7 @@ __all__ = [
     "Answer",
     "Answers",
     "Applied",
+    "Assessment",
     "Audit",
     "Blocks",
     "Cell",
@@ -80,10 +83,12 @@ __all__ = [
     "Refused",
     "Release",
     "Results",
+    "Risk",
     "Skipped",
     "Warning",
     "__version__",
     "apply",
+    "assess",
     "audit",
     "check_plugin",
     "each",

@@ -31,7 +31,7 @@ function(leaklab_add_script_test name file class)
     set(command ${CMAKE_COMMAND} -E echo "OK (skipped=1): python3 is missing")
   endif()
   add_test(NAME ${name} COMMAND ${command})
-  if(class MATCHES "Bundled|Protocol|VersionOne")
+  if(class MATCHES "Bundled|Findings|Spellings|Protocol|VersionOne")
     set_tests_properties(${name} PROPERTIES LABELS program)
   endif()
   set_tests_properties(${name} PROPERTIES
@@ -48,6 +48,11 @@ endforeach()
 
 leaklab_add_script_test(Command.FollowsItsProtocol command Protocol)
 leaklab_add_script_test(Command.ScikitLearnAgreesWithKsg command ScikitLearn)
+
+leaklab_add_script_test(Assess.FindsWhatLeaks assess Findings)
+leaklab_add_script_test(Assess.ReadsTablesAsTheyAreSaved assess Spellings)
+leaklab_add_script_test(Record.SaysWhatMayBeShared record Pages)
+leaklab_add_script_test(Record.WorksOffline record InChromium)
 
 leaklab_add_script_test(Install.WorksOnceMoved install Installed)
 leaklab_add_script_test(Install.ReportsAMissingNotice install Notices)

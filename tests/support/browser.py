@@ -101,12 +101,15 @@ class Browser:
             raise RuntimeError(f"{script}: {reply['exceptionDetails']}")
         return reply["result"].get("value")
 
-    def open_report(self, page: Path) -> None:
-        """Returns once every plot is drawn, or the page's script has crashed."""
+    def open_page(self, page: Path) -> None:
         self.problems, self._loaded, self._url = [], False, page.resolve().as_uri()
         self.call("Page.navigate", url=self._url)
         while not self._loaded:
             self._receive()
+
+    def open_report(self, page: Path) -> None:
+        """Returns once every plot is drawn, or the page's script has crashed."""
+        self.open_page(page)
         self.evaluate(UNTIL_READY)
 
     def screenshot(self, file: Path) -> None:

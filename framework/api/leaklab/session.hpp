@@ -2,6 +2,7 @@
 #pragma once
 
 #include <leaklab/apply.hpp>
+#include <leaklab/assess.hpp>
 #include <leaklab/audit.hpp>
 #include <leaklab/catalog.hpp>
 #include <leaklab/compare.hpp>
@@ -87,6 +88,9 @@ class LEAKLAB_EXPORT Session {
   QueryPlan load_plan(const std::filesystem::path& file) const;
 
   Audit audit(const AuditRequest& request) const;
+
+  // A risk that is found is no error.
+  Assessment assess(const AssessRequest& request) const;
 
   // The library is opened in a worker only, whatever the executor.
   PluginCheck check_plugin(const CheckRequest& request) const;

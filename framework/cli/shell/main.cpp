@@ -72,6 +72,7 @@ int exit_status_of(const Words& words) {
 const std::vector<Command>& commands() {
   static const std::vector<Command> all{
       {"apply", &apply, "Release other rows, which need no secret, with a saved fit"},
+      {"assess", &assess, "Judge the risk and the fidelity of a table that anyone released"},
       {"audit", &audit, "Test a claim of differential privacy"},
       {"compare", &compare,
        "Compare estimators against the truth, and mechanisms by their frontier"},

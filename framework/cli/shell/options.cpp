@@ -172,7 +172,7 @@ std::vector<std::string> split_list(const std::string& list) {
   return names;
 }
 
-void Options::table_flags(Settings& reading, bool typed) {
+void Options::table_flags(Settings& reading, bool typed, bool with_missing) {
   const auto setting = [&](const std::string& flag, const char* placeholder, const char* help) {
     std::string key = flag;
     std::ranges::replace(key, '-', '_');
@@ -190,6 +190,8 @@ void Options::table_flags(Settings& reading, bool typed) {
   if (typed) {
     parsed("type", "COL=TYPE", "Read columns as continuous, integer, categorical or time", add_type)
         .takes = Option::Takes::repeated;
+  }
+  if (typed && with_missing) {
     setting("missing", "drop|keep",
             "Leave a gap's row out of the estimates that use it (the default), or count the gap");
   }

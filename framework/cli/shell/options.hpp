@@ -93,8 +93,8 @@ class Options {
     return add({name, placeholder, help, Option::Takes::one, false, false, std::move(assign)});
   }
 
-  // --delimiter, --decimal and the rest; and with `typed`, --type and --missing.
-  void table_flags(Settings& reading, bool typed);
+  // --delimiter, --decimal and the rest; and with `typed`, --type and any --missing.
+  void table_flags(Settings& reading, bool typed, bool with_missing = true);
 
   // Assigns the arguments. Throws BadInput.
   void read(const Words& arguments) const;

@@ -93,6 +93,7 @@ struct Command {
 const std::vector<Command>& commands();
 
 int apply(Shell& shell);
+int assess(Shell& shell);
 int audit(Shell& shell);
 int compare(Shell& shell);
 int completion(Shell& shell);

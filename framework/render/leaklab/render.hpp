@@ -19,6 +19,7 @@ void print_text(const QueryPlanResult& result, std::ostream& out);
 void print_text(const QueryPreview& preview, std::ostream& out);
 void print_text(const Ledger& ledger, std::ostream& out);
 void print_text(const Audit& audit, std::ostream& out);
+void print_text(const Assessment& assessment, std::ostream& out);
 void print_text(const PluginInfo& plugin, std::ostream& out);
 void print_text(const std::vector<PluginInfo>& plugins, std::ostream& out);
 void print_text(const PluginCheck& check, std::ostream& out);
@@ -31,6 +32,7 @@ void print_json(const QueryPlanResult& result, std::ostream& out);
 void print_json(const QueryPreview& preview, std::ostream& out);
 void print_json(const Ledger& ledger, std::ostream& out);
 void print_json(const Audit& audit, std::ostream& out);
+void print_json(const Assessment& assessment, std::ostream& out);
 
 // A comparison's caveats, if it has any, and its tables, cut to `most_rows` each.
 std::vector<Table> shown_tables(const Comparison& comparison, std::size_t most_rows = SIZE_MAX);
@@ -55,6 +57,13 @@ void print_reference(const std::vector<PluginInfo>& plugins, std::ostream& out);
 // do, if leaklab was built without the plotting libraries.
 std::string report_page(const Comparison& comparison);
 void require_plotting();
+
+// One HTML page for a review board, with no script. The request must have named a `record`, or the
+// page lacks its date and hashes.
+std::string record_page(const Assessment& assessment);
+
+// Writes that page whole or not at all, where the request said. With no `record`, does nothing.
+void write_record(const Session& session, const Assessment& assessment);
 
 }  // namespace leaklab
 

@@ -9,7 +9,17 @@ namespace leaklab::host {
 class Run;
 
 // All work that calls a plugin is one of these, with a packed request and a packed reply.
-enum class Task : std::uint8_t { describe, check, cell, estimate, release, apply, audit, rule };
+enum class Task : std::uint8_t {
+  describe,
+  check,
+  cell,
+  estimate,
+  release,
+  apply,
+  assess,
+  audit,
+  rule
+};
 using Handler = std::function<std::string(Task, std::string request)>;
 
 class Executor {

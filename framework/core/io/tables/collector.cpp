@@ -43,6 +43,19 @@ std::vector<Header::Choice> select_columns(const Header& header, const TableOpti
   return chosen;
 }
 
+std::map<std::string, std::string> types_for(const Header& header, const TableOptions& options) {
+  std::map<std::string, std::string> types = options.types;
+  if (!options.spare_types) return types;
+  std::erase_if(types, [&](const auto& entry) {
+    try {
+      return header.assign({entry}).empty();
+    } catch (const BadInput&) {
+      return true;
+    }
+  });
+  return types;
+}
+
 }  // namespace
 
 std::size_t table_memory() { return host::usable_memory() / 2; }
@@ -57,7 +70,7 @@ Collector::Collector(const Header& header, const ColumnRules& rules, const Conte
   std::map<std::size_t, Wanted> types;
   for (const std::size_t column : header.categorical) types[column] = Wanted::categorical;
   for (const auto& [name, type] : options.types) wanted_type(name, type);
-  for (const auto& [column, type] : header.assign(options.types)) {
+  for (const auto& [column, type] : header.assign(types_for(header, options))) {
     types[column] = wanted_type(header.names[column], type);
   }
   readers_.reserve(chosen_.size());

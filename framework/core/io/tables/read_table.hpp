@@ -38,6 +38,7 @@ struct TableOptions {
   bool counts_gaps = false;  // so a row of bare delimiters, which is left out, may have mattered
   bool keeps_cells = false;  // as the table has them, beside their values
   bool in_time = false;      // so a row of bare delimiters is one of gaps, and keeps its place
+  bool spare_types = false;  // so `types` may name columns that this table lacks
 };
 
 // From a table with any of those members and the format keys. Throws BadInput.

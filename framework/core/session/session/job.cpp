@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "apply/apply.hpp"
+#include "assess/assess.hpp"
 #include "audit/trial.hpp"
 #include "estimate/estimate.hpp"
 #include "loader/library.hpp"
@@ -104,6 +105,8 @@ std::string Site::perform(Task task, std::string request) {
       return perform(&apply_fit, std::move(request));
     case Task::audit:
       return perform(&audit::audit, std::move(request));
+    case Task::assess:
+      return perform(&assess, std::move(request));
     case Task::rule:
       break;
   }

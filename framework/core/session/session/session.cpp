@@ -179,6 +179,19 @@ Audit Session::audit(const AuditRequest& request) const {
   return state_->job(tables).perform<Audit>(Task::audit, named);
 }
 
+Assessment Session::assess(const AssessRequest& request) const {
+  AssessRequest named = request;
+  host::Tables tables;
+  const auto lend = [&](Data& table, const std::string& role) {
+    table = table.named("the " + role);
+    tables.emplace(table.name(), table);
+  };
+  lend(named.original, "original");
+  lend(named.released, "release");
+  if (named.control) lend(*named.control, "control");
+  return state_->job(tables).perform<Assessment>(Task::assess, named);
+}
+
 PluginCheck Session::check_plugin(const CheckRequest& request) const {
   SessionOptions options = state_->options;
   options.executor = ExecutorKind::workers;

@@ -23,6 +23,18 @@ LEAKLAB_WIRE(AuditRequest, mechanism, settings, overrides, samples, claim, delta
              sensitivity, inputs, draws, confidence, bits, seed, reading)
 LEAKLAB_WIRE(Audit::Finding, inputs, claim, delta, steps, lower, exact, event, evidence)
 LEAKLAB_WIRE(Audit, findings, confidence, warnings)
+LEAKLAB_WIRE(Curve, name, x_label, y_label, x, y)
+LEAKLAB_WIRE(ReviewRecord::File, role, name, hash, in_memory, is_release)
+LEAKLAB_WIRE(ReviewRecord, file, date, files)
+LEAKLAB_WIRE(AssessRequest, original, released, control, secret, known, columns, target, confidence,
+             exposed, seed, reading, record)
+LEAKLAB_WIRE(Assessment::Attack, name, members_hit, control_hit, value, low, high)
+LEAKLAB_WIRE(Assessment::Risk, figure, unjudged, attacks)
+LEAKLAB_WIRE(Assessment::Exposed, row, attack, column, released_row, distance, chance)
+LEAKLAB_WIRE(Assessment::Copies, exact, near, exact_by_chance, near_by_chance)
+LEAKLAB_WIRE(Assessment, original_rows, released_rows, control_rows, columns, secret, known,
+             confidence, seed, membership, singling_out, linkability, inference, trade_off, copies,
+             exposed, fidelity, record, warnings)
 LEAKLAB_WIRE(SpecInput, file, text, keys, tables, overrides, allow_commands)
 LEAKLAB_WIRE(ReleaseRequest, spec, out, max_leakage, keep_order, save_fit, load_fit, from, cell,
              in_memory, certify)
