@@ -138,7 +138,7 @@ Metric TargetModel::score(const Part& learnt, const Part& scored, const Context&
   const std::size_t validation = taught.size() / 5;
   learners::Inputs inputs{{taught.size() - validation, validation, tested.size()}, {}};
   for (const Matched* column : inputs_) {
-    const bool as_number = column->numeric && !(column->lost && learnt.side == released);
+    const bool as_number = column->numeric && (!column->lost || learnt.side == real);
     inputs.columns.push_back({stacked([&](Which side, std::size_t row) -> double {
                                 if (!as_number) return column->bins.at(side)[row];
                                 return column->gap(side, row)

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <cstring>
 #include <leaklab/error.hpp>
 #include <string>
@@ -64,7 +66,9 @@ class Reader {
   void get(T& item) {
     if constexpr (std::is_arithmetic_v<T>) {
       require_sound(left_.size() >= sizeof item);
-      std::memcpy(&item, left_.data(), sizeof item);
+      std::array<char, sizeof item> bytes{};
+      left_.copy(bytes.data(), bytes.size());
+      item = std::bit_cast<T>(bytes);
       left_.remove_prefix(sizeof item);
       if constexpr (std::is_floating_point_v<T>) require_sound(std::isfinite(item));
     } else if constexpr (requires { item.size(); }) {

@@ -86,6 +86,7 @@ Frame Generator::draw(const std::vector<std::string>& names, const Channel& chan
 void Generator::check(const Channel& channel) const {
   constexpr double largest_weight = 1e100;
   std::vector<std::size_t> counts;  // of the columns that are there so far, and else 0
+  counts.reserve(channel.readings.size());
   for (const Reading& one : channel.readings) counts.push_back(one.kept ? one.scale.count() : 0);
   for (const Step& step : steps) {
     require_sound(step.column < counts.size() && counts[step.column] == 0);

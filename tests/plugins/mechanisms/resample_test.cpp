@@ -180,8 +180,8 @@ TEST(Resample, HandsBackNeitherTheRowsNorTheRareValuesOfItsFit) {
   for (const double pay : values_of(release[1])) EXPECT_FALSE(pays.contains(pay));
 
   // For each row, the most columns in which a released row agrees with it.
-  std::vector<std::vector<double>> released;
-  for (std::size_t i = 0; i < width; ++i) released.push_back(numbers_in(release[4 + i]));
+  std::vector<std::vector<double>> released(width);
+  for (std::size_t i = 0; i < width; ++i) released[i] = numbers_in(release[4 + i]);
   const auto closest = [&](FrameView table) {
     std::vector<double> best(count);
     for (std::size_t pair = 0; pair < count * count; ++pair) {
@@ -231,7 +231,8 @@ TEST(Resample, SavesItsFitAndSurvivesDamageToIt) {
   int refused = 0;
   for (int trial = 0; trial < 300; ++trial) {
     std::string damaged = saved;
-    damaged[lab.random().below(damaged.size())] ^= static_cast<char>(1 + lab.random().below(255));
+    char& byte = damaged[lab.random().below(damaged.size())];
+    byte = static_cast<char>(byte ^ static_cast<int>(1 + lab.random().below(255)));
     try {
       loaded.load(damaged, lab.context());
       for (const ColumnView column : resampled(lab, loaded, rows.data.view().head(20))) {
