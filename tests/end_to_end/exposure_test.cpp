@@ -210,6 +210,24 @@ TEST_F(Exposure, OfAWindowComesFromTheNeighboursInTime) {
   EXPECT_LT(number("leakage"), 0.01);
 }
 
+TEST_F(Exposure, CarriedColumnsStayWithTheirRowsAndOutOfTheLeakage) {
+  write_table("id,s,x", 200, [](std::size_t row) {
+    return fmt::format("{:04},{},{}", row, row % 2, row == 7 ? "" : std::to_string(row / 2 % 5));
+  });
+  const std::string noise = "[mechanism]\nuse = 'laplace'\nscale = 1e-9\n";
+  const std::string keys = "secret = ['s']\nmissing = 'drop'\ncarry = ";
+  ASSERT_TRUE(ended(release(source(keys + "['id']") + noise, {"--max-leakage", "0.01"}), 0,
+                    {"in no figure below: id", "no budget or certificate covers"}));
+  const auto rows = parse_csv(folder_.read("out.csv"));
+  ASSERT_EQ(rows.size(), 199);
+  for (const Row& row : rows) {
+    EXPECT_EQ(row.at("id").size(), 4);
+    EXPECT_NEAR(std::stod(row.at("x")), std::stoi(row.at("id")) / 2 % 5, 1e-3);
+  }
+  EXPECT_TRUE(ended(release(source(keys + "['s']") + noise), 2, {"one role"}));
+  EXPECT_TRUE(ended(release(source(keys + "['i*']") + noise), 2, {"no pattern"}));
+}
+
 TEST_F(Exposure, TheTruthOfATableIsInTheSpecsUnit) {
   write_pad();
   run("unit = 'bits'\n" + source("secret = ['s']\ntruth = 1") + bracket);

@@ -4,45 +4,16 @@
 // they depend on each other.
 #include <leaklab/plugin.hpp>
 
-#include <deque>
-
 #include "bins.hpp"
 #include "certificate/known.hpp"
 #include "columns/gaps.hpp"
+#include "loose.hpp"
 
 namespace {
 
 using namespace leaklab;
+using table::Loose;
 using Names = std::vector<std::string>;
-
-// Columns that can be given up one by one.
-class Loose {
- public:
-  leaklab_builder builder() {
-    return {sizeof(leaklab_builder), this,
-            [](void* self, const leaklab_column* shape, std::size_t rows) -> double* {
-              try {
-                Frame& own = static_cast<Loose*>(self)->columns_.emplace_back();
-                return own.builder().add_like({*shape, 0}, rows).data();
-              } catch (const std::exception&) {
-                return nullptr;
-              }
-            }};
-  }
-
-  Frame view() const {
-    Frame all;
-    for (const Frame& column : columns_) all.borrow(column.view());
-    return all;
-  }
-
-  void move_into(const FrameBuilder& builder) {
-    for (; !columns_.empty(); columns_.pop_front()) builder.copy(columns_.front().view());
-  }
-
- private:
-  std::deque<Frame> columns_;
-};
 
 class Table {
  public:
@@ -68,6 +39,7 @@ class Table {
         .add("window", window_, "So many rows of a series count as one release; 1 judges each row")
         .at_least(1);
     parameters.add("known", known_names_, "The columns that an attacker has from elsewhere");
+    parameters.add("carry", carry_names_, "Columns, such as ids, that a release copies unjudged");
     parameters.add("truth", truth_, "I(S;X), if it is known, to score estimators against")
         .at_least(0)
         .information();
@@ -82,11 +54,16 @@ class Table {
     read_known(context);
     Loose secret;
     const std::array builders{secret.builder(), target_.builder(), data_.builder(),
-                              groups_.builder()};
+                              groups_.builder(), carried_.builder()};
     std::vector tables{builders.data(), &builders[1], &builders[2]};
     // The other columns go to the last.
     if (group_stands_apart()) tables.insert(tables.begin(), &builders[3]);
+    if (!carry_names_.empty()) tables.insert(tables.begin(), &builders[4]);
     context.read_roles(path_, reader_options(), tables);
+    const Names carried = carried_.view().view().names();
+    if (!std::ranges::is_permutation(carried, carry_names_)) {
+      throw BadInput("carry must name each column as the header spells it, with no pattern");
+    }
     secret.move_into(exact_secret_.builder());
     if (data_.view().columns() == 0) throw BadInput(path_ + ": no column is left to be the data");
     bin_secret(exact_secret_, context);
@@ -102,7 +79,8 @@ class Table {
   Dependence dependence() const {
     Dependence stated{Frame(groups_.view().view()), serial_};
     if (!group_name_ || group_stands_apart()) return stated;
-    for (const Frame& role : {side_by_side(exact_secret_, {}), data_.view(), target_.view()}) {
+    for (const Frame& role :
+         {side_by_side(exact_secret_, {}), data_.view(), target_.view(), carried_.view()}) {
       if (const auto place = role.view().find(*group_name_))
         stated.groups.builder().copy(role[*place]);
     }
@@ -176,7 +154,8 @@ class Table {
   void require_one_role_each() const {
     const std::map<std::string, Names> roles = {{"secret", secret_names_},
                                                 {"data", data_names_.value_or(Names())},
-                                                {"target", target_names_}};
+                                                {"target", target_names_},
+                                                {"carry", carry_names_}};
     std::map<std::string, std::string> role_of;
     for (const auto& [role, columns] : roles) {
       for (const std::string& column : columns) {
@@ -193,13 +172,14 @@ class Table {
     const auto lists = [&](const Names& names) {
       return std::ranges::count(names, group_name_) > 0;
     };
-    return group_name_ && !lists(secret_names_) && !lists(target_names_) &&
+    return group_name_ && !lists(secret_names_) && !lists(target_names_) && !lists(carry_names_) &&
            !lists(data_names_.value_or(Names()));
   }
 
   Settings reader_options() const {
     std::vector<Value> roles{secret_names_, target_names_, data_names_.value_or(Names())};
     if (group_name_ && group_stands_apart()) roles.insert(roles.begin(), Names{*group_name_});
+    if (!carry_names_.empty()) roles.insert(roles.begin(), carry_names_);
     Settings options = {{"roles", Value::list(roles)},
                         {"others", !data_names_},
                         {"distinct", true},
@@ -229,7 +209,8 @@ class Table {
     if (missing_ == "drop") {
       Frame all;
       const FrameBuilder builder = all.builder();
-      context.read_roles(path_, options, std::vector(group_stands_apart() ? 4 : 3, builder.raw()));
+      context.read_roles(path_, options,
+                         std::vector(options.front().second.items().size(), builder.raw()));
       complete_rows = columns::rows_unless(columns::gap_rows(all));
     }
     set("roles", Value::list({Value(known_names_)}));
@@ -273,6 +254,7 @@ class Table {
   bool serial_ = false;
   std::optional<std::size_t> window_;  // the host reads it
   Names known_names_;
+  Names carry_names_;  // the host keeps their cells
   std::optional<double> truth_;
   std::optional<bool> header_;
   std::optional<Names> na_;
@@ -285,6 +267,7 @@ class Table {
   Loose data_;
   Loose target_;
   Loose groups_;
+  Loose carried_;
   Frame known_;
   Frame complete_secret_;
 };

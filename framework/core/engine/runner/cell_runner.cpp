@@ -1,6 +1,5 @@
 #include "runner/cell_runner.hpp"
 
-#include "evidence/certificates.hpp"
 #include "evidence/words.hpp"
 #include "loader/schema.hpp"
 #include "results/results.hpp"
@@ -94,18 +93,6 @@ struct CellRunner::Group {
     if (!rows) return {};
     return side_knowledge_for(method.steps.front(), method.kind, *rows, fitted.judged.data.rows(),
                               catalog);
-  }
-
-  // An estimator cannot tell what its rows have been used for.
-  void withhold_unearned_certificate(const Entry& mechanism, bool covers_the_file,
-                                     const Bench& bench) const {
-    std::vector<Metric>& metrics = bench.recorder.metrics;
-    if (std::ranges::none_of(metrics, is_certified)) return;
-    const std::string reason = covers_the_file ? fit_obstacle(mechanism, *source, fitted, bench)
-                                               : "rows with gaps were left out";
-    if (reason.empty()) return;
-    std::erase_if(metrics, is_certified);
-    bench.context("").note("no certificate: " + reason);
   }
 
   Cell view(FrameView shown) const {
@@ -236,7 +223,8 @@ void CellRunner::estimate(const CellTask& task, Quantity quantity, Computed& com
     const double started = host_.seconds();
     const Estimate found = shown.estimate(estimator, quantity, context);
     seconds = host_.seconds() - started;
-    group_->withhold_unearned_certificate(task.mechanism, shown.covers_the_file(), bench);
+    withhold_unearned_certificate(task.mechanism, *group_->source, group_->fitted,
+                                  shown.covers_the_file(), bench);
     for (Metric& extra : bench.recorder.metrics) shown.describe(extra);
     metric = {metric.name, found.value,    "nats",       found.low,
               found.high,  found.interval, metric.truth, found.evidence};

@@ -107,6 +107,17 @@ std::string fit_obstacle(const Entry& entry, const LoadedSource& source, const F
   return "";
 }
 
+void withhold_unearned_certificate(const Entry& entry, const LoadedSource& source,
+                                   const Fitted& fitted, bool covers_the_file, const Bench& bench) {
+  std::vector<Metric>& metrics = bench.recorder.metrics;
+  if (std::ranges::none_of(metrics, is_certified)) return;
+  const std::string reason =
+      covers_the_file ? fit_obstacle(entry, source, fitted, bench) : "rows with gaps were left out";
+  if (reason.empty()) return;
+  std::erase_if(metrics, is_certified);
+  bench.context("").note("no certificate: " + reason);
+}
+
 Tuning with_details(Tuning by, const LoadedSource& source, const Details& details) {
   constexpr double binding_effort = 3;
   if (by.budget.on != Budget::On::leakage || by.by.name != release_bound) return by;

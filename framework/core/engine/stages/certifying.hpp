@@ -17,6 +17,11 @@ bool adapts_to_rows(const Entry& entry, const LoadedSource& source, const Sample
 std::string fit_obstacle(const Entry& entry, const LoadedSource& source, const Fitted& fitted,
                          const Bench& bench);
 
+// An estimator cannot tell what its rows have been used for. So this takes its certificate out of
+// the bench's recorder if there is an obstacle, and notes why.
+void withhold_unearned_certificate(const Entry& entry, const LoadedSource& source,
+                                   const Fitted& fitted, bool covers_the_file, const Bench& bench);
+
 // What `bracket` is asked for beside the leakage.
 struct Details {
   bool certificate = false;

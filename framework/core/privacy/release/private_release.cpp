@@ -91,6 +91,9 @@ class PrivateReleaser {
     if (plan_.source.steps.front().name != "table") {
       throw Skipped(R"(only the source "table" reads each row by itself)");
     }
+    if (const Value* carry = source_.find("carry"); carry != nullptr && !carry->items().empty()) {
+      throw Skipped("the carried columns pass untouched");
+    }
     if (plan_.source.include_target) throw Skipped("the included target passes untouched");
   }
 

@@ -237,6 +237,16 @@ class Releaser {
     std::ranges::transform(order_, origins.begin(),
                            [&](std::size_t place) { return source_.origin(place); });
     cells_.compare(shuffled_.data, file, std::move(origins), promised_columns());
+    for (const std::string& name : cells_.carried()) {
+      need(!file.find(name), "the mechanism releases a column named \"{}\", which is carried too",
+           name);
+    }
+    if (!cells_.carried().empty()) {
+      result_.reading.push_back("carried as they are, and in no figure below: " +
+                                joined(cells_.carried()));
+      context_.warn(
+          "no budget or certificate covers what the carried columns tell, or can be linked to");
+    }
     if (!cells_.copied().empty()) {
       result_.reading.push_back("copied as they were: " + joined(cells_.copied()));
     }

@@ -74,6 +74,9 @@ std::unique_ptr<LoadedSource> TableCells::load(const Entry& source, const Bench&
   auto loaded = std::make_unique<LoadedSource>(source, bench);
   // Only then are its rows known to be the reader's.
   if (!loaded->handed_over()) kept_.columns.clear();
+  const Value* carry = source.steps.front().settings.find("carry");
+  if (carry == nullptr || kept_.columns.empty()) return loaded;
+  for (const Value& name : carry->items()) carried_.push_back(name.text());
   return loaded;
 }
 
@@ -145,6 +148,8 @@ std::vector<Data::Column> TableCells::write(FrameView data, FrameView file,
   std::vector<std::size_t> in_table(order.size());
   std::ranges::transform(order, in_table.begin(), [&](std::size_t row) { return origins_[row]; });
   std::vector<Data::Column> written;
+  written.reserve(carried_.size() + file.columns());
+  for (const std::string& name : carried_) written.push_back(own(name, in_table, as_text));
   for (std::size_t i = 0; i < file.columns() && !file[i].marks_gaps(); ++i) {
     const std::string name = file[i].name();
     const Frame column = take_rows(columns::with_its_mark(file, i), order);

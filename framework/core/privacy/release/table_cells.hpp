@@ -28,6 +28,9 @@ class TableCells {
   void compare(FrameView data, FrameView file, std::vector<std::size_t> origins,
                const std::set<std::string>& promised);
 
+  // The source's `carry`. They come first in the file.
+  const std::vector<std::string>& carried() const { return carried_; }
+
   const std::vector<std::string>& copied() const { return copied_; }
 
   // Cells can tell more than their values, as 7 and 7.0 do, or two ids that share a double. For
@@ -44,6 +47,7 @@ class TableCells {
   tables::KeptCells kept_;
   std::vector<std::size_t> origins_;
   std::vector<std::string> copied_;
+  std::vector<std::string> carried_;
   Frame spellings_;
 };
 
