@@ -229,5 +229,14 @@ TEST_F(Questions, AValueThatCannotBeTrustedComesWithItsCause) {
             "");
 }
 
+TEST(Statement, ATestThatRejectsIsNotCalledConsistentWithZero) {
+  for (const double p_value : {unknown, 0.2, 0.03}) {
+    const Estimates::Finding found{{"a"}, {0.002, -0.002, 0.006, Interval::sampling}, p_value};
+    std::ostringstream text;
+    print_text(Estimates{{}, 0, {found}}, text);
+    EXPECT_EQ(text.str().find("consistent with 0") == std::string::npos, p_value == 0.03);
+  }
+}
+
 }  // namespace
 }  // namespace leaklab::test

@@ -17,8 +17,11 @@ namespace {
 
 using namespace host;
 
-bool consistent_with_zero(const Estimate& estimate) {
-  return estimate.value <= 0 || estimate.low <= 0;
+// A test that rejects independence is sharper than an interval that only just reaches 0.
+bool consistent_with_zero(const Estimates::Finding& found) {
+  constexpr double level = 0.05;
+  const bool rejected = std::fmax(found.p_value, found.p_adjusted) <= level;
+  return found.estimate.value <= 0 || (found.estimate.low <= 0 && !rejected);
 }
 
 Json json_of(const Estimates::Finding& finding, const Estimates& all) {
@@ -116,7 +119,7 @@ Table ranking_of(const Estimates& all) {
         {label_of(found, all), found.refusal.empty() ? number_item(estimate.value) : "skipped",
          number_item(estimate.low), number_item(estimate.high), number_item(found.p_value),
          number_item(found.p_adjusted), rows_differ(all) ? std::to_string(found.rows) : "",
-         consistent_with_zero(estimate) ? "consistent with 0" : ""});
+         consistent_with_zero(found) ? "consistent with 0" : ""});
   }
   add_notes(all, table);
   table.compact(0);
@@ -157,12 +160,11 @@ std::vector<Table> matrices_of(const Estimates& all) {
       all, quantity("row", asked) + " in " + asked.unit + ", by " + method_of(all),
       [](const Finding& found) {
         Table::Item item = found.refusal.empty() ? number_item(found.estimate.value) : "skipped";
-        item.near_zero = consistent_with_zero(found.estimate);
+        item.near_zero = consistent_with_zero(found);
         if (item.near_zero) item.text.insert(0, "~");
         return item;
       })};
-  if (std::ranges::any_of(all.findings, &consistent_with_zero, &Finding::estimate))
-    tables[0].note(near_zero_note);
+  if (std::ranges::any_of(all.findings, &consistent_with_zero)) tables[0].note(near_zero_note);
   add_notes(all, tables[0]);
   if (asked.permutations > 0) {
     tables.push_back(matrix_of(all, fmt::format("p, adjusted for {} tests", all.findings.size()),
@@ -184,7 +186,7 @@ void print_text(const Estimates& estimates, std::ostream& out) {
   const Estimates::Finding& found = estimates.findings.at(0);
   const Estimate& estimate = found.estimate;
   out << terminal_text(quantity(joined(found.a), asked)) << " = " << short_text(estimate.value)
-      << ' ' << asked.unit << (consistent_with_zero(estimate) ? ", consistent with 0\n" : "\n");
+      << ' ' << asked.unit << (consistent_with_zero(found) ? ", consistent with 0\n" : "\n");
   if (estimate.interval != Interval::none) {
     out << fmt::format("  {:.10g}% interval ", 100 * estimate.evidence.confidence)
         << interval_text(estimate) << '\n';

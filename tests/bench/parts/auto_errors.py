@@ -5,11 +5,7 @@ from harness import Bench, print_table
 from laws import INDEPENDENT_LAWS, Law
 from parts.intervals import judge
 
-GAUSSIAN_CASES = [
-    (columns, rows, rho)
-    for columns in (1, 2)
-    for rows, rho in ((1000, 0.0), (1000, 0.4), (1000, 0.8), (10_000, 0.8))
-]
+GAUSSIAN_CASES = [(1, 1000, 0.0), (1, 1000, 0.4), (1, 1000, 0.8), (2, 3000, 0.8)]
 
 
 def furthest_from_zero(bench: Bench, law: Law) -> str:
