@@ -127,6 +127,7 @@ void bind_job(nb::module_& module) {
       .def("preview_plan", as_job(&Session::preview_plan))
       .def("load_plan", as_job(&Session::load_plan))
       .def("assess", as_job(&Session::assess))
+      .def("write_record", [](Job& job, const Release& made) { write_record(job.session(), made); })
       .def("write_record",
            [](Job& job, const Assessment& found) { write_record(job.session(), found); })
       .def("audit", as_job(&Session::audit))

@@ -88,6 +88,7 @@ void bind_releasing(nb::module_& module) {
         .LEAKLAB_MEMBER(keep_order)
         .LEAKLAB_MEMBER(save_fit)
         .LEAKLAB_MEMBER(load_fit)
+        .LEAKLAB_MEMBER(record)
         .def_rw("results", &Bound::from)
         .LEAKLAB_MEMBER(cell)
         .LEAKLAB_MEMBER(certify)

@@ -87,6 +87,7 @@ def release(
     keep_order: bool = False,
     save_fit: Path | None = None,
     load_fit: Path | None = None,
+    record: Path | None = None,
     spec: Spec | None = None,
     results: Path | None = None,
     cell: str | None = None,
@@ -101,6 +102,8 @@ def release(
     `keep_order`, and are also written if there is an `out`. In place of the first three arguments,
     give a `spec`, or stored `results` and one `cell` of them. With `certify`, the budget holds for
     the rows' population, and tuning and the fit aim at that.
+
+    `record` names an HTML page to write for a review board.
 
     Other keywords are those of the source "table", such as `data`, `known` and `missing`; a spec's
     `seed`, `unit`, `include_target` and `measure`; and leaklab.Options.
@@ -124,7 +127,8 @@ def release(
     filled(request, save_fit=save_fit, load_fit=load_fit, results=results, cell=cell)
     filled(request, certify=certify)
     with job(options, "workers") as session:
-        made = session.release(request)
+        made = session.release(filled(request, record=record))
+        session.write_record(made)
     if made.refusal:
         raise Refused(spelled(made.refusal))
     checks = [estimate_from(check.figure) for check in made.checks]

@@ -52,6 +52,7 @@ leaklab_add_script_test(Command.ScikitLearnAgreesWithKsg command ScikitLearn)
 leaklab_add_script_test(Assess.FindsWhatLeaks assess Findings)
 leaklab_add_script_test(Assess.ReadsTablesAsTheyAreSaved assess Spellings)
 leaklab_add_script_test(Record.SaysWhatMayBeShared record Pages)
+leaklab_add_script_test(Record.OfARelease record Releases)
 leaklab_add_script_test(Record.WorksOffline record InChromium)
 
 leaklab_add_script_test(Install.WorksOnceMoved install Installed)

@@ -85,6 +85,40 @@ class Pages(WithPeople):
         self.assertEqual(self.files(), before)
 
 
+class Releases(WithPeople):
+    def release(self, noise: str, *flags: str, status: int = 0) -> str:
+        source = '[source]\nuse = "table"\npath = "o.csv"\nsecret = ["sex"]\ndata = ["age"]\n'
+        self.write("s.toml", f'{source}[mechanism]\nuse = "laplace"\n{noise}\n')
+        done = self.call(LEAKLAB, "release", "s.toml", "--out", "out.csv", *flags, status=status)
+        return done.stdout + done.stderr
+
+    def test_it_has_the_statement_and_the_hashes(self):
+        flags = ("--max-leakage", "0.1", "--record", "page.html", "--save-fit", "noise.fit")
+        statement = self.release("scale = 20", *flags)
+        parts = self.parts()
+        self.assertIn(self.hash_of("out.csv"), parts["anyone"])
+        self.assertIn("A second release leaks more", parts["anyone"])
+        hashes = [self.hash_of(name) for name in ("o.csv", "s.toml", "noise.fit")]
+        figures = re.findall(r"(?m)^  (.*(?:at most|budget of|the mean for).*nats.*)$", statement)
+        self.assertGreaterEqual(len(figures), 4)
+        for private in (*hashes, *figures):
+            self.assertIn(private, parts["board"])
+            self.assertNotIn(private, parts["anyone"])
+        self.assertEqual((self.folder / "page.html").read_text().count("<svg"), 3)
+
+    def test_a_claim_of_privacy_may_be_shared_but_not_the_table_s_hash(self):
+        self.release("epsilon = 1\nbounds = { age = [0, 100] }", "--record", "page.html")
+        self.assertIn("epsilon = 1", self.parts()["anyone"])
+        self.assertNotIn(self.hash_of("o.csv"), self.parts()["anyone"])
+
+    def test_nothing_is_written_if_the_release_or_its_record_is_refused(self):
+        (self.folder / "link.html").symlink_to("o.csv")
+        self.release("scale = 20", "--max-leakage", "1e-9", "--record", "page.html", status=1)
+        for flags in (["link.html"], ["out.csv"], ["page.html", "--save-fit", "page.html"]):
+            self.assertIn("would replace", self.release("scale = 20", "--record", *flags, status=2))
+        self.assertEqual(set(self.files()), {"o.csv", "r.csv", "c.csv", "s.toml", "link.html"})
+
+
 class InChromium(WithPeople):
     def test_it_needs_no_network_and_can_hide_what_is_private(self):
         program = find_chromium()

@@ -1,6 +1,7 @@
 """`leaklab.assess` on frames gives what the command line gives on their files."""
 
 import dataclasses
+import hashlib
 import json
 import math
 from pathlib import Path
@@ -33,6 +34,15 @@ def test_with_no_control_a_risk_is_unknown(tables):
     assert math.isnan(found.membership.value)
     assert found.membership.found is None
     assert "of the table in memory" in Path("page.html").read_text()
+
+
+def test_a_release_of_a_frame_has_a_record(people):
+    noise = {"use": "laplace", "scale": 20}
+    leaklab.release(people, "sex", noise, data=["age"], out="out.csv", record="page.html")
+    digest = hashlib.blake2b(Path("out.csv").read_bytes(), digest_size=16).hexdigest()
+    assert digest in Path("page.html").read_text()
+    leaklab.release(people, "sex", noise, data=["age"], record="page.html")
+    assert "none was written" in Path("page.html").read_text()
 
 
 def test_bad_input_names_the_table(tables):

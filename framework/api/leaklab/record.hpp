@@ -15,7 +15,7 @@ struct ReviewRecord {
     std::string name;
     // BLAKE2b, as `b2sum -l 128` prints it. For a table in memory it is of the columns as this
     // build holds them, and a pipe has none.
-    std::string hash;
+    std::string hash{};
     bool in_memory = false;
     bool is_release = false;
   };
@@ -23,6 +23,7 @@ struct ReviewRecord {
   std::filesystem::path file{};  // absolute; empty if no record was asked for
   std::string date{};            // UTC
   std::vector<File> files{};
+  std::vector<std::pair<std::string, std::string>> settings{};  // of a release's mechanism
 };
 
 }  // namespace leaklab

@@ -3,6 +3,7 @@
 
 #include <leaklab/data.hpp>
 #include <leaklab/handles.hpp>
+#include <leaklab/record.hpp>
 #include <leaklab/run.hpp>
 
 namespace leaklab {
@@ -19,6 +20,7 @@ struct ReleaseRequest {
   std::optional<std::string> cell{};
   bool in_memory = false;  // also give `typed_cells`, and the `fit` if the mechanism can be saved
   bool certify = false;    // the budget binds on the certificate, and so do tuning and the fit
+  std::optional<std::filesystem::path> record{};  // see ReviewRecord
 };
 
 // A judgement that a budget rests on.
@@ -93,6 +95,7 @@ struct Release {
   std::vector<Metric> exposure{};
   bool dependent_rows = false;  // the source has a `group`, or is `serial`
   std::optional<std::size_t> window{};
+  ReviewRecord record{};
 };
 
 }  // namespace leaklab

@@ -15,6 +15,7 @@ int release(Shell& shell) {
   shell.flag("certify", request.certify,
              "Hold the budget for the rows' population, and not only for the table");
   shell.flag("json", json, "Print the statement as JSON");
+  shell.value("record", "FILE.html", request.record, "Write one page for a review board");
   shell.value("save-fit", "FILE", request.save_fit,
               "Save the fitted mechanism, which is sensitive");
   shell.value("load-fit", "FILE", request.load_fit, "Use a saved fit on this spec's rows");
@@ -29,9 +30,11 @@ int release(Shell& shell) {
   if (!shell.parse()) return exit_done;
 
   Shell::note_signals();
-  const Release made = shell.session().release(request);
+  const Session session = shell.session();
+  const Release made = session.release(request);
   if (!made.refusal.empty()) shell.print(made, std::cerr);
   if (json || made.refusal.empty()) shell.print(made, json);
+  write_record(session, made);
   return made.refusal.empty() ? exit_done : exit_failed;
 }
 

@@ -21,7 +21,9 @@ using Codes = std::map<std::string, double>;
 
 // A released number may have become a range, and a released category a number.
 std::vector<double> values_like(FrameView table, const Field& field, Codes& codes) {
-  const ColumnView column = table[table.find(field.name).value()];
+  const auto found = table.find(field.name);
+  if (!found) throw BadInput("the control lacks the column \"" + field.name + "\"");
+  const ColumnView column = table[*found];
   const auto code_of = [&](const std::string& label) {
     if (label == LEAKLAB_GAP) return unknown;
     if (!field.categorical) return middle_of(label, &plain_number).value_or(unknown);
@@ -129,7 +131,9 @@ Lineup::Lineup(FrameView members, FrameView control, FrameView release, Random& 
   }
   std::ranges::stable_sort(fields_, {}, [](const Field& field) {
     std::string name = field.name;
-    for (char& letter : name) letter += letter >= 'A' && letter <= 'Z' ? 'a' - 'A' : 0;
+    for (char& letter : name) {
+      if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+    }
     return name;
   });
   for (std::size_t i = 0; i < fields_.size(); ++i) {
@@ -155,6 +159,7 @@ Places Lineup::places_of(const std::vector<std::string>& names) const {
 
 std::vector<std::string> Lineup::names_of(const Places& places) const {
   std::vector<std::string> names;
+  names.reserve(places.size());
   for (const std::size_t field : places) names.push_back(fields_[field].name);
   return names;
 }
@@ -168,6 +173,7 @@ columns::Groups Lineup::values_of(std::size_t field) const {
 
 columns::Groups Lineup::bands_of(std::size_t field) const {
   std::vector<double> bands;
+  bands.reserve(fields_[field].placed.size());
   for (const float at : fields_[field].placed) bands.push_back(std::round(at * bands_a_unit) + 0.0);
   return groups_of_values(bands);
 }

@@ -1,7 +1,7 @@
 // The rows most like a given one, by the sum of the fields' distances.
 //
-// A k-d tree is searched from the nearest box outwards, and given up after a fixed number of leaves
-// (Beis and Lowe 1997), so the time is n log n in any dimension. A near copy lies in one of the
+// A k-d tree is searched from the nearest box outwards, and given up after a fixed number of
+// leaves, so the time is n log n in any dimension. A near copy lies in one of the
 // first boxes. A row that is missed makes an attack weaker, and never its score unfair.
 #pragma once
 

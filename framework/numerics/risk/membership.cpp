@@ -81,9 +81,9 @@ void Membership::add(std::string name, std::vector<float> scores) {
 
 // `slack`, in usual distances between people, is added to both sides of the ratio.
 std::vector<float> Membership::closeness(float slack) const {
-  std::vector<float> scores;
-  for (std::size_t person = 0; person < lineup_.people(); ++person)
-    scores.push_back(mean_distance(others_.of(person).subspan(1)));
+  std::vector<float> scores(lineup_.people());
+  for (std::size_t person = 0; person < scores.size(); ++person)
+    scores[person] = mean_distance(others_.of(person).subspan(1));
   const double usual =
       std::accumulate(scores.begin(), scores.end(), 0.0) / static_cast<double>(scores.size());
   const float added = usual > 0 ? slack * static_cast<float>(usual) : 1;

@@ -7,6 +7,7 @@
 
 #include "evidence/certificates.hpp"
 #include "evidence/words.hpp"
+#include "jobs/statement.hpp"
 #include "text/nearest.hpp"
 #include "text/text.hpp"
 
@@ -14,12 +15,13 @@ namespace leaklab {
 namespace {
 
 using namespace host;
+using Topic = StatementPart::Topic;
 
 class Statement {
  public:
   explicit Statement(const Release& release) : release_(release) {}
 
-  std::string write() {
+  std::vector<StatementPart> write() {
     heading(fmt::format("Released {} rows{}, {}", release_.rows,
                         release_.file.empty() ? "" : " to " + release_.file,
                         release_.shuffled ? "shuffled" : "in the table's order"));
@@ -39,7 +41,7 @@ class Statement {
       line(
           R"(this file fills its gaps; with ‹missing = "keep"› both show them, and so count all that )"
           "they can tell of the secret");
-      return text_;
+      return parts_;
     }
     for (const std::string& rule : release_.reading) line(rule);
     leakage();
@@ -51,14 +53,14 @@ class Statement {
     utility();
     privacy();
     caveats();
-    return text_;
+    return parts_;
   }
 
  private:
-  void heading(const std::string& title) {
-    text_ += (text_.empty() ? "" : "\n") + terminal_text(title) + '\n';
+  void heading(const std::string& title, Topic topic = Topic::other) {
+    parts_.push_back({title, topic});
   }
-  void line(const std::string& words) { text_ += "  " + terminal_text(words) + '\n'; }
+  void line(const std::string& words) { parts_.back().lines.push_back(words); }
 
   std::string information(double nats) const {
     return short_text(nats * per_nat(release_.unit)) + " " + release_.unit;
@@ -70,7 +72,7 @@ class Statement {
 
   void leakage() {
     const Findings& found = release_.findings;
-    heading("Leakage I(S;Y) about " + release_.about);
+    heading("Leakage I(S;Y) about " + release_.about, Topic::leakage);
     for (const Check& check : found.checks) {
       const bool fewer = check.on == Check::On::all_rows && check.rows < release_.rows &&
                          check.figure.evidence.unit != Evidence::Unit::person;
@@ -99,12 +101,13 @@ class Statement {
   }
 
   void exposure() {
-    const auto section = [&](const std::string& title, const std::vector<std::string>& lines) {
-      if (!lines.empty()) heading(title);
+    const auto section = [&](const std::string& title, const std::vector<std::string>& lines,
+                             Topic topic = Topic::other) {
+      if (!lines.empty()) heading(title, topic);
       for (const std::string& words : lines) line(words);
     };
     section("Who is exposed, under the table's own law",
-            exposure_lines(release_.exposure, release_.unit));
+            exposure_lines(release_.exposure, release_.unit), Topic::exposure);
     section("To an attacker with side knowledge", known_lines(release_.exposure, release_.unit));
   }
 
@@ -138,7 +141,7 @@ class Statement {
   }
 
   void utility() {
-    heading("Utility");
+    heading("Utility", Topic::utility);
     const std::vector<Metric>& all = release_.utility;
     for (std::size_t i = 0; i < all.size(); ++i) {
       std::string words = metric_text(all[i], release_.unit);
@@ -175,26 +178,35 @@ class Statement {
   }
 
   void caveats() {
-    heading("What a leakage budget does not cover");
+    heading("What a leakage budget does not cover", Topic::caveats);
     line("It is an average over people: a few may be exposed far more than the rest.");
     line("It assumes an attacker with no side knowledge, who cannot link rows to other data.");
     line("It is for this one release and this secret. A second release leaks more.");
     if (!release_.shuffled) line("The order of the rows, which was kept, can leak by itself.");
-    line("This statement, and any saved fit, were computed from the secret: keep them private.");
   }
 
   const Release& release_;
-  std::string text_;
+  std::vector<StatementPart> parts_;
 };
 
 }  // namespace
 
+std::vector<StatementPart> host::statement_of(const Release& release) {
+  return Statement(release).write();
+}
+
 void print_text(const Release& release, std::ostream& out) {
-  if (release.refusal.empty()) {
-    out << Statement(release).write();
-  } else {
+  if (!release.refusal.empty()) {
     out << "refused: " << release.refusal << ".\nNothing was written.\n";
+    return;
   }
+  const char* gap = "";
+  for (const StatementPart& part : statement_of(release)) {
+    out << std::exchange(gap, "\n") << terminal_text(part.title) << '\n';
+    for (const std::string& words : part.lines) out << "  " << terminal_text(words) << '\n';
+  }
+  if (release.claim) return;
+  out << "  This statement, and any saved fit, were computed from the secret: keep them private.\n";
 }
 
 void print_text(const RunPlan& plan, std::ostream& out) { out << host::plan_text(plan) << '\n'; }

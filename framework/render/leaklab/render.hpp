@@ -61,9 +61,11 @@ void require_plotting();
 // One HTML page for a review board, with no script. The request must have named a `record`, or the
 // page lacks its date and hashes.
 std::string record_page(const Assessment& assessment);
+std::string record_page(const Release& release);
 
 // Writes that page whole or not at all, where the request said. With no `record`, does nothing.
 void write_record(const Session& session, const Assessment& assessment);
+void write_record(const Session& session, const Release& release);  // nor if it was refused
 
 }  // namespace leaklab
 

@@ -15,6 +15,7 @@ void add_risks(const Assessment& assessment, ReviewPage& page) {
   const Table risks = risk_table(assessment);
   page.part(risks.title, Audience::board);
   page.lead(finding_text(assessment));
+  if (!assessment.warnings.empty()) page.list({"The warnings below may bear on these figures."});
   page.table(risks);
   std::vector<Span> spans;
   for (const auto& [name, risk] : assessment.risks())

@@ -153,9 +153,10 @@ void ReviewPage::what_was_released(Fields more) {
 std::string ReviewPage::finish(const Messages& warnings) {
   part("Warnings", Audience::board);
   std::vector<std::string> texts;
+  texts.reserve(warnings.size());
   for (const Message& warning : warnings) texts.push_back(warning.text);
   list(texts.empty() ? std::vector<std::string>{"There were none."} : texts);
-  part("Inputs", Audience::board);
+  part("Other files", Audience::board);
   Table inputs{"", {"role", "name", "hash"}, 3};
   for (const ReviewRecord::File& file : record_.files) {
     if (!file.is_release) inputs.rows.push_back({file.role, file.name, hash_text(file)});

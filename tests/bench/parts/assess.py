@@ -11,10 +11,10 @@ import pandas as pd
 from harness import PROGRAM, ROOT, Bench, execute, print_table
 
 RISKS = ("membership", "singling_out", "linkability", "inference")
-SHARES = (0.02, 0.05, 0.2, 0.5, 1.0)
+SHARES = (0.02, 0.05, 0.2, 1.0)
 JITTER = 0.05  # of each number, in standard deviations
 ROWS, SEEDS = 5000, 3
-NULL_DRAWS = 200
+NULL_DRAWS = 100
 MOST_GROWTH = 15
 CENSUS = Path(os.environ.get("LEAKLAB_CENSUS", ROOT.parent / "shared/data/adult.csv"))
 

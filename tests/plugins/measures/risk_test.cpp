@@ -90,6 +90,7 @@ TEST(Lookalikes, MatchBruteForceWithGapsAndTies) {
                                   .nearest(risk::every_person(lineup), 3, lab.context());
   for (std::size_t person = 0; person < lineup.people(); ++person) {
     std::vector<double> distances;
+    distances.reserve(released.size());
     for (const auto row : released) {
       double& sum = distances.emplace_back();
       for (const risk::Field& field : lineup.fields())

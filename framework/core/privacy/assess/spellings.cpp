@@ -146,9 +146,8 @@ std::vector<double> numbers_of_labels(const ColumnView& column, const std::strin
   if (!ranges.empty()) {
     context.warn(where + ": took ranges such as " + ranges.front() + " for their middles");
   }
-  std::vector<double> values;
-  for (std::size_t row = 0; row < column.values().size(); ++row)
-    values.push_back(meanings[column.code(row)]);
+  std::vector<double> values(column.values().size());
+  for (std::size_t row = 0; row < values.size(); ++row) values[row] = meanings[column.code(row)];
   return values;
 }
 

@@ -60,4 +60,10 @@ ReviewRecord RecordKeeper::finished() const {
   return record_;
 }
 
+void add_output(ReviewRecord& record, ReviewRecord::File file, std::string_view bytes) {
+  if (record.file.empty()) return;
+  file.hash = digest(bytes);
+  record.files.push_back(std::move(file));
+}
+
 }  // namespace leaklab::host

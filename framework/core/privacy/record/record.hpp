@@ -28,4 +28,7 @@ class RecordKeeper {
   std::vector<std::pair<std::string, FileStamp>> stamps_;
 };
 
+// A file that the job writes, with the hash of its bytes; nothing if no page is asked for.
+void add_output(ReviewRecord& record, ReviewRecord::File file, std::string_view bytes);
+
 }  // namespace leaklab::host

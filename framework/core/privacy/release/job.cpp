@@ -2,6 +2,8 @@
 
 #include "apply/recipe.hpp"
 #include "containers/arrow_module.hpp"
+#include "executors/wire.hpp"
+#include "record/record.hpp"
 #include "release/cells.hpp"
 #include "release/release.hpp"
 #include "release/saved_fit.hpp"
@@ -9,6 +11,7 @@
 #include "stages/certifying.hpp"
 #include "store/store.hpp"
 #include "system/replacement.hpp"
+#include "tables/read_table.hpp"
 #include "tables/unicode.hpp"
 #include "text/nearest.hpp"
 
@@ -106,6 +109,24 @@ void protect_inputs(const ReleaseRequest& request, const ReleasePlan& plan) {
   }
 }
 
+RecordKeeper record_keeper(const ReleaseRequest& request, const ReleasePlan& plan,
+                           const Bench& bench) {
+  RecordKeeper keeper(request.record);
+  for (const auto& [role, entry] :
+       {std::pair("table", &plan.source), std::pair("mechanism's file", &plan.mechanism)}) {
+    for (const fs::path& input : entry->inputs)
+      keeper.input(role, tables::data_named(input.string(), bench.host.raw()));
+  }
+  if (!request.spec.file.empty() && request.spec.text.empty())
+    keeper.input("spec", request.spec.file);
+  if (request.from) keeper.input("results, with cell " + request.cell.value_or(""), *request.from);
+  if (request.load_fit) keeper.input("loaded fit", *request.load_fit);
+  for (const auto& file : {std::optional(plan.spec.file), request.out, request.save_fit})
+    keeper.keep_clear_of(file.value_or(""));
+  keeper.check_page();
+  return keeper;
+}
+
 }  // namespace
 
 bool is_parquet_output(const fs::path& out) {
@@ -148,6 +169,7 @@ Release release(const ReleaseRequest& request, const Bench& bench) {
   need(!plan.certify || leakage_budget(mechanism, plan.max_leakage, bench.host.catalog()),
        "‹certify› needs a budget of leakage: give ‹max_leakage›, or tune the mechanism to one");
 
+  const RecordKeeper keeper = record_keeper(request, plan, bench);
   bench.begin("reading the table");
   Release made = make_release(plan, bench);
   if (!made.fit.empty())
@@ -156,20 +178,28 @@ Release release(const ReleaseRequest& request, const Bench& bench) {
   InputFiles files = provenance ? provenance->files_of(point) : InputFiles{};
   need(!provenance || !look_again(files, point),
        "a file that the cell read was changed meanwhile; nothing was written");
+  made.record = keeper.finished();
+  made.record.settings = plan.mechanism.parameters;
   return made;
 }
 
-void write_release(const ReleaseRequest& request, const Release& release) {
+void write_release(const ReleaseRequest& request, Release& release) {
   if (!release.refusal.empty()) return;
   std::optional<Replacement> fit;
   std::optional<Replacement> table;
-  if (request.save_fit) fit.emplace(*request.save_fit, release.fit, Content::fit);
+  if (request.save_fit) {
+    fit.emplace(*request.save_fit, release.fit, Content::fit);
+    add_output(release.record, {"saved fit", request.save_fit->string()}, release.fit);
+  }
   if (request.out) {
-    table.emplace(*request.out,
-                  is_parquet_output(*request.out)
-                      ? tables::parquet_file(release.cells, request.out->string())
-                      : csv_file(release.cells),
-                  Content::other);
+    const std::string bytes = is_parquet_output(*request.out)
+                                  ? tables::parquet_file(release.cells, request.out->string())
+                                  : csv_file(release.cells);
+    table.emplace(*request.out, bytes, Content::other);
+    add_output(release.record, {"released", request.out->string(), "", false, true}, bytes);
+  } else if (request.record) {
+    add_output(release.record, {"released", "none was written", "", true, true},
+               pack_table(Data(release.cells)));
   }
   if (fit) fit->commit();
   if (table) table->commit();

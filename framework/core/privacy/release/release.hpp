@@ -49,6 +49,6 @@ bool is_parquet_output(const std::filesystem::path& out);
 // The job of Session::release, in two parts, since files are not written where plugins run.
 // Neither file is replaced until both are written.
 Release release(const ReleaseRequest& request, const Bench& bench);
-void write_release(const ReleaseRequest& request, const Release& release);
+void write_release(const ReleaseRequest& request, Release& release);  // adds to its record
 
 }  // namespace leaklab::host

@@ -25,7 +25,7 @@ LEAKLAB_WIRE(Audit::Finding, inputs, claim, delta, steps, lower, exact, event, e
 LEAKLAB_WIRE(Audit, findings, confidence, warnings)
 LEAKLAB_WIRE(Curve, name, x_label, y_label, x, y)
 LEAKLAB_WIRE(ReviewRecord::File, role, name, hash, in_memory, is_release)
-LEAKLAB_WIRE(ReviewRecord, file, date, files)
+LEAKLAB_WIRE(ReviewRecord, file, date, files, settings)
 LEAKLAB_WIRE(AssessRequest, original, released, control, secret, known, columns, target, confidence,
              exposed, seed, reading, record)
 LEAKLAB_WIRE(Assessment::Attack, name, members_hit, control_hit, value, low, high)
@@ -37,7 +37,7 @@ LEAKLAB_WIRE(Assessment, original_rows, released_rows, control_rows, columns, se
              exposed, fidelity, record, warnings)
 LEAKLAB_WIRE(SpecInput, file, text, keys, tables, overrides, allow_commands)
 LEAKLAB_WIRE(ReleaseRequest, spec, out, max_leakage, keep_order, save_fit, load_fit, from, cell,
-             in_memory, certify)
+             in_memory, certify, record)
 LEAKLAB_WIRE(Check, on, rows, figure, tail, warnings)
 LEAKLAB_WIRE(Certificate, leakage, gap, guess, evidence, rows, earlier)
 LEAKLAB_WIRE(Findings, checks, unchecked, distortion, unseen_at_the_fit, certificate, uncertified)
@@ -45,7 +45,7 @@ LEAKLAB_WIRE(Budgets, leakage, distortion, certified)
 LEAKLAB_WIRE(Release, refusal, table, rounding, fit, file, unit, mechanism, shuffled, rows, secret,
              about, columns, tuned, tuned_parameter, fitted_here, budgets, secret_entropy, findings,
              reached, utility, unmeasured, claim, reading, unclaimed, warnings, cells, typed_cells,
-             exposure, dependent_rows, window)
+             exposure, dependent_rows, window, record)
 LEAKLAB_WIRE(ApplyRequest, fit_file, fit, data, out, carry, keep_order, reading, allow_commands,
              in_memory)
 LEAKLAB_WIRE(Applied, file, mechanism, rows, columns, carried, shuffled, unit, findings, cells,
