@@ -96,7 +96,7 @@ class Statement {
     for (const std::string& words : certificate_lines(*found.certificate, release_.unit))
       line(words);
     if (release_.budgets.leakage && !release_.budgets.certified) {
-      line("the budget was not held to it; ‹certify› does that");
+      line("the budget was not held to it, but to the table's own law");
     }
   }
 
