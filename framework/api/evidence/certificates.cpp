@@ -70,6 +70,9 @@ std::vector<std::string> certificate_lines(const Certificate& certificate,
                 rounded_up(100 * certificate.gap))
           : "how well one class can be told from the rest is not bounded: a class is too rare, or "
             "too well shown";
+  const std::string choice =
+      "it is for an attacker with no side knowledge; and if this mechanism was picked among "
+      "several by their results on those rows, their risks add up";
   return {fmt::format("leakage about {}: at most {} {}", evidence.about,
                       rounded_up(certificate.leakage * per_nat(unit)), unit),
           fmt::format("no attacker guesses {} right more than {} points more often than by always "
@@ -81,8 +84,7 @@ std::vector<std::string> certificate_lines(const Certificate& certificate,
                       "independent draws from a population with no class that the table lacks",
                       units_text(certificate.rows, evidence.unit),
                       certificate.earlier ? " of the saved fit's table" : ""),
-          "it is for an attacker with no side knowledge; and if this mechanism was picked among "
-          "several by their results on those rows, their risks add up"};
+          choice};
 }
 
 std::string uncertifiable_text(const std::string& reason) {

@@ -128,7 +128,7 @@ Tuning with_details(Tuning by, const LoadedSource& source, const Details& detail
   const auto unless_set = [&](const char* name, const Value& value) {
     if (settings.find(name) == nullptr) settings.set(name, value);
   };
-  if (details.budget.value_or(0) > 0) unless_set("budget", *details.budget);
+  if (details.budget && *details.budget > 0) unless_set("budget", *details.budget);
   if (const std::size_t classes = classes_of(source); classes > 1) unless_set("classes", classes);
   if (details.binding) unless_set("effort", binding_effort);
   return by;
