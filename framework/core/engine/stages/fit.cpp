@@ -78,6 +78,17 @@ void fit_to_certificate(const Entry& entry, const Rows& rows, double limit, cons
                   confirmer.budget_text(training), tried.size(), least * per_nat(aims.unit));
 }
 
+// A step with the parameter `include_target` can then leave room for what the target leaks.
+Entry told_of_target(Entry entry, const LoadedSource& source, Catalog& catalog) {
+  for (Use& step : entry.steps) {
+    const Parameter* own = catalog.get(Kind::mechanism, step.name).parameter("include_target");
+    if (source.include_target() && own != nullptr && own->type == Value::Type::boolean) {
+      step.settings.set("include_target", true);
+    }
+  }
+  return entry;
+}
+
 }  // namespace
 
 Mechanism assemble(const Entry& entry, const LoadedSource& source, FrameView target,
@@ -109,8 +120,9 @@ void train(const Mechanism& mechanism, const Sample& sample, Context& context) {
   }
 }
 
-Fitted fit_mechanism(const Entry& entry, const Rows& rows, const Bench& bench,
+Fitted fit_mechanism(const Entry& written, const Rows& rows, const Bench& bench,
                      const FitAims& aims) {
+  const Entry entry = told_of_target(written, rows.source(), bench.host.catalog());
   Context context = bench.context(rows.key() + "|" + entry.identity + "|fit");
   const bool fits = assemble(entry, rows.source(), {}, {}, context).has(LEAKLAB_ABILITY_FIT);
   bool learns = fits || entry.tuning;
