@@ -8,7 +8,8 @@ source:
 
 build:
   script:
-    # Without LibTorch, the package leaves the choice of PyTorch to the user.
+    # With neither LibTorch nor the library of fmt, it leaves the choice of PyTorch to the user.
+    - export CXXFLAGS="$CXXFLAGS -DFMT_HEADER_ONLY"
     - cmake -B build/conda -G Ninja $CMAKE_ARGS -DCMAKE_INSTALL_PREFIX=$PREFIX
       -DCMAKE_PREFIX_PATH=$PREFIX -DPython_EXECUTABLE=$PYTHON -DLEAKLAB_PYTHON_PACKAGE=ON
       -DLEAKLAB_BUNDLE_LIBRARIES=OFF -DLEAKLAB_TESTS=OFF -DLEAKLAB_TORCH=OFF
@@ -48,11 +49,16 @@ requirements:
     - numpy >=1.24
     - pandas >=2.1
     - pyarrow >=15
+  ignore_run_exports:
+    by_name: [fmt]
 
 tests:
   - script:
       - leaklab run $PREFIX/share/leaklab/experiments/quickstart.toml
       - python -c "import leaklab; print(leaklab.run('$PREFIX/share/leaklab/experiments/quickstart.toml'))"
+  - script: python -c "import torch, h5py, leaklab"
+    requirements:
+      run: [h5py, pytorch * cpu*]
 
 about:
   summary: How much does a data release leak, and what is it still good for?
