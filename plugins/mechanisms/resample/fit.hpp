@@ -18,6 +18,7 @@ struct Options {
   std::vector<std::string> keep{};
   bool decode = true;
   std::size_t min_count = 5;
+  double smoothing = 0;
   double margin = 3;
   std::size_t max_rows = 100000;
 

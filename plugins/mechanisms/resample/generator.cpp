@@ -104,7 +104,8 @@ void Generator::check(const Channel& channel) const {
 }
 
 Generator fit_generator(const std::vector<Field>& fields, const Channel& channel,
-                        const Symbols& cells, std::size_t min_count, const Context& context) {
+                        const Symbols& cells, std::size_t min_count, double smoothing,
+                        const Context& context) {
   Generator generator;
   std::vector<Variable> variables;
   std::vector<std::uint32_t> earlier;
@@ -126,7 +127,7 @@ Generator fit_generator(const std::vector<Field>& fields, const Channel& channel
     step.parents = parents_of(variables[step.column], earlier, variables);
     std::vector parents{&given};
     for (const std::uint32_t parent : step.parents) parents.push_back(&variables[parent]);
-    step.weights = fit_logit(variables[step.column], parents, context);
+    step.weights = fit_logit(variables[step.column], parents, smoothing, context);
     earlier.push_back(step.column);
   }
   return generator;

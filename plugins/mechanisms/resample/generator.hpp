@@ -30,6 +30,7 @@ struct Generator {
 };
 
 Generator fit_generator(const std::vector<Field>& fields, const Channel& channel,
-                        const Symbols& cells, std::size_t min_count, const Context& context);
+                        const Symbols& cells, std::size_t min_count, double smoothing,
+                        const Context& context);
 
 }  // namespace leaklab::resample

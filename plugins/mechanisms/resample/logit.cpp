@@ -17,13 +17,14 @@ class Prior {
  public:
   explicit Prior(const Variable& child) : child_(child), ridge_(child.count, 1e-3) {}
 
-  void add(const Variable& parent) {
+  void add(const Variable& parent, double smoothing) {
     constexpr double least_variance = 0.02;  // for columns that go together only given others
     constexpr double most_variance = 50;
     const double strength = association(parent, child_);
     // Weak dependence has log ratios of variance `strength`; a near rule needs far larger ones.
     const double precision =
-        1 / std::min(least_variance + (2 * strength) + (8 * strength * strength), most_variance);
+        (1 / std::min(least_variance + (2 * strength) + (8 * strength * strength), most_variance)) +
+        (smoothing * static_cast<double>(parent.count * child_.count) / 1000);
     for (std::size_t from = 0; from < parent.count; ++from) {
       for (std::size_t to = 0; to < child_.count; ++to) {
         const std::size_t place = ridge_.size();
@@ -103,11 +104,11 @@ double association(const Variable& first, const Variable& second) {
 }
 
 std::vector<double> fit_logit(const Variable& child, const std::vector<const Variable*>& parents,
-                              const Context& context) {
+                              double smoothing, const Context& context) {
   constexpr double tolerance = 0.01;  // in nats over all rows, far below the sampling error
   constexpr int most_steps = 300;
   Prior prior(child);
-  for (const Variable* parent : parents) prior.add(*parent);
+  for (const Variable* parent : parents) prior.add(*parent, smoothing);
   Matrix counts(prior.size() / child.count, child.count);
   Features features{parents.size() + 1};
   for (std::size_t row = 0; row < child.symbols.size(); ++row) {

@@ -19,8 +19,9 @@ struct Variable {
 double association(const Variable& first, const Variable& second);
 
 // Gives [feature][symbol]: feature 0 is constant, and each parent's symbols follow. Rows whose
-// symbol is `child.count` or more are left out.
+// symbol is `child.count` or more are left out. `smoothing` is added to the precision of the prior,
+// for each thousand entries of a two-way table.
 std::vector<double> fit_logit(const Variable& child, const std::vector<const Variable*>& parents,
-                              const Context& context);
+                              double smoothing, const Context& context);
 
 }  // namespace leaklab::resample

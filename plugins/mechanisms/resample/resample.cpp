@@ -58,6 +58,10 @@ class Resample {
     parameters.add("min_count", options_.min_count, "No value is drawn that fewer rows have")
         .at_least(2)
         .at_most(1e6);
+    parameters
+        .add("smoothing", options_.smoothing, "Blurs large two-way tables, which hint at members")
+        .at_least(0)
+        .at_most(1e6);
     recoding::declare_margin(parameters, options_.margin);
     parameters
         .add("max_rows", options_.max_rows, "Fit on a random sample of at most this many rows")

@@ -30,7 +30,7 @@ def adult_spec(path: Path, seed: int, settings: str) -> str:
 
 def judged(bench: Bench, path: Path, seed: int, budget: float, settings: str) -> dict[str, float]:
     """On the half that the fit did not see. `prediction` scores a quarter of it, so it runs 8 times."""
-    spec = adult_spec(path, seed, f"max_leakage = {budget}\ncertify = true\n{settings}")
+    spec = adult_spec(path, seed, f"max_leakage = {budget}\n{settings}")
     spec += f'[estimator]\nuse = "bracket"\nbudget = {budget}\n'
     spec += f'[measure]\nuse = "prediction"\nlearner = "trees"\nmax_rows = {list(range(50000, 50008))}\n'
     values = defaultdict(list)
@@ -52,15 +52,16 @@ def each(values: Sequence[float], form: str = ".3f") -> str:
 
 
 CELL_ALONE = "target_weight = 1\ndecode = false"
+CERTIFY = "certify = true\n"
 
 
 def task(bench: Bench, path: Path) -> Iterator[list[str]]:
     for budget, least in ((0.02, 0.88), (0.005, 0.86)):
-        runs = [judged(bench, path, seed, budget, CELL_ALONE) for seed in SEEDS]
+        runs = [judged(bench, path, seed, budget, CERTIFY + CELL_ALONE) for seed in SEEDS]
         certified, areas = ([run[metric] for run in runs] for metric in ("certified", "auc"))
         spec = adult_spec(path, SEEDS[0], CELL_ALONE)
         seconds = release(bench, spec, "--max-leakage", budget, "--certify")[1]
-        rows = judged(bench, path, SEEDS[0], budget, "")
+        rows = judged(bench, path, SEEDS[0], budget, CERTIFY)
         yield [
             str(budget),
             bench.target(each(certified, ".4f"), max(certified) <= budget),
@@ -77,8 +78,8 @@ def against_tree(bench: Bench, path: Path) -> Iterator[list[str]]:
     ours = [
         [
             (run["certified_gap"], run["accuracy"])
-            for budget in (0.002, 0.003, 0.005)
-            for run in [judged(bench, path, seed, budget, CELL_ALONE + "\ncells = 2")]
+            for budget in (0.0007, 0.0015, 0.003)
+            for run in [judged(bench, path, seed, budget, CELL_ALONE)]
         ]
         for seed in SEEDS
     ]

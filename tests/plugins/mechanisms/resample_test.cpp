@@ -198,6 +198,16 @@ TEST(Resample, HandsBackNeitherTheRowsNorTheRareValuesOfItsFit) {
               std::sqrt(2) * tolerance_of_mean(outside));
 }
 
+TEST(Resample, EndlessSmoothingLeavesColumnsIndependent) {
+  constexpr std::size_t count = 1000;
+  Lab lab;
+  const Sample rows = people(lab, count);
+  const Mechanism mechanism = fitted(lab, "resample", {{"cells", 2}, {"smoothing", 1e6}}, rows);
+  const Frame release = resampled(lab, mechanism, rows.data);
+  EXPECT_NEAR(correlation(numbers_in(release[0]), values_of(release[1])), 0,
+              tolerance(1 / std::sqrt(count)));
+}
+
 TEST(Resample, DrawsGapsWhereTheTableHasThem) {
   constexpr std::size_t count = 2000;
   Lab lab;
