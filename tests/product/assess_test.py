@@ -88,6 +88,12 @@ class Findings(WithTables):
         self.assertEqual((found["secret"], found["known"]), (["job"], ["age", "net pay", "hours"]))
         self.assertEqual([found["fidelity"][key] for key in ("one_way", "two_way")], [0, 0])
 
+    def test_repeated_rows_hide_no_singling_out_and_are_told_of(self):
+        self.save("r.csv", self.original * 2)
+        self.assertGreater(self.assess()["singling_out"]["low"], 0.5)
+        self.save("o.csv", self.original * 2)
+        self.assertIn("copies of others", " ".join(self.assess()["warnings"]))
+
     def test_with_no_control_only_copies_and_fidelity_are_judged(self):
         found = json.loads(self.call(LEAKLAB, "assess", "o.csv", "r.csv", "--json").stdout)
         for risk in RISKS:

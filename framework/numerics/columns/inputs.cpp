@@ -176,6 +176,8 @@ bool is_settled_by_a_category(FrameView frame, const Views& table) {
   return settled;
 }
 
+}  // namespace
+
 // Stand-ins are equal by design, so only rows without them are compared.
 bool seems_copied(FrameView frame) {
   const Frame plain = without_marks(frame);
@@ -186,8 +188,6 @@ bool seems_copied(FrameView frame) {
   for (const ColumnView column : known) table.push_back(column.values());
   return has_copied_rows(table) && !is_settled_by_a_category(known, table);
 }
-
-}  // namespace
 
 void Options::declare(Parameters& parameters) {
   parameters

@@ -38,6 +38,9 @@ std::size_t width_with_indicators(const Variable& variable);
 // fine that it hardly repeats otherwise. Long tables are judged by a sample of their distinct rows.
 bool has_copied_rows(const Views& table);
 
+// The same of a frame with gap marks, unless a category such as a town explains the repeats.
+bool seems_copied(FrameView frame);
+
 // Warns of constant columns and of duplicated rows, and throws Skipped for fewer than two rows.
 // False means that all of `a` or all of `b` is constant, so that the information is exactly 0.
 [[nodiscard]] bool check_inputs(FrameView a, FrameView b, FrameView given, const Context& context);

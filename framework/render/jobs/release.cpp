@@ -182,6 +182,14 @@ class Statement {
     line("It is an average over people: a few may be exposed far more than the rest.");
     line("It assumes an attacker with no side knowledge, who cannot link rows to other data.");
     line("It is for this one release and this secret. A second release leaks more.");
+    if (const auto& certificate = release_.findings.certificate;
+        certificate && certificate->earlier) {
+      line(
+          "The saved fit's certificate covers these rows only if they are of the same population.");
+    }
+    if (!carried_by(release_).empty()) {
+      line("What the carried columns tell, or can be linked to, comes on top.");
+    }
     if (!release_.shuffled) line("The order of the rows, which was kept, can leak by itself.");
   }
 
@@ -190,6 +198,14 @@ class Statement {
 };
 
 }  // namespace
+
+std::vector<std::string> host::carried_by(const Release& release) {
+  std::vector<std::string> names;
+  for (const Data::Column& column : release.cells) {
+    if (!release.table.view().find(column.name)) names.push_back(column.name);
+  }
+  return names;
+}
 
 std::vector<StatementPart> host::statement_of(const Release& release) {
   return Statement(release).write();

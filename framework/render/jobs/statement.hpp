@@ -16,4 +16,7 @@ struct StatementPart {
 // The first says what was released.
 std::vector<StatementPart> statement_of(const Release& release);
 
+// The columns of the file that are not the mechanism's.
+std::vector<std::string> carried_by(const Release& release);
+
 }  // namespace leaklab::host

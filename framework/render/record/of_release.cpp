@@ -61,8 +61,9 @@ void add_plot(StatementPart::Topic topic, const Release& release, ReviewPage& pa
 std::string record_page(const Release& release) {
   need(release.refusal.empty(), "a release that was refused has no record");
   ReviewPage page("Record of a release", release.record);
-  page.what_was_released(
-      {{"Rows", std::to_string(release.rows)}, {"Columns", joined(release.columns)}});
+  std::vector<std::string> columns = carried_by(release);
+  columns.insert(columns.end(), release.columns.begin(), release.columns.end());
+  page.what_was_released({{"Rows", std::to_string(release.rows)}, {"Columns", joined(columns)}});
   const std::vector<StatementPart> parts = statement_of(release);
   page.part("How it was made", Audience::board);
   page.lead(parts.front().title);

@@ -1,6 +1,7 @@
 #include "stages/certifying.hpp"
 
 #include "certificate/certificate.hpp"
+#include "columns/inputs.hpp"
 #include "evidence/certificates.hpp"
 #include "loader/schema.hpp"
 #include "stages/checks.hpp"
@@ -35,6 +36,12 @@ Frame secrets_of_units(const Sample& sample, const LoadedSource& source) {
 
 }  // namespace
 
+bool has_copies(const LoadedSource& source) {
+  const Sample* all = source.population();
+  return all != nullptr && source.independent() &&
+         columns::seems_copied(side_by_side(columns::without_marks(all->secret), all->data));
+}
+
 std::string source_obstacle(const LoadedSource& source) {
   if (!source.independent() && source.unit() != Evidence::Unit::person) {
     return source.serial() ? "the rows of a series are not independent draws"
@@ -50,7 +57,19 @@ std::string source_obstacle(const LoadedSource& source) {
     if (column.type() != ColumnType::continuous) continue;
     return "the secret \"" + column.name() + "\" is continuous, and not one of a few classes";
   }
-  if (source.independent()) return "";
+  const std::vector<bool> gaps = columns::gap_rows(secret);
+  if (const auto unknown_rows = std::ranges::count(gaps, true);
+      unknown_rows > 0 && !source.counts_gaps()) {
+    return fmt::format(
+        R"({} rows have no recorded secret, and nothing shows what their release tells; )"
+        R"(‹missing = "drop"› leaves them out)",
+        unknown_rows);
+  }
+  if (source.independent()) {
+    return has_copies(source) ? R"(many rows are copies of others, and so no independent draws; )"
+                                R"(remove the copies, or name whose they are as "group")"
+                              : "";
+  }
   const Blocks& blocks = source.blocks();
   const Frame in_order =
       source.rows_at(columns::every_place(secret.rows())).secret;  // as the blocks are

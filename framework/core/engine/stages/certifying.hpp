@@ -6,6 +6,9 @@
 
 namespace leaklab::host {
 
+// Whether a table that is taken for independent rows plainly repeats them.
+bool has_copies(const LoadedSource& source);
+
 // Why no mechanism can be certified on this source; "" if one can.
 std::string source_obstacle(const LoadedSource& source);
 

@@ -1,10 +1,12 @@
 #include "assess/assess.hpp"
 #include "assess/three_tables.hpp"
+#include "columns/inputs.hpp"
 #include "record/record.hpp"
 #include "risk/attacks.hpp"
 #include "risk/control.hpp"
 #include "risk/membership.hpp"
 #include "tables/read_table.hpp"
+#include "tally/counts.hpp"
 #include "text/nearest.hpp"
 
 namespace leaklab::host {
@@ -62,6 +64,14 @@ void judge_membership(const risk::Lineup& lineup, double confidence, std::size_t
   }
 }
 
+// A row that a release repeats, as a bootstrap does, still fits one real person.
+Frame without_copies(FrameView table) {
+  const columns::Groups distinct = tally::distinct_rows(table);
+  std::vector<std::size_t> one_each(distinct.count);
+  for (std::size_t row = 0; row < table.rows(); ++row) one_each[distinct.of_row[row]] = row;
+  return take_rows(table, one_each);
+}
+
 std::vector<Metric> fidelity_of(const ThreeTables& tables, const std::string& key,
                                 const Bench& bench) {
   Frame real;
@@ -108,6 +118,12 @@ Assessment assess(const AssessRequest& request, const Bench& bench) {
     for (const std::string& doubt : risk::doubts_of_control(lineup)) context.warn(doubt);
   }
 
+  if (columns::seems_copied(tables.original)) {
+    context.warn(
+        "many rows of the original are copies of others, which hides membership and singling out; "
+        "give each person one row");
+  }
+
   const risk::Options options{1 - ((1 - request.confidence) / 4), tables.secret, tables.known};
   const auto judge = [&](auto attack, const std::string& about) {
     Context own = bench.context(key + about);
@@ -123,7 +139,13 @@ Assessment assess(const AssessRequest& request, const Bench& bench) {
   bench.begin("measures", 5);
   judge_membership(lineup, options.confidence, request.exposed, context, result);
   bench.advance();
-  result.singling_out = judge(&risk::singling_out, "being singled out");
+  const auto singling_out = [&](const risk::Lineup& whole, const risk::Options& asked,
+                                Context& own) {
+    if (!columns::seems_copied(tables.released)) return risk::singling_out(whole, asked, own);
+    const Frame once = without_copies(tables.released);
+    return risk::singling_out({tables.original, tables.control, once, own.random()}, asked, own);
+  };
+  result.singling_out = judge(singling_out, "being singled out");
   result.linkability = judge(&risk::linkability, "being linked");
   result.inference =
       judge(&risk::inference, tables.secret.empty() ? "each column" : joined(tables.secret));

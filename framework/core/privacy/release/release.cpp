@@ -86,6 +86,11 @@ class Releaser {
     shuffled_ = sample_at(table(), order_);
     shuffled_.blocks = source_.blocks_at(order_, shuffled_);
     warn_of_release_unit(source_, context_);
+    if (fitted_.learns && has_copies(source_)) {
+      context_.warn(
+          "many rows are copies of others, so the fit has seen the rows that check it, and may "
+          R"(hand real rows back; remove the copies, or name whose they are as "group")");
+    }
   }
 
   Verifier verifier() const {
@@ -137,8 +142,9 @@ class Releaser {
     const bool few_values = result_.secret_entropy <= std::log(10);
     for (const ColumnView column : source_.population()->secret) {
       if (column.categorical() || few_values || !result_.budgets.leakage) continue;
-      return "The secret \"" + column.name() +
-             "\" is numeric, which allows only a loose bound: set secret_bins = 10 on the source";
+      return "The secret \"" + column.name() + "\" is numeric, which allows only a loose bound: " +
+             (plan_.certify ? "make it a column of fixed categories"
+                            : "set secret_bins = 10 on the source");
     }
     if (fitted_.refusal.empty() && result_.budgets.leakage &&
         !fitted_.mechanism.has(LEAKLAB_ABILITY_DENSITY)) {

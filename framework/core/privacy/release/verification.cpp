@@ -71,6 +71,12 @@ void repeat_certificate(const Verifier& at, const std::optional<FitRecord>& reco
     obstacle = fmt::format("that of the saved fit is for one {}", name_of(earlier->evidence.unit));
     earlier.reset();
   }
+  if (earlier && !found.checks.empty() && found.checks.back().figure.low > earlier->leakage) {
+    obstacle =
+        "these rows leak more than the saved fit's certificate allows, so they are of "
+        "another population, or too few to tell";
+    earlier.reset();
+  }
   settle_certificate(found, obstacle);
   if (!earlier) return;
   earlier->earlier = true;
