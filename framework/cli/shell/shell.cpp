@@ -1,6 +1,7 @@
 #include "shell/shell.hpp"
 
 #include <fcntl.h>
+#include <sys/wait.h>
 
 #include <csignal>
 
@@ -43,8 +44,12 @@ void on_pause(int /*number*/) {
   close(list);
   for (const int number : {SIGSTOP, SIGCONT}) {
     char* rest = children.data();
-    while (const long child = listed ? std::strtol(rest, &rest, 10) : 0)
-      kill(static_cast<pid_t>(-child), number);
+    while (const long child = listed ? std::strtol(rest, &rest, 10) : 0) {
+      if (kill(static_cast<pid_t>(-child), number) != 0 || number != SIGSTOP) continue;
+      // If we are killed while paused, the kernel wakes only the workers that have stopped by then.
+      siginfo_t state{};
+      waitid(P_PID, static_cast<id_t>(child), &state, WSTOPPED | WEXITED | WNOWAIT);
+    }
     if (number == SIGSTOP) std::raise(SIGSTOP);
   }
 }
