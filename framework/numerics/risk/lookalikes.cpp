@@ -1,5 +1,6 @@
 #include "risk/lookalikes.hpp"
 
+#include <bit>
 #include <leaklab/parallel.hpp>
 
 namespace leaklab::risk {
@@ -12,7 +13,9 @@ float capped(float distance) { return distance < 1 ? distance : 1; }
 }  // namespace
 
 Lookalikes::Lookalikes(const Lineup& lineup, const Places& fields, std::vector<Row> rows)
-    : rows_(std::move(rows)), nodes_{{0, rows_.size()}} {
+    : padded_axes_((fields.size() + axes_a_step - 1) / axes_a_step * axes_a_step),
+      rows_(std::move(rows)),
+      nodes_{{0, rows_.size()}} {
   for (const std::size_t field : fields) axes_.emplace_back(lineup.fields()[field].placed);
   for (std::size_t index = 0; index < nodes_.size(); ++index) grow(index);
 }
@@ -25,8 +28,8 @@ std::size_t Lookalikes::widest_axis(std::size_t index) const {
   std::size_t widest = axes_.size();
   float most = 0;
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-    const float* ends = &boxes_[2 * ((index * axes_.size()) + axis)];
-    float sum = capped(ends[1] - ends[0]);
+    const float* least = &boxes_[(2 * index * padded_axes_) + axis];
+    float sum = capped(least[padded_axes_] - *least);
     for (std::size_t pair = 0; pair < pairs; ++pair) {
       const std::size_t at = node.first + (pair * half / pairs);
       sum += capped(std::abs(axes_[axis][rows_[at]] - axes_[axis][rows_[at + half]]));
@@ -39,9 +42,17 @@ std::size_t Lookalikes::widest_axis(std::size_t index) const {
 void Lookalikes::grow(std::size_t index) {
   const Node node = nodes_[index];
   const std::span<Row> rows = std::span(rows_).subspan(node.first, node.last - node.first);
+  boxes_.resize(2 * (index + 1) * padded_axes_);
+  float* box = boxes_.data() + (2 * index * padded_axes_);
   for (const auto axis : axes_) {
-    const auto [least, most] = std::ranges::minmax(rows, {}, [&](Row row) { return axis[row]; });
-    boxes_.insert(boxes_.end(), {axis[least], axis[most]});
+    float least = HUGE_VALF;
+    float most = -HUGE_VALF;
+    for (const Row row : rows) {
+      least = std::min(least, axis[row]);
+      most = std::max(most, axis[row]);
+    }
+    box[padded_axes_] = most;
+    *box++ = least;
   }
   const std::size_t widest = rows.size() > leaf_size ? widest_axis(index) : axes_.size();
   if (widest == axes_.size()) {
@@ -67,24 +78,13 @@ void Lookalikes::grow(std::size_t index) {
   nodes_.push_back({node.last - right.size(), node.last});
 }
 
-float Lookalikes::distance_to_box(std::span<const float> point, std::size_t index) const {
-  const float* ends = &boxes_[2 * index * point.size()];
-  float sum = 0;
-  for (std::size_t axis = 0; axis < point.size(); ++axis) {
-    const float inside = std::min(std::max(point[axis], ends[2 * axis]), ends[(2 * axis) + 1]);
-    sum += capped(std::abs(point[axis] - inside));
-  }
-  return sum;
-}
-
 void Lookalikes::scan(std::span<const float> point, const Node& leaf, std::span<Match> best) const {
-  std::array<float, leaf_size> sums{};
-  const float* block = &blocks_[leaf.block];
-  for (const float at : point) {
-    for (std::size_t i = 0; i < leaf_size; ++i) sums[i] += capped(std::abs(block[i] - at));
-    block += leaf_size;
-  }
-  for (std::size_t i = 0; i < leaf.last - leaf.first; ++i) {
+  std::array<float, leaf_size> sums;
+  std::uint64_t nearer =
+      nearer_in_block(point.first(axes_.size()), &blocks_[leaf.block], best.back().distance, sums);
+  for (; nearer != 0; nearer &= nearer - 1) {
+    const auto i = static_cast<std::size_t>(std::countr_zero(nearer));
+    if (i >= leaf.last - leaf.first) return;
     if (sums[i] >= best.back().distance) continue;
     std::size_t at = best.size() - 1;
     for (; at > 0 && best[at - 1].distance > sums[i]; --at) best[at] = best[at - 1];
@@ -102,8 +102,9 @@ void Lookalikes::search(std::span<const float> point, std::span<Match> best, Que
     if (leaves >= most_leaves && std::isfinite(best.back().distance)) return;
     while (nodes_[index].children != 0) {
       const std::size_t first = nodes_[index].children;
-      std::pair nearer(distance_to_box(point, first), first);
-      std::pair farther(distance_to_box(point, first + 1), first + 1);
+      const auto distances = distances_to_boxes(point, &boxes_[2 * first * padded_axes_]);
+      std::pair nearer(distances[0], first);
+      std::pair farther(distances[1], first + 1);
       if (farther < nearer) std::swap(nearer, farther);
       if (farther.first < best.back().distance) {
         queue.push_back(farther);
@@ -122,10 +123,10 @@ Matches Lookalikes::nearest(std::span<const Row> asked, std::size_t count,
   found.all.resize(asked.size() * found.each);
   parallel_for((asked.size() + chunk - 1) / chunk, context.threads(), [&](std::size_t part) {
     context.stop_if_cancelled();
-    std::vector<float> point(axes_.size());
+    std::vector<float> point(padded_axes_);
     Queue queue;
     for (std::size_t i = part * chunk; i < std::min(asked.size(), (part + 1) * chunk); ++i) {
-      for (std::size_t axis = 0; axis < point.size(); ++axis) point[axis] = axes_[axis][asked[i]];
+      for (std::size_t axis = 0; axis < axes_.size(); ++axis) point[axis] = axes_[axis][asked[i]];
       search(point, std::span(found.all).subspan(i * found.each, found.each), queue);
     }
   });

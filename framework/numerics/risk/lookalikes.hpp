@@ -5,6 +5,7 @@
 // first boxes. A row that is missed makes an attack weaker, and never its score unfair.
 #pragma once
 
+#include "risk/capped_sums.hpp"
 #include "risk/lineup.hpp"
 
 namespace leaklab::risk {
@@ -24,7 +25,7 @@ struct Matches {
 
 class Lookalikes {
  public:
-  static constexpr std::size_t leaf_size = 64;
+  static constexpr std::size_t leaf_size = block_rows;
 
   // Among these rows of the lineup, of which there is at least one.
   Lookalikes(const Lineup& lineup, const Places& fields, std::vector<Row> rows);
@@ -43,14 +44,14 @@ class Lookalikes {
 
   void grow(std::size_t index);
   std::size_t widest_axis(std::size_t index) const;
-  float distance_to_box(std::span<const float> point, std::size_t index) const;
   void scan(std::span<const float> point, const Node& leaf, std::span<Match> best) const;
   void search(std::span<const float> point, std::span<Match> best, Queue& queue) const;
 
   std::vector<std::span<const float>> axes_;
+  std::size_t padded_axes_;  // of a box, and of a point that is searched for
   std::vector<Row> rows_;
   std::vector<Node> nodes_;
-  std::vector<float> boxes_;   // for each node, the least and the most of each axis
+  std::vector<float> boxes_;   // for each node, as distances_to_boxes takes them
   std::vector<float> blocks_;  // for each leaf, axis by axis
 };
 
