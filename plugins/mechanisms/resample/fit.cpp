@@ -121,7 +121,7 @@ class Fitter {
     channel.erasure = found.erasure;
     if (options_.decode) {
       fit.generator = fit_generator(fields_, channel, drawn_cells(channel, problem.features),
-                                    options_.min_count, options_.smoothing, context_);
+                                    options_.min_count, options_.blur, context_);
     }
     return fit;
   }

@@ -18,7 +18,7 @@ struct Options {
   std::vector<std::string> keep{};
   bool decode = true;
   std::size_t min_count = 5;
-  double smoothing = 0;
+  Blur blur{};
   double margin = 3;
   std::size_t max_rows = 100000;
 

@@ -2,7 +2,6 @@
 
 #include "archive.hpp"
 #include "columns/gaps.hpp"
-#include "logit.hpp"
 
 namespace leaklab::resample {
 namespace {
@@ -104,7 +103,7 @@ void Generator::check(const Channel& channel) const {
 }
 
 Generator fit_generator(const std::vector<Field>& fields, const Channel& channel,
-                        const Symbols& cells, std::size_t min_count, double smoothing,
+                        const Symbols& cells, std::size_t min_count, const Blur& blur,
                         const Context& context) {
   Generator generator;
   std::vector<Variable> variables;
@@ -127,7 +126,7 @@ Generator fit_generator(const std::vector<Field>& fields, const Channel& channel
     step.parents = parents_of(variables[step.column], earlier, variables);
     std::vector parents{&given};
     for (const std::uint32_t parent : step.parents) parents.push_back(&variables[parent]);
-    step.weights = fit_logit(variables[step.column], parents, smoothing, context);
+    step.weights = fit_logit(variables[step.column], parents, blur, context);
     earlier.push_back(step.column);
   }
   return generator;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "channel.hpp"
+#include "logit.hpp"
 #include "values.hpp"
 
 namespace leaklab::resample {
@@ -30,7 +31,7 @@ struct Generator {
 };
 
 Generator fit_generator(const std::vector<Field>& fields, const Channel& channel,
-                        const Symbols& cells, std::size_t min_count, double smoothing,
+                        const Symbols& cells, std::size_t min_count, const Blur& blur,
                         const Context& context);
 
 }  // namespace leaklab::resample

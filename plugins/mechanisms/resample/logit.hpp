@@ -5,6 +5,7 @@
 
 #include <leaklab/context.hpp>
 
+#include "linear/matrix.hpp"
 #include "scale.hpp"
 
 namespace leaklab::resample {
@@ -15,13 +16,20 @@ struct Variable {
   std::size_t ordered = 0;  // the first so many symbols are the bins of a number
 };
 
-// The mean square contingency, less what chance gives. Symbols from `count` on are left out.
+struct Blur {
+  double min_signal = 5;  // see Patterns; 0 learns whole tables
+  double smoothing = 0;   // added to the prior's precision, for each thousand entries of a table
+};
+
+// The counts of each pair of symbols. Symbols from `count` on are left out.
+linear::Matrix table_of(const Variable& first, const Variable& second);
+
+// The mean square contingency of that table, less what chance gives.
 double association(const Variable& first, const Variable& second);
 
 // Gives [feature][symbol]: feature 0 is constant, and each parent's symbols follow. Rows whose
-// symbol is `child.count` or more are left out. `smoothing` is added to the precision of the prior,
-// for each thousand entries of a two-way table.
+// symbol is `child.count` or more are left out.
 std::vector<double> fit_logit(const Variable& child, const std::vector<const Variable*>& parents,
-                              double smoothing, const Context& context);
+                              const Blur& blur, const Context& context);
 
 }  // namespace leaklab::resample

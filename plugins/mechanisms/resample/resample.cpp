@@ -59,7 +59,13 @@ class Resample {
         .at_least(2)
         .at_most(1e6);
     parameters
-        .add("smoothing", options_.smoothing, "Blurs large two-way tables, which hint at members")
+        .add("min_signal", options_.blur.min_signal,
+             "Patterns under this many times chance are not learned")
+        .at_least(0)
+        .at_most(1e6);
+    parameters
+        .add("smoothing", options_.blur.smoothing,
+             "Blurs large two-way tables, which hint at members")
         .at_least(0)
         .at_most(1e6);
     recoding::declare_margin(parameters, options_.margin);

@@ -198,6 +198,72 @@ TEST(Resample, HandsBackNeitherTheRowsNorTheRareValuesOfItsFit) {
               std::sqrt(2) * tolerance_of_mean(outside));
 }
 
+// Only the parities of two columns go together, so whatever else their table shows is chance.
+TEST(Resample, LearnsThePatternOfALargeTableAndNotItsAccidents) {
+  constexpr std::size_t count = 6000;
+  constexpr std::size_t levels = 20;
+  Lab lab;
+  std::vector<std::vector<double>> values(2, std::vector<double>(count));
+  for (std::size_t row = 0; row < count; ++row) {
+    const std::size_t first = lab.random().below(levels);
+    const std::size_t flip = lab.random().uniform() < 0.1 ? 1 : 0;
+    values[0][row] = static_cast<double>(first);
+    values[1][row] =
+        static_cast<double>((2 * lab.random().below(levels / 2)) + ((first + flip) % 2));
+  }
+  Sample rows{people(lab, count).secret, categories(values[0], "a"), {}};
+  rows.data.builder().copy(categories(values[1], "b").view());
+  // The share of equal parities, and each entry's distance from the law in standard errors.
+  const auto summary = [&](FrameView table) {
+    const std::vector<double> a = numbers_in(table[0]);
+    const std::vector<double> b = numbers_in(table[1]);
+    std::vector<double> errors(levels * levels);
+    for (std::size_t row = 0; row < count; ++row) {
+      ++errors[static_cast<std::size_t>((a[row] * levels) + b[row])];
+    }
+    double equal = 0;
+    for (std::size_t i = 0; i < errors.size(); ++i) {
+      const bool same = ((i / levels) + i) % 2 == 0;
+      const double expected = (same ? 1.8 : 0.2) * count / (levels * levels);
+      if (same) equal += errors[i] / count;
+      errors[i] = (errors[i] - expected) / std::sqrt(expected);
+    }
+    return std::pair(equal, errors);
+  };
+  const auto echo_with = [&](const Settings& settings) {
+    const auto [equal, errors] =
+        summary(resampled(lab, fitted(lab, "resample", settings, rows), rows.data));
+    EXPECT_NEAR(equal, 0.9, tolerance_of_share(0.9, count / 2));
+    return correlation(errors, summary(rows.data).second);
+  };
+  // A model that copies d of the 400 freedoms has errors that correlate by d / √(400 (400 + d))
+  // with the table's. The margins and one pattern have 75.
+  const double error = 1.0 / levels;
+  EXPECT_NEAR(echo_with({{"cells", 1}}), 75 / std::sqrt(400.0 * 475), tolerance(error));
+  EXPECT_GT(echo_with({{"cells", 1}, {"min_signal", 0}}), std::sqrt(0.5) - tolerance(error));
+}
+
+TEST(Resample, LosesNoTrendForBeingTooWeakToBeAPattern) {
+  constexpr std::size_t count = 4000;
+  constexpr double rho = 0.2;
+  Lab lab;
+  std::vector<double> x(count);
+  std::vector<double> y(count);
+  for (std::size_t row = 0; row < count; ++row) {
+    x[row] = lab.random().normal();
+    y[row] = (rho * x[row]) + (std::sqrt(1 - (rho * rho)) * lab.random().normal());
+  }
+  Sample rows{people(lab, count).secret, {}, {}};
+  rows.data.add("x", x);
+  rows.data.add("y", y);
+  const auto trend_with = [&](const Settings& settings) {
+    const Frame release = resampled(lab, fitted(lab, "resample", settings, rows), rows.data);
+    return correlation(values_of(release[0]), values_of(release[1]));
+  };
+  EXPECT_NEAR(trend_with({{"cells", 1}}), trend_with({{"cells", 1}, {"min_signal", 0}}),
+              tolerance(std::sqrt(2.0 / count)));
+}
+
 TEST(Resample, EndlessSmoothingLeavesColumnsIndependent) {
   constexpr std::size_t count = 1000;
   Lab lab;
