@@ -88,8 +88,12 @@ Patterns::Patterns(const Matrix& counts, std::size_t ordered_rows, std::size_t o
     }
   }
   // Between independent columns, the largest singular value is near the sum of these roots.
-  const double least = min_signal * (std::sqrt(static_cast<double>(rows.size() - 1)) +
-                                     std::sqrt(static_cast<double>(columns.size() - 1)));
+  const double chance = std::sqrt(static_cast<double>(rows.size() - 1)) +
+                        std::sqrt(static_cast<double>(columns.size() - 1));
+  // A singular value is a correlation times the root of the total, so between columns of many
+  // levels not even a rule, such as that a town lies in one state, could reach the usual mark.
+  const double near_rule = std::max(0.8 * std::sqrt(total), 1.5 * chance);
+  const double least = std::min(min_signal * chance, near_rule);
   const auto [of_rows, of_columns] = axes_of(residuals, least);
   of_rows_ = scores_of(of_rows, rows);
   of_columns_ = scores_of(of_columns, columns);

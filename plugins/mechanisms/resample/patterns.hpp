@@ -12,7 +12,8 @@ std::vector<double> row_sums(const linear::Matrix& counts);
 class Patterns {
  public:
   // A pattern counts if it is `min_signal` times as strong as the strongest between independent
-  // columns. A trend always counts, along the first so many rows and columns, which are ordered.
+  // columns, or is nearly a rule. A trend always counts, along the first so many rows and columns,
+  // which are ordered.
   Patterns(const linear::Matrix& counts, std::size_t ordered_rows, std::size_t ordered_columns,
            double min_signal);
 

@@ -264,6 +264,27 @@ TEST(Resample, LosesNoTrendForBeingTooWeakToBeAPattern) {
               tolerance(std::sqrt(2.0 / count)));
 }
 
+TEST(Resample, KeepsARuleBetweenColumnsOfManyLevels) {
+  constexpr std::size_t count = 3000;
+  Lab lab;
+  std::vector<double> towns(count);
+  std::vector<double> states(count);
+  for (std::size_t row = 0; row < count; ++row) {
+    towns[row] = static_cast<double>(lab.random().below(100));
+    states[row] = std::floor(towns[row] / 5);
+  }
+  Sample rows{people(lab, count).secret, categories(towns, "town"), {}};
+  rows.data.builder().copy(categories(states, "state").view());
+  const Frame release = resampled(lab, fitted(lab, "resample", {{"cells", 1}}, rows), rows.data);
+  towns = numbers_in(release[0]);
+  states = numbers_in(release[1]);
+  double misplaced = 0;
+  for (std::size_t row = 0; row < count; ++row) {
+    misplaced += states[row] != std::floor(towns[row] / 5) ? 1 : 0;
+  }
+  EXPECT_LT(misplaced / count, 0.02);
+}
+
 TEST(Resample, EndlessSmoothingLeavesColumnsIndependent) {
   constexpr std::size_t count = 1000;
   Lab lab;
