@@ -79,6 +79,7 @@ std::vector<Pulled> pulled(const std::vector<ClassFit>& fits, std::size_t lines,
   // Later coordinates are much alike, so ever more of them share a pull.
   for (std::size_t first = 0, last = 1; first < most; first = last, last += 1 + last / 4) {
     std::vector<BySize> by_fold;
+    by_fold.reserve(fits.size());
     for (std::size_t fold = 0; fold < fits.size(); ++fold) {
       by_fold.push_back(sums_of(fits[fold], first, last, classes, folds.held_out(fold)));
     }

@@ -77,15 +77,11 @@ std::vector<std::string> Workers::command(int socket) const {
   const std::string host = std::to_string(getpid());
   if (!in_python_) return {worker_program(), "serve", std::to_string(socket), host};
   // Unbuffered, so that a crash loses nothing that was printed; and blind to the working folder.
-  std::vector<std::string> words{
-      python_program(python_),
-      "-u",
-      "-P",
-      "-c",
+  constexpr auto start =
       "import sys; sys.path[:0] = sys.argv[3:]; numbers = sys.argv[1:3]; del sys.argv[1:]\n"
-      "from leaklab._worker import main; main(*numbers)",
-      std::to_string(socket),
-      host};
+      "from leaklab._worker import main; main(*numbers)";
+  std::vector<std::string> words{python_program(python_), "-u", "-P", "-c", start,
+                                 std::to_string(socket),  host};
   words.insert(words.end(), python_.path.begin(), python_.path.end());
   return words;
 }

@@ -1,5 +1,7 @@
 #include "stages/certifying.hpp"
 
+#include <fmt/format.h>
+
 #include "certificate/certificate.hpp"
 #include "columns/inputs.hpp"
 #include "evidence/certificates.hpp"
