@@ -70,7 +70,7 @@ Shown shown(FrameView frame) {
   const nb::capsule owner(values.release(), [](void* held) noexcept {
     delete static_cast<std::vector<double>*>(held);
   });
-  return {{first, {frame.rows(), width}, owner}, std::move(shapes)};
+  return {{first, {frame.rows(), width}, owner}, shapes};
 }
 
 Frame frame_of(const Given& columns) {

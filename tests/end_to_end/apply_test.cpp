@@ -1,4 +1,9 @@
 // A saved fit on rows that have no secret.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
 #include <sstream>
 
 #include "end_to_end/examples.hpp"

@@ -1,6 +1,8 @@
 // Where a table shows that the certificate's conditions fail, none is given.
 #include <fmt/format.h>
 
+#include <leaklab/random.hpp>
+
 #include "end_to_end/examples.hpp"
 
 namespace leaklab::test {

@@ -1,5 +1,7 @@
 // Files that users stored, in each format version. Every later build must open them: never write
 // them again, but add files of new versions beside them.
+#include <array>
+
 #include "end_to_end/examples.hpp"
 #include "store/store.hpp"
 
@@ -65,6 +67,19 @@ TEST(Fixtures, VersionTwoFitsStillKnowTheirTable) {
         ended(folder.leaklab({"release", fixture("version-1-" + name + ".toml"), "--out", "out.csv",
                               "--load-fit", fixture("version-2-" + name + ".fit")}),
               0, {unseen + " nats on the 100 rows that the fit did not see"}));
+  }
+}
+
+TEST(Fixtures, VersionThreeFitsApplyWithWhatWasFoundOfThem) {
+  const Workspace folder;
+  for (const auto& [name, unseen, certified] :
+       {std::array<std::string, 3>{"noise", "0.0842 to 0.0855", "0.508"},
+        {"resample", "0.1729 to 0.1729", "0.678"}}) {
+    EXPECT_TRUE(ended(folder.leaklab({"apply", fixture("version-3-" + name + ".fit"),
+                                      fixture("people.csv"), "--out", name + ".csv"}),
+                      0,
+                      {"Released 200 rows", unseen + " nats on the 100 rows that the fit did not",
+                       "leakage about group: at most " + certified}));
   }
 }
 

@@ -394,9 +394,9 @@ typedef struct leaklab_density {
                                 double* out);
 } leaklab_density;
 
-/* What `apply` gives is a code, and what is published is a fixed function of it, such as a
- * reconstruction. Estimators and `log_density` see the code, whose leakage bounds the published
- * rows'; measures and files get the published rows. */
+/* What `apply` gives is a code, and what is published is made from the code and the random
+ * stream alone, such as a reconstruction. Estimators and `log_density` see the code, whose leakage
+ * bounds the published rows'; measures and files get the published rows. */
 #define LEAKLAB_ABILITY_DECODE "leaklab.decode"
 typedef struct leaklab_decode {
   size_t size;

@@ -1,5 +1,7 @@
 #include "loader/scripts.hpp"
 
+#include <gtest/gtest.h>
+
 #include "support/workspace.hpp"
 
 namespace leaklab::test {
