@@ -45,7 +45,8 @@ TEST_F(Apply, AddsTheNoiseOfTheFitToRowsThatHaveNoSpread) {
   std::string table = "id;ZIP;size;other\n";
   for (int row = 0; row < rows; ++row) table += fmt::format("{:05};02139;7;secret\n", row);
   ASSERT_TRUE(ended(apply(table, {"--carry", "id"}), 0,
-                    {"Released 4000 rows", "carried as they are: id", "nothing was verified"}));
+                    {"Released 4000 rows", "carried as they are: id", "nothing was verified",
+                     "`release` with --load-fit checks"}));
   double squares = 0;
   std::set<std::string> ids;
   for (const Row& row : applied()) {

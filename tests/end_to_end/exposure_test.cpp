@@ -139,6 +139,22 @@ TEST_F(Exposure, KnownColumnsUnlockAReleaseThatTellsNothingAlone) {
   EXPECT_TRUE(folder_.read("out.csv").starts_with("x\n"));
 }
 
+// x - key is the secret, which a bin of key, 62 wide, all but hides.
+TEST_F(Exposure, AnAttackWithExactNumbersWarnsWhereTheirBinsTellLittle) {
+  Random random(1);
+  write_table("s,key,x", 3000, [&](std::size_t row) {
+    const double key = 1000 * random.uniform();
+    return fmt::format("{},{},{}", row % 2, key, key + (row % 2 == 0 ? 0 : 10));
+  });
+  const std::string spec = source("secret = ['s']\ndata = ['x']\nknown = ['key']") +
+                           "[mechanism]\nuse = 'laplace'\nscale = 1\n";
+  const Outcome outcome = release(spec, {"--max-leakage", "0.2"});
+  ASSERT_TRUE(ended(outcome, 0,
+                    {"no bound for an attacker who has the numbers", "adds more than the budget"}));
+  EXPECT_LT(number_after(outcome.out, "given key in 16 bins: "), 0.2);
+  EXPECT_GT(number_after(outcome.out, "gained by a trained attack on s, given key: "), 0.2);
+}
+
 TEST_F(Exposure, KnownColumnsKeepTheirRoleAndFollowDroppedRows) {
   write_table("s,key,x", 440, [](std::size_t row) {
     return fmt::format("{},{},{}", row % 2, row % 2, row % 11 == 0 ? "" : "a");

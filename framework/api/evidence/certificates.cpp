@@ -122,6 +122,15 @@ std::vector<std::string> known_lines(std::span<const Metric> exposure, const std
     lines.push_back(
         under_name(*added, "added by the release about " + added->evidence.about, unit) + "; " +
         evidence_text(added->evidence));
+    const std::string& about = added->evidence.about;
+    if (about.find(" bins", about.find(", given ")) != std::string::npos) {
+      lines.emplace_back("that is no bound for an attacker who has the numbers, and not just bins");
+    }
+  }
+  if (const Metric* added = metric_named(exposure, "attack.added")) {
+    lines.push_back(
+        under_name(*added, "gained by a trained attack on " + added->evidence.about, unit) +
+        fmt::format(" ({})", name_of(Evidence::Kind::estimate)));
   }
   for (const std::string score : {"auc", "accuracy", "r2"}) {
     const Metric* alone = metric_named(exposure, "attack.known." + score);

@@ -30,7 +30,9 @@ void print_text(const Applied& applied, std::ostream& out) {
     line("unknown: " + (found.unchecked.empty() ? "no row was looked at" : found.unchecked));
   }
 
-  if (!found.checks.empty() && found.checks.back().figure.evidence.unit > Evidence::Unit::row) {
+  const bool of_whole_units =
+      !found.checks.empty() && found.checks.back().figure.evidence.unit > Evidence::Unit::row;
+  if (of_whole_units) {
     line(fmt::format("that is for one {}, as the fit's table had them",
                      name_of(found.checks.back().figure.evidence.unit)));
   }
@@ -46,8 +48,12 @@ void print_text(const Applied& applied, std::ostream& out) {
   }
 
   out << "\nWhat that does not cover\n";
-  line("These rows have no secret, so nothing was verified on them, and no epsilon is claimed.");
+  line("No secret was read, so nothing was verified on these rows, and no epsilon is claimed.");
+  line("If the table has the secret, `release` with ‹load_fit› checks the fit on it.");
   line("The figures carry over only to people like those of the fit's table.");
+  if (of_whole_units) {
+    line("Nor do they hold where more rows share a secret than there; that was not counted.");
+  }
   line("Whoever was released before is now released twice, which leaks more.");
   if (!applied.carried.empty())
     line("What the carried columns tell, or can be linked to, comes on top.");

@@ -14,13 +14,6 @@ void find_exposure(const Rows& rows, const Cell& cell, const Blocks& blocks, con
   }
   const LoadedSource& source = rows.source();
   if (source.known().columns() == 0) return;
-  const auto added = std::ranges::find(result.exposure, "added", &Metric::name);
-  const auto& budget = result.budgets.leakage;
-  if (budget && added != result.exposure.end() && added->value > *budget) {
-    bench.context("").warn(
-        "to an attacker who has the known columns, the release adds more than the budget, which is "
-        "for one who has nothing else");
-  }
   Recorder reports{.parent = bench.recorder.parent};
   Context context = bench.context("release|known", reports);
   const Use attack{"attack", {}, {}};
@@ -40,6 +33,15 @@ void find_exposure(const Rows& rows, const Cell& cell, const Blocks& blocks, con
     }
   } catch (const Skipped& reason) {
     result.unmeasured.push_back(std::string("attack with the known columns: ") + reason.what());
+  }
+  // The bracket knows a number only by its bin, so the attack may find more.
+  const auto& budget = result.budgets.leakage;
+  if (budget && std::ranges::any_of(result.exposure, [&](const Metric& metric) {
+        return (metric.name == "added" || metric.name == "attack.added") && metric.value > *budget;
+      })) {
+    bench.context("").warn(
+        "to an attacker who has the known columns, the release adds more than the budget, which is "
+        "for one who has nothing else");
   }
 }
 
