@@ -129,8 +129,7 @@ std::vector<std::string> known_lines(std::span<const Metric> exposure, const std
   }
   if (const Metric* added = metric_named(exposure, "attack.added")) {
     lines.push_back(
-        under_name(*added, "gained by a trained attack on " + added->evidence.about, unit) +
-        fmt::format(" ({})", name_of(Evidence::Kind::estimate)));
+        under_name(*added, "gained by a trained attack on " + added->evidence.about, unit));
   }
   for (const std::string score : {"auc", "accuracy", "r2"}) {
     const Metric* alone = metric_named(exposure, "attack.known." + score);
