@@ -46,7 +46,7 @@ TEST_F(Apply, AddsTheNoiseOfTheFitToRowsThatHaveNoSpread) {
   for (int row = 0; row < rows; ++row) table += fmt::format("{:05};02139;7;secret\n", row);
   ASSERT_TRUE(ended(apply(table, {"--carry", "id"}), 0,
                     {"Released 4000 rows", "carried as they are: id", "nothing was verified",
-                     "`release` with --load-fit checks"}));
+                     "`release` can load the fit"}));
   double squares = 0;
   std::set<std::string> ids;
   for (const Row& row : applied()) {

@@ -49,7 +49,7 @@ void print_text(const Applied& applied, std::ostream& out) {
 
   out << "\nWhat that does not cover\n";
   line("No secret was read, so nothing was verified on these rows, and no epsilon is claimed.");
-  line("If the table has the secret, `release` with ‹load_fit› checks the fit on it.");
+  line("If the table has the secret, `release` can load the fit and check it there.");
   line("The figures carry over only to people like those of the fit's table.");
   if (of_whole_units) {
     line("Nor do they hold where more rows share a secret than there; that was not counted.");
