@@ -1,7 +1,8 @@
 # Puts the report's page into the library. The scripts are joined in this order.
 set(here ${CMAKE_CURRENT_LIST_DIR})
-set(scripts dom.js results.js chart.js panel.js estimates.js errors.js mechanisms.js curves.js
-  privacy.js record.js main.js)
+# These declare the plots and touch no DOM, so that they also run without a browser.
+set(plots results.js chart.js declare.js estimates.js errors.js mechanisms.js curves.js privacy.js)
+set(scripts ${plots} dom.js panel.js record.js main.js)
 list(TRANSFORM scripts PREPEND ${here}/page/)
 
 find_program(LEAKLAB_NPM npm DOC "Fetches the plotting libraries of `leaklab report`")

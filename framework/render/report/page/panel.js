@@ -2,35 +2,6 @@
 
 const drawings = [];
 
-// A control is {name, key}: it offers the values of key(row) among the rows that the controls
-// before it leave. `all` adds a first choice that keeps every row, `slider` makes it one, and
-// `arrange` turns the rows into named groups in place of `key`.
-const BY_QUANTITY = { name: "quantity", key: quantityOf };
-const BY_SOURCE = { name: "source", key: (one) => one.source.name };
-const BY_SAMPLES = { name: "rows", key: (one) => countText(one.samples) };
-const BY_MECHANISM = { name: "mechanism", key: (one) => one.mechanism.name };
-const BY_METHOD = { name: "method", key: (one) => one.method.name };
-const orAll = (control) => ({ ...control, all: true });
-
-// Offers the values of `key` a page at a time.
-function paged(name, key, size) {
-  const arrange = (rows) => {
-    const groups = groupsOf(rows, key);
-    const pages = new Map();
-    for (let first = 0; first < groups.length; first += size) {
-      const page = groups.slice(first, first + size);
-      pages.set(`${first + 1} to ${first + page.length}`, page.flat());
-    }
-    return pages;
-  };
-  return { name, arrange, quiet: true };
-}
-
-function choicesOf(control, rows) {
-  const groups = control.arrange ? control.arrange(rows) : groupBy(rows, control.key);
-  return control.all && groups.size > 1 ? new Map([["all", rows], ...groups]) : groups;
-}
-
 function controlElement(control, names, chosen, choose) {
   const label = element("label", {}, element("span", { className: "name" }, control.name));
   if (names.length === 1) {
@@ -56,7 +27,6 @@ function controlElement(control, names, chosen, choose) {
   return label;
 }
 
-// plot(rows, notes) gives {layer, height, width}, and may add remarks to `notes`.
 class Panel {
   constructor({ id, title, caption, rows, controls, plot }) {
     Object.assign(this, { rows, controls, plot, chosen: [], turn: Promise.resolve() });
@@ -99,20 +69,12 @@ class Panel {
 
   async draw(rows) {
     const notes = [];
-    const plotted = this.plot(rows, notes);
-    const layers = plotted.layer.filter((one) => one.data.values.length > 0);
-    const width = Math.max(this.figure.clientWidth - 2, 600);
-    const fitted = { width, autosize: { type: "fit-x", contains: "padding" } };
-    const spec = { ...(plotted.width ? {} : fitted), height: 340, ...plotted, layer: layers };
+    const spec = specOf(this.plot, rows, notes, Math.max(this.figure.clientWidth - 2, 600));
     this.note.textContent = notes.join(" ");
     this.drawn?.finalize();
-    this.button.hidden = layers.length === 0;
-    if (layers.length === 0) return this.figure.replaceChildren();
+    this.button.hidden = spec.layer.length === 0;
+    if (spec.layer.length === 0) return this.figure.replaceChildren();
     const options = { mode: "vega-lite", renderer: "svg", actions: false, defaultStyle: false };
     this.drawn = await vegaEmbed(this.figure, spec, { ...options, config: THEME });
   }
-}
-
-function addPanel(settings) {
-  if (settings.rows.length > 0) new Panel(settings);
 }
