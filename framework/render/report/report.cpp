@@ -219,7 +219,7 @@ void require_plotting() {
   throw BadInput(
       "this leaklab was built without its plotting libraries: " + std::string(page::problem) +
       ". Install npm (it comes with Node.js), delete plotting/page.cpp in the build "
-      "folder (build/release), and build again. docs/comparing.md has a way without a "
+      "folder (build/release), and build again. docs/report.md has a way without a "
       "network; `compare` and `export` work as they are");
 }
 
