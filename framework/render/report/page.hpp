@@ -1,6 +1,8 @@
 // The fixed parts of a report, which Embed.cmake puts into the program.
 #pragma once
 
+#include <leaklab/compare.hpp>
+
 #include <string_view>
 
 namespace leaklab::host::page {
@@ -11,5 +13,9 @@ extern const std::string_view script;
 extern const std::string_view libraries;
 extern const std::string_view licences;
 extern const std::string_view problem;  // why the build lacks the libraries; "" if it has them
+
+// The JSON that the script reads, and a whole page with such data and the script that shows them.
+std::string data_of(const Comparison& comparison);
+std::string holding(std::string data, std::string_view program);
 
 }  // namespace leaklab::host::page

@@ -223,15 +223,21 @@ void require_plotting() {
       "network; `compare` and `export` work as they are");
 }
 
+std::string host::page::data_of(const Comparison& comparison) { return report_data(comparison); }
+
 std::string report_page(const Comparison& comparison) {
+  return page::holding(report_data(comparison), page::script);
+}
+
+std::string host::page::holding(std::string data, std::string_view program) {
   require_plotting();
-  const std::string results = for_script_element(report_data(comparison));
+  const std::string results = for_script_element(std::move(data));
   const std::string licences = for_script_element(json_text(page::licences));
   return filled(page::html, {{"style", page::style},
                              {"results", results},
                              {"licences", licences},
                              {"libraries", page::libraries},
-                             {"script", page::script}});
+                             {"script", program}});
 }
 
 }  // namespace leaklab
