@@ -32,6 +32,21 @@ def completed(fragment):
     return head + fragment + "\n" + tail
 
 
+def anchors(page):
+    """What a link may name after #, as GitHub spells the headings."""
+    headings = re.findall("^#+ (.*)", FENCE.sub("", page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def broken_links(file):
+    page = FENCE.sub("", file.read_text(encoding="utf-8"))
+    for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", page):
+        path, _, anchor = link.partition("#")
+        target = file.parent / path if path else file
+        if not target.exists() or (anchor and anchor not in anchors(target.read_text("utf-8"))):
+            yield link
+
+
 class Reader(Workspace):
     def setUp(self):
         super().setUp()
@@ -89,6 +104,9 @@ class Reader(Workspace):
 
 
 class Page(Reader):
+    def test_every_link(self):
+        self.assertEqual(list(broken_links(SOURCE / SUBJECT)), [])
+
     def test_every_block(self):
         self.follow(SUBJECT, (SOURCE / SUBJECT).read_text(encoding="utf-8"))
         if self.left_out:
@@ -108,6 +126,10 @@ class Convention(Reader):
         ]:
             with self.subTest(block), self.assertRaises(AssertionError):
                 self.follow("page", f"```{block}\n```\n")
+
+    def test_a_wrong_link_is_found(self):
+        page = self.write("a.md", "# `A`, b\n[1](#a-b) [2](a.md#a-b) [3](#c) [4](b.md)\n")
+        self.assertEqual(list(broken_links(page)), ["#c", "b.md"])
 
     def test_blocks_build_on_each_other(self):
         blocks = ["text file=a/b\n'c'", "sh\ncd a; WORD=c", "sh\ngrep $WORD b > ../found"]
