@@ -99,8 +99,17 @@ class Results:
         with job() as session:
             return Comparison(session.compare(self._cells, filled(request, tolerance=tolerance)))
 
-    def report(self, path: Path) -> pathlib.Path:
+    def report(
+        self,
+        path: Path,
+        *,
+        budgets: Sequence[float] | None = None,
+        utility: str | None = None,
+        loss: str | None = None,
+    ) -> pathlib.Path:
         """Writes one HTML page of plots, which works offline.
+
+        `budgets`, `utility` and `loss` choose the best mechanism, as in `compare`.
 
         >>> leaklab.run({"source": "gaussian", "estimator": "ksg"}).report("ksg.html").exists()
         True
@@ -108,8 +117,9 @@ class Results:
         page = pathlib.Path(path)
         if page.suffix not in (".html", ".htm"):
             raise Error(f'a report\'s name must end in .html, and "{page}" does not')
+        request = filled(_native.CompareRequest(), budgets=budgets, utility=utility, loss=loss)
         with job() as session:
-            session.write_file(page, session.compare(self._cells, _native.CompareRequest()).page())
+            session.write_file(page, session.compare(self._cells, request).page())
         return page
 
     def export(self, path: Path) -> pathlib.Path:

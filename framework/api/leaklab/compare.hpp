@@ -85,12 +85,60 @@ struct Table {
   LEAKLAB_EXPORT void compact(std::size_t movable);
 };
 
+// The mechanisms of one source at one size, as a budget of leakage chooses among them.
+struct Frontier {
+  struct Point {
+    std::string mechanism;
+    const CellResult* cell = nullptr;  // the one that `release` can take
+    Estimate figure{};                 // what stands behind `leakage`
+    double leakage = unknown;          // an upper bound, or else the largest estimate
+    double utility = unknown;
+    bool utility_is_mean = false;  // over several repeats
+    std::string uselessness{};     // what shows that its I(X;Y) is of no use, if anything does
+    bool missed_budget = false;    // its own
+
+    // With the cell's own tuned setting.
+    LEAKLAB_EXPORT std::string name() const;
+  };
+
+  std::string source;
+  std::size_t samples = 0;
+  std::string metric;  // of utility
+  std::string method;  // that gave it
+  bool lower_is_better = false;
+  std::vector<Point> points{};
+  // Places in `points`, by rising leakage. Each is the best from its leakage up to the next one's.
+  std::vector<std::size_t> efficient{};
+  std::vector<double> budgets{};  // those asked for, or else the mechanisms' own
+
+  // Null if none fits.
+  LEAKLAB_EXPORT const Point* best_within(double budget) const;
+};
+
+// One estimator on all tasks that have a truth.
+struct Accuracy {
+  std::string metric;
+  std::string unit;
+  std::string method;
+  std::size_t tasks = 0;     // that any estimator was given
+  std::size_t answered = 0;  // the numbers below are over those
+  std::size_t solved = 0;
+  std::size_t missing_repeats = 0;
+  double rmse = unknown;
+  double seconds = unknown;
+  std::size_t worst = 0;  // the place among the summaries of its task with the largest error
+};
+
 struct Comparison {
   std::shared_ptr<const Results> results =
       std::make_shared<Results>();  // the cells that the summaries point to
   std::vector<Summary> summaries{};
   std::vector<Table> tables{};  // the results' caveats are not among them
   bool worse = false;           // than the baseline
+  // These two are empty under `against` and `baseline`.
+  std::vector<Frontier> frontiers{};
+  // The best first: by most tasks answered, fewest repeats missing, most solved and least RMSE.
+  std::vector<Accuracy> ranking{};
 };
 
 }  // namespace leaklab

@@ -56,6 +56,7 @@ struct CellResult {
   std::vector<Row> rows;
   std::vector<Curve> curves;
   std::optional<Tuned> tuned{};
+  std::string file{};  // the result file that holds it; "" for results only in memory
 
   LEAKLAB_EXPORT bool failed() const;
 };

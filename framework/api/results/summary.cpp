@@ -241,6 +241,17 @@ std::string Summary::tuned() const {
   return host::settings_of(cells);
 }
 
+std::string Frontier::Point::name() const {
+  const std::string setting = host::setting_of(*cell);
+  return mechanism + (setting.empty() ? "" : " " + setting);
+}
+
+const Frontier::Point* Frontier::best_within(double budget) const {
+  const auto beyond = std::ranges::upper_bound(
+      efficient, budget, {}, [&](std::size_t place) { return points[place].leakage; });
+  return beyond == efficient.begin() ? nullptr : &points[*(beyond - 1)];
+}
+
 namespace {
 
 std::string constants_text(const Table& table) {

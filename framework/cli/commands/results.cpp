@@ -77,6 +77,11 @@ int report(Shell& shell) {
   std::optional<std::filesystem::path> out;
   shell.positional("FILE", files, "Result files").required();
   shell.value("out", "FILE.html", out, "The page; beside the first result file by default");
+  CompareRequest request;
+  shell.items("budgets", "LIST", request.budgets, "Open at the least of these leakages: 0.02,0.05");
+  shell.value("utility", "METRIC", request.utility,
+              "Rank mechanisms by this metric, highest first");
+  shell.value("loss", "METRIC", request.loss, "Rank mechanisms by this metric, lowest first");
   if (!shell.parse()) return exit_done;
   const auto page = out.value_or(std::filesystem::path(files.front()).replace_extension(".html"));
   // So that a slip cannot replace results or data.
@@ -86,7 +91,7 @@ int report(Shell& shell) {
   require_plotting();
 
   const Session session = shell.session();
-  const Comparison comparison = session.compare(load(files, session, shell));
+  const Comparison comparison = session.compare(load(files, session, shell), request);
   const std::string text = report_page(comparison);
   Shell::note_signals();
   session.write_file(page, text);

@@ -1,8 +1,9 @@
 # Puts the report's page into the library. The scripts are joined in this order.
 set(here ${CMAKE_CURRENT_LIST_DIR})
 # These declare the plots and touch no DOM, so that they also run without a browser.
-set(plots results.js chart.js declare.js estimates.js errors.js mechanisms.js curves.js privacy.js)
-set(scripts ${plots} dom.js panel.js record.js main.js)
+set(plots results.js chart.js labels.js layout.js declare.js answers.js estimates.js errors.js
+  mechanisms.js curves.js laws.js privacy.js)
+set(scripts ${plots} dom.js pointing.js panel.js record.js main.js)
 list(TRANSFORM scripts PREPEND ${here}/page/)
 
 find_program(LEAKLAB_NPM npm DOC "Fetches the plotting libraries of `leaklab report`")

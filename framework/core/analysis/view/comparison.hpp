@@ -1,6 +1,8 @@
 // The tables that `compare` prints, chosen by what the results hold.
 #pragma once
 
+#include <set>
+
 #include "results/summary.hpp"
 
 namespace leaklab::host {
@@ -32,6 +34,15 @@ Comparison compare(Results results, const CompareRequest& request);
 std::vector<Table> comparison_tables(const CellList& cells, const std::vector<Summary>& owned,
                                      const CompareRequest& request);
 
+// One for each source and size.
+std::vector<Frontier> frontiers_of(const Summaries& summaries, const CompareRequest& request);
+
+// Whether it has both a leakage and a utility.
+bool is_placed(const Frontier::Point& point);
+
+// Those that the spec set for its mechanisms.
+std::set<double> budgets_of(const Frontier& frontier, Budget::On on);
+
 // A table for leakage budgets and one for distortion budgets; either may have no rows. With no
 // `budgets` it takes those in the results, or else every efficient point.
 std::vector<Table> frontier_tables(const Summaries& summaries, const CompareRequest& request);
@@ -47,6 +58,9 @@ Table grouped_table(const Summaries& summaries, std::vector<std::string> by, con
 
 // A row for each estimator, of summaries that have a truth.
 Table accuracy_table(const Summaries& summaries);
+
+// The estimators that gave a number for a task with a truth, the best first.
+std::vector<Accuracy> ranking_of(const std::vector<Summary>& summaries);
 
 // Such as "2 of 40 tasks, 3 repeats"; "" if nothing is missing. The repeats are of the other tasks.
 std::string missing_text(std::size_t tasks, std::size_t of_tasks, std::size_t repeats);

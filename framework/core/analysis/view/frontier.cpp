@@ -1,4 +1,4 @@
-// The frontier: at each budget, the mechanism that keeps most utility.
+// The frontier: what each mechanism leaks and keeps, and which of them a budget can choose.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,32 +6,13 @@
 #include <cmath>
 #include <set>
 
-#include "evidence/words.hpp"
 #include "text/nearest.hpp"
 #include "view/comparison.hpp"
 
 namespace leaklab::host {
 namespace {
 
-constexpr std::size_t most_named_mechanisms = 3;
-
-// One cell that `release` can take, and what that leaks.
-struct Candidate {
-  const Summary* any = nullptr;
-  const CellResult* cell = nullptr;
-  Estimate figure{};         // what stands behind `leakage`
-  double leakage = unknown;  // an upper bound, or else the largest estimate
-  double utility = unknown;
-  bool utility_is_mean = false;  // over several repeats
-  std::string uselessness{};     // what shows that its I(X;Y) is of no use, if anything does
-
-  // With the cell's own tuned setting.
-  std::string name() const {
-    const std::string setting = setting_of(*cell);
-    return any->mechanism + (setting.empty() ? "" : " " + setting);
-  }
-};
-
+using Candidate = Frontier::Point;
 using Repeat = std::pair<const CellResult*, const Row*>;
 
 // Tuning gives each repeat another mechanism, so only the cells of one setting count together.
@@ -117,7 +98,7 @@ Candidate candidate_of(const Summaries& mechanism, const std::string& metric,
     return one->metric == metric && one->method == method && one->ok > 0;
   });
   const Summary* utility = giving == mechanism.end() ? nullptr : *giving;
-  Candidate candidate{mechanism.front(), &first_usable(mechanism, utility)};
+  Candidate candidate{mechanism.front()->mechanism, &first_usable(mechanism, utility)};
   if (utility != nullptr) {
     const auto repeats = repeats_like(*candidate.cell, *utility);
     candidate.utility = mean_value(repeats);
@@ -157,122 +138,60 @@ std::string utility_method(const Summaries& summaries, const std::string& metric
   return best == givers.end() ? "" : best->front()->method;
 }
 
-// A budget that was converted from another unit has more digits than anyone reads.
-Table::Item budget_item(double budget) { return {fmt::format("{:.6g}", budget), budget}; }
-
-void add_row(Table& table, const Summary& place, const Table::Item& budget, const Candidate* best) {
-  auto& row = table.rows.emplace_back(
-      std::vector<Table::Item>{place.source, count_item(place.samples), budget, "none fits"});
-  if (best != nullptr) {
-    row.back() = best->name();
-    row.insert(row.end(), {number_item(best->leakage), std::string(standing_of(best->figure)),
-                           number_item(best->utility), best->cell->id});
-    table.note(standing_text(best->figure));
-    if (!best->uselessness.empty()) {
-      table.note(fmt::format(
-          "the I(X;Y) of {} on {} comes with useless reconstruction ({}); rank by another metric",
-          best->name(), place.source, best->uselessness));
-    }
-    if (best->utility_is_mean) {
-      table.note("a bound is that of the cell named; other numbers are means over the repeats");
-    }
-  }
-  row.resize(table.header.size());
+bool misses_its_budget(const Candidate& one) {
+  const std::optional<Tuned>& tuned = one.cell->tuned;
+  return (tuned && tuned->verdict == Verdict::not_met) ||
+         one.leakage > budget_of(*one.cell, Budget::On::leakage).value_or(unknown);
 }
 
-std::set<double> budgets_of(const std::vector<Candidate>& candidates, Budget::On on) {
-  std::set<double> budgets;
-  for (const Candidate& candidate : candidates) {
-    if (const auto budget = budget_of(*candidate.cell, on)) budgets.insert(*budget);
+std::vector<std::size_t> efficient_of(const Frontier& frontier) {
+  const std::vector<Candidate>& points = frontier.points;
+  std::vector<std::size_t> placed;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (is_placed(points[i])) placed.push_back(i);
   }
-  return budgets;
-}
-
-// Takes out the mechanisms that have no place, and gives a sentence on them.
-std::string leave_out_unplaced(std::vector<Candidate>& candidates) {
-  std::vector<std::string> names;
-  std::erase_if(candidates, [&](const Candidate& one) {
-    if (!std::isnan(one.utility) && !std::isnan(one.leakage)) return false;
-    names.push_back(one.any->mechanism);
-    return true;
-  });
-  if (names.empty()) return "";
-  return "left out, for want of a leakage or a utility: " +
-         first_few(names, most_named_mechanisms, "; ");
-}
-
-void add_leakage_rows(Table& table, const Summary& place, std::vector<Candidate> candidates,
-                      const CompareRequest& request) {
-  std::set<double> budgets(request.budgets.begin(), request.budgets.end());
-  if (budgets.empty()) budgets = budgets_of(candidates, Budget::On::leakage);
-  const std::string left_out = leave_out_unplaced(candidates);
-  if (candidates.empty() || (budgets.empty() && candidates.size() < 2)) return;
-  std::ranges::stable_sort(candidates, {}, &Candidate::leakage);
-  std::vector<const Candidate*> efficient;
-  const double sign = request.loss ? -1 : 1;
-  for (const Candidate& one : candidates) {
-    if (efficient.empty() || sign * one.utility > sign * efficient.back()->utility) {
-      efficient.push_back(&one);
+  std::ranges::stable_sort(placed, {}, [&](std::size_t i) { return points[i].leakage; });
+  const double sign = frontier.lower_is_better ? -1 : 1;
+  std::vector<std::size_t> efficient;
+  for (const std::size_t i : placed) {
+    if (efficient.empty() || sign * points[i].utility > sign * points[efficient.back()].utility) {
+      efficient.push_back(i);
     }
   }
-  if (budgets.empty()) {
-    for (const Candidate* one : efficient) add_row(table, place, "", one);
-  }
-  for (const double budget : budgets) {
-    const auto beyond = std::ranges::upper_bound(efficient, budget, {}, &Candidate::leakage);
-    add_row(table, place, budget_item(budget),
-            beyond == efficient.begin() ? nullptr : *(beyond - 1));
-    if (beyond != efficient.begin()) continue;
-    const Candidate& least = *efficient.front();
-    table.note(fmt::format("none fits: on {} the least leakage is {} ({}), of {}", place.source,
-                           short_text(least.leakage), standing_of(least.figure), least.name()));
-  }
-  if (!left_out.empty()) table.note(left_out);
-}
-
-void add_distortion_rows(Table& table, const Summary& place,
-                         const std::vector<Candidate>& candidates) {
-  constexpr auto on = Budget::On::distortion;
-  for (const double budget : budgets_of(candidates, on)) {
-    const Candidate* best = nullptr;
-    for (const Candidate& one : candidates) {
-      if (budget_of(*one.cell, on).value_or(unknown) <= budget && !std::isnan(one.leakage) &&
-          (best == nullptr || one.leakage < best->leakage)) {
-        best = &one;
-      }
-    }
-    if (best == nullptr) continue;
-    add_row(table, place, budget_item(budget), best);
-    const auto& tuned = best->cell->tuned;
-    if (tuned && tuned->budget.on == on && tuned->verdict == Verdict::met) continue;
-    table.note(
-        fmt::format("the distortion of {} is {}", best->name(), name_of(Verdict::unverified)));
-  }
+  return efficient;
 }
 
 }  // namespace
 
-std::vector<Table> frontier_tables(const Summaries& summaries, const CompareRequest& request) {
+bool is_placed(const Frontier::Point& point) {
+  return !std::isnan(point.utility) && !std::isnan(point.leakage);
+}
+
+std::set<double> budgets_of(const Frontier& frontier, Budget::On on) {
+  std::set<double> budgets;
+  for (const Candidate& one : frontier.points) {
+    if (const auto budget = budget_of(*one.cell, on)) budgets.insert(*budget);
+  }
+  return budgets;
+}
+
+std::vector<Frontier> frontiers_of(const Summaries& summaries, const CompareRequest& request) {
   const std::string metric = request.loss.value_or(request.utility.value_or("utility"));
   const std::string method = utility_method(summaries, metric);
-  const std::vector<std::string> header{"source",  "samples",  "budget", "mechanism",
-                                        "leakage", "which is", metric,   "cell"};
-  std::vector<Table> tables{
-      {"Frontier, the best " + metric + " (by " + method + ") for the leakage", header, 4},
-      {"Frontier, the least leakage for the distortion", header, 4}};
+  std::vector<Frontier> frontiers;
   for (const Summaries& sample : group_by(summaries, &sample_key)) {
-    std::vector<Candidate> candidates;
+    Frontier& frontier = frontiers.emplace_back(Frontier{
+        sample.front()->source, sample.front()->samples, metric, method, request.loss.has_value()});
     for (const Summaries& mechanism : group_by(sample, &mechanism_key)) {
-      candidates.push_back(candidate_of(mechanism, metric, method));
+      Candidate& one = frontier.points.emplace_back(candidate_of(mechanism, metric, method));
+      one.missed_budget = misses_its_budget(one);
     }
-    add_distortion_rows(tables[1], *sample.front(), candidates);
-    add_leakage_rows(tables[0], *sample.front(), std::move(candidates), request);
+    frontier.efficient = efficient_of(frontier);
+    std::set<double> budgets(request.budgets.begin(), request.budgets.end());
+    if (budgets.empty()) budgets = budgets_of(frontier, Budget::On::leakage);
+    frontier.budgets.assign(budgets.begin(), budgets.end());
   }
-  for (Table& table : tables) {
-    if (!table.rows.empty()) note_secrets(table, summaries);
-    table.compact(2);
-  }
-  return tables;
+  return frontiers;
 }
 
 }  // namespace leaklab::host

@@ -63,6 +63,8 @@ Comparison compare(Results results, const CompareRequest& request) {
       require_metric(cells, *metric);
     }
     comparison.tables = comparison_tables(cells, comparison.summaries, request);
+    comparison.frontiers = frontiers_of(pointers_to(comparison.summaries), request);
+    comparison.ranking = ranking_of(comparison.summaries);
   }
   return comparison;
 }

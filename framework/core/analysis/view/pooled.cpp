@@ -75,6 +75,10 @@ Expected expected_tasks(const Summaries& summaries, const std::vector<GroupColum
   return tasks;
 }
 
+std::string estimator_key(const Summary& one) {
+  return one.metric + '\0' + one.unit + '\0' + one.method;
+}
+
 }  // namespace
 
 std::string missing_text(std::size_t tasks, std::size_t of_tasks, std::size_t repeats) {
@@ -125,11 +129,8 @@ Table accuracy_table(const Summaries& summaries) {
   Table table{"Estimators against the truth",
               {"metric", "unit", "estimator", "solved", "bias", "rmse", "seconds", "missing"},
               3};
-  const auto key = [](const Summary& one) {
-    return one.metric + '\0' + one.unit + '\0' + one.method;
-  };
   Expected expected = expected_tasks(summaries, {});
-  for (const Summaries& tasks : group_by(summaries, key)) {
+  for (const Summaries& tasks : group_by(summaries, &estimator_key)) {
     const Summary& first = *tasks.front();
     const Pooled pooled(tasks, expected[peers_key(first, {})].size());
     table.rows.push_back({first.metric, first.unit, first.method, pooled.share_solved, pooled.bias,
@@ -140,6 +141,31 @@ Table accuracy_table(const Summaries& summaries) {
   table.compact(2);
   explain_missing(table);
   return table;
+}
+
+std::vector<Accuracy> ranking_of(const std::vector<Summary>& summaries) {
+  const Summaries known = those(pointers_to(summaries), [](const Summary& one) {
+    return one.is_information() && !std::isnan(one.truth);
+  });
+  Expected expected = expected_tasks(known, {});
+  std::vector<Accuracy> ranking;
+  for (const Summaries& tasks : group_by(known, &estimator_key)) {
+    const Summaries done = those(tasks, [](const Summary& one) { return one.ok > 0; });
+    if (done.empty()) continue;
+    const Summary* worst = *std::ranges::max_element(done, {}, &Summary::rmse);
+    const std::size_t all = expected[peers_key(*worst, {})].size();
+    const Pooled pooled(tasks, all);
+    std::size_t missing = 0;
+    for (const Summary* one : done) missing += one->missing();
+    ranking.push_back({worst->metric, worst->unit, worst->method, all, done.size(),
+                       those(done, &solved).size(), missing, pooled.rmse.value,
+                       pooled.seconds.value, static_cast<std::size_t>(worst - summaries.data())});
+  }
+  std::ranges::stable_sort(ranking, {}, [](const Accuracy& one) {
+    return std::tuple(one.metric, one.tasks - one.answered, one.missing_repeats,
+                      one.tasks - one.solved, std::isnan(one.rmse) ? HUGE_VAL : one.rmse);
+  });
+  return ranking;
 }
 
 }  // namespace leaklab::host

@@ -99,6 +99,7 @@ RunOutcome run_spec(const RunRequest& request, const Means& means) {
   Results& results = outcome.results;
   results.provenance = run.provenance().fields();
   results.cells = store.take_cells();
+  for (CellResult& cell : results.cells) cell.file = outcome.plan.file.string();
   results.caveats = absence_caveats(run.grid().size() - results.cells.size(), results.cells.size());
   outcome.succeeded =
       unfinished == 0 && std::ranges::none_of(results.cells, [](const CellResult& cell) {

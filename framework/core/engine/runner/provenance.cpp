@@ -61,6 +61,7 @@ Fields Provenance::fields() const {
                {"hdf5", hdf5::library_version()},
                {"cpu", processor()},
                {"written", utc_now()}};
+  if (!spec_.opening_plot.empty()) facts.emplace_back("opening_plot", spec_.opening_plot);
   if (std::ranges::any_of(spec_.sources, [](const Entry& one) { return !one.inputs.empty(); })) {
     facts.emplace_back("notice",
                        "These results were computed from a data file and are not private. "

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "loader/schema.hpp"
+#include "results/plots.hpp"
 #include "spec/entries.hpp"
 #include "spec/sweep.hpp"
 #include "tables/text_input.hpp"
@@ -56,6 +57,16 @@ void read_head(const Node& root, Spec& spec) {
     spec.slurm = slurm->value();
     spec.slurm_where = slurm->where;
   }
+}
+
+std::string read_opening_plot(const Node& root) {
+  const Node* report = root.find("report");
+  if (report == nullptr) return "";
+  report->need(report->is(Type::table), "write [report], and plot = \"NAME\" under it");
+  report->allow_only({"plot"}, "[report]");
+  const Node* plot = report->find("plot");
+  if (plot == nullptr) return "";
+  return single(*plot, key_of_type("plot", Type::text).one_of(plot_names()), "[report]").text();
 }
 
 Parameter samples_key() {
@@ -145,9 +156,10 @@ Spec read_spec(const SpecInput& input, Catalog& catalog, const Preview& preview)
   make_lists(root);
   for (const std::string& assignment : spec.overrides) apply_override(root, assignment, catalog);
   root.allow_only({"name", "seed", "repeats", "samples", "unit", "source", "mechanism", "estimator",
-                   "measure", "include_target", "slurm"},
+                   "measure", "include_target", "slurm", "report"},
                   whole_spec);
   read_head(root, spec);
+  spec.opening_plot = read_opening_plot(root);
 
   const Reading reading{catalog, spec.file.parent_path(), spec.unit, input,
                         root.find("include_target")};

@@ -58,6 +58,7 @@ struct Spec {
   std::vector<Entry> methods;
   Value slurm;
   std::string slurm_where;
+  std::string opening_plot;  // of its report; no cell depends on it
 };
 
 // Lets a job refuse a large grid before it is expanded. It gets the spec with one repeat and only

@@ -50,6 +50,7 @@ Results load_results(const fs::path& file, const Warn& warn) {
   Results results = read_result_file(file);
   results.caveats = std::move(damage);
   overlay(results, std::move(newer));
+  for (CellResult& cell : results.cells) cell.file = file.string();
   return results;
 }
 

@@ -28,6 +28,7 @@ const THEME = {
     tickColor: "#9aa2ae",
     labelLimit: 380,
   },
+  title: { anchor: "start", frame: "bounds", fontSize: 12, fontWeight: "normal", color: GUIDE, offset: 10 },
   axisQuantitative: { tickCount: 8, labelSeparation: 10 },
   legend: {
     labelFontSize: 12,
@@ -35,6 +36,7 @@ const THEME = {
     labelLimit: 260,
     symbolOpacity: 1,
     symbolLimit: 20,
+    layout: { margin: 10, bottom: { direction: "vertical" } },
   },
 };
 
@@ -103,6 +105,23 @@ const lines = (values, encoding, mark = {}) =>
 
 const DASHED = { strokeDash: [5, 4], strokeWidth: 1.2 };
 
+const UPRIGHT = { shape: "M0,-1L0,1", color: INK };
+const DOT = { shape: "M-.4,0a.4,.4 0 1 0 .8,0a.4,.4 0 1 0 -.8,0", fill: GUIDE };
+const BAND = { shape: "M-1,-.5H1V.5H-1Z", color: "#d9dde3", fill: "#d9dde3" };
+
+// Gives a layer a line in the plot's key, whose symbol has this look.
+const keyed = (one, label, look = {}) => ({ ...one, key: { ...look, label } });
+
+function rings(values, encoding, label, color) {
+  const look = { shape: "circle", color, strokeWidth: 1.5 };
+  return keyed(layer(values, { type: "point", size: 340, opacity: 1, ...look }, encoding), label, look);
+}
+
+function crosses(values, encoding, label) {
+  const look = { shape: "M-.8,-.8L.8,.8M-.8,.8L.8,-.8", color: ALARM, strokeWidth: 2 };
+  return keyed(layer(values, { type: "point", size: 340, opacity: 1, ...look }, encoding), label, look);
+}
+
 const guides = (values, encoding) =>
   layer(values, { type: "rule", color: GUIDE, ...DASHED, tooltip: TIP }, encoding);
 
@@ -112,9 +131,9 @@ function bars(points, mark, encoding, low = "low") {
   return layer(bounded, { type: "rule", ...mark }, encoding);
 }
 
-function diagonal([least, most], x, y) {
+function diagonal([least, most], x, y, label = "equal") {
   const ends = [least, most].map((value) => ({ x: value, y: value }));
-  return lines(ends, { x, y }, { color: GUIDE, ...DASHED });
+  return keyed(lines(ends, { x, y }, { color: GUIDE, ...DASHED }), label, DASHED);
 }
 
 // The ends of an interval as fields of a point. An infinite end is drawn to the limit given.

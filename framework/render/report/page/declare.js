@@ -3,7 +3,8 @@
 
 // A control is {name, key}: it offers the values of key(row) among the rows that the controls
 // before it leave. `all` adds a first choice that keeps every row, `slider` makes it one, and
-// `arrange` turns the rows into named groups in place of `key`.
+// `arrange` turns the rows into named groups in place of `key`. first(rows, names) is the choice to
+// start with, and typed(rows, number) gives the rows for a number that is none of the names.
 const BY_QUANTITY = { name: "quantity", key: quantityOf };
 const BY_SOURCE = { name: "source", key: (one) => one.source.name };
 const BY_SAMPLES = { name: "rows", key: (one) => countText(one.samples) };
@@ -11,9 +12,10 @@ const BY_MECHANISM = { name: "mechanism", key: (one) => one.mechanism.name };
 const BY_METHOD = { name: "method", key: (one) => one.method.name };
 const orAll = (control) => ({ ...control, all: true });
 
-// Offers the values of `key` a page at a time.
-function paged(name, key, size) {
-  const arrange = (rows) => {
+// Offers the values of `key` a page at a time. The size may be a function of the plot's width.
+function paged(name, key, pageSize) {
+  const arrange = (rows, width) => {
+    const size = typeof pageSize === "function" ? pageSize(width) : pageSize;
     const groups = groupsOf(rows, key);
     const pages = new Map();
     for (let first = 0; first < groups.length; first += size) {
@@ -25,32 +27,31 @@ function paged(name, key, size) {
   return { name, arrange, quiet: true };
 }
 
-function choicesOf(control, rows) {
-  const groups = control.arrange ? control.arrange(rows) : groupBy(rows, control.key);
+function choicesOf(control, rows, width = Infinity) {
+  const groups = control.arrange ? control.arrange(rows, width) : groupBy(rows, control.key);
   return control.all && groups.size > 1 ? new Map([["all", rows], ...groups]) : groups;
 }
 
-// The Vega-Lite specification of a panel's plot, without its empty layers.
-function specOf(plot, rows, notes, width) {
-  const plotted = plot(rows, notes, width);
-  const layers = plotted.layer.filter((one) => one.data.values.length > 0);
-  const fitted = { width, autosize: { type: "fit-x", contains: "padding" } };
-  return { ...(plotted.width ? {} : fitted), height: 340, ...plotted, layer: layers };
-}
+const firstChoice = (control, rows, names) => control.first?.(rows, names) ?? names[0];
 
 const panels = [];
 
 // A panel is {id, title, caption, rows, controls, plot}. plot(rows, notes, width) gives
-// {layer, height, width}, and may add remarks to `notes`.
+// {layer, height, width, counts}, and may add remarks to `notes`. A panel may also have a `noun`
+// for its rows, an answer(rows) that gives {lead, name, facts, command}, and the id of a panel with
+// the same controls that it stands `under`. Each id is also in api/results/plots.hpp.
 function addPanel(panel) {
   if (panel.rows.length > 0) panels.push(panel);
 }
 
-// Each part adds nothing unless the results hold something for it.
+// Each part adds nothing unless the results hold something for it. The spec may choose the first.
 function declarePanels(results) {
   for (const add of [
-    addPrivacy,
     addFrontier,
+    addRanking,
+    addPrivacy,
+    addUtilityByBudget,
+    addTradeOffs,
     addEstimates,
     addAgainstTruth,
     addHeatMap,
@@ -60,5 +61,7 @@ function declarePanels(results) {
   ]) {
     add(results);
   }
-  return panels;
+  const named = panels.find((panel) => panel.id === results.provenance.get("opening_plot"));
+  const opens = (panel) => Number(panel.id === (named?.under ?? named?.id));
+  return panels.sort((a, b) => opens(b) - opens(a));
 }

@@ -17,6 +17,12 @@ function note(text) {
   return element("p", { className: "note" }, text);
 }
 
+// Pairs of a name and a text; those without a text are left out.
+function factList(facts) {
+  const pair = ([name, text]) => [element("dt", {}, name), element("dd", {}, String(text))];
+  return element("dl", {}, facts.filter(([, text]) => text || text === 0).flatMap(pair));
+}
+
 function folded(title, open, ...children) {
   return element("details", { open }, element("summary", {}, title), ...children);
 }

@@ -55,14 +55,18 @@ function errorPlot(field, title, order) {
     const x = axis(field, title, ratioScale(points.map((point) => point[field])));
     const y = axis(
       "error",
-      withUnit("RMSE", shown[0].unit),
+      withUnit("root mean squared error", shown[0].unit),
       ratioScale(points.map((point) => point.error)),
     );
     const style = seriesStyle(points, "estimator", order);
+    const joined = distinct(points, (point) => point.samples).length > 1 ? points : [];
     return {
       height: 280,
       layer: [
-        lines(points, { x, y, color: style.color, order: { field: "samples" } }),
+        keyed(
+          lines(joined, { x, y, color: style.color, order: { field: "samples" } }),
+          "one estimator at each sample size",
+        ),
         dots(points, { x, y, ...style }),
       ],
     };
@@ -91,8 +95,7 @@ function addErrors(results) {
       title: "Error against time",
       rows,
       controls,
-      caption:
-        "Lower left is better." + (sizes > 1 ? " A line joins an estimator's sample sizes." : ""),
+      caption: "Lower left is better.",
       plot: errorPlot("seconds", "time for one estimate (seconds)", order),
     });
   }

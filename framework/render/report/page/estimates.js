@@ -3,6 +3,19 @@
 const estimatorNames = (results) => distinct(results.estimates, (one) => one.method.name);
 const hasTruth = (one) => isFinite(one.truth);
 
+// With no truth, no estimator can be called the best.
+function estimatesAnswer(shown) {
+  const span = distinct(extent(shown.map((one) => one.mean)), numberText).join(" to ");
+  return {
+    lead: `With no exact value to rank estimators by, the ${metricName(shown[0].metric)} is put at`,
+    name: `${span} ${shown[0].unit}`,
+    facts: groupsOf(shown, (one) => one.evidence).map((same) => [
+      same.length === shown.length ? "evidence" : same.map((one) => one.method.name).join(", "),
+      same[0].evidence,
+    ]),
+  };
+}
+
 function addEstimates(results) {
   const rows = results.estimates.filter((one) => isFinite(one.mean));
   const manyTruths = distinct(rows.filter(hasTruth), (one) => one.truth).length > 2;
@@ -13,8 +26,8 @@ function addEstimates(results) {
   addPanel({
     id: "estimates",
     title: "Estimates",
-    caption:
-      "Means over the repeats, with their intervals. A black line marks the truth, if known.",
+    caption: "Means over the repeats.",
+    answer: oneEach || rows.some(hasTruth) ? undefined : estimatesAnswer,
     rows,
     controls: oneEach
       ? [BY_QUANTITY, BY_METHOD, paged("tasks", (one) => one.task, 40)]
@@ -43,12 +56,19 @@ function addEstimates(results) {
       return {
         height: 34 * points.length,
         layer: [
-          layer(
-            truths,
-            { type: "tick", size: 34, color: INK, thickness: 1.5 },
-            { x: x("truth"), y },
+          keyed(
+            layer(
+              truths,
+              { type: "tick", size: 34, color: INK, thickness: 1.5 },
+              { x: x("truth"), y },
+            ),
+            "truth",
+            UPRIGHT,
           ),
-          bars(points, { strokeWidth: 2.5 }, { x: x("low"), x2: { field: "high" }, y, color }),
+          keyed(
+            bars(points, { strokeWidth: 2.5 }, { x: x("low"), x2: { field: "high" }, y, color }),
+            "interval",
+          ),
           dots(points, { x: x("x"), y, color, shape }),
         ],
       };
@@ -63,7 +83,7 @@ function addAgainstTruth(results) {
   addPanel({
     id: "truth",
     title: "Estimate against truth",
-    caption: "Means over the repeats, with their intervals. A point on the dashed line is exact.",
+    caption: "Means over the repeats.",
     rows,
     controls: [BY_QUANTITY, orAll(BY_SAMPLES), orAll(BY_METHOD)],
     plot(chosen, notes) {
@@ -83,8 +103,12 @@ function addAgainstTruth(results) {
       return {
         height: 420,
         layer: [
-          diagonal(extent(chosen.map((one) => one.truth)), x, y("y")),
-          bars(points, { opacity: 0.6 }, { x, y: y("low"), y2: { field: "high" }, color }),
+          diagonal(extent(chosen.map((one) => one.truth)), x, y("y"), "estimate = truth"),
+          keyed(
+            bars(points, { opacity: 0.6 }, { x, y: y("low"), y2: { field: "high" }, color }),
+            "interval",
+            UPRIGHT,
+          ),
           dots(points, { x, y: y("y"), color, shape }),
         ],
       };
@@ -101,7 +125,7 @@ function heatMapCells(shown) {
     isFinite(value) ? value.toFixed(3).replace("-", "−") : numberText(value);
   const truths = groupsOf(shown, (one) => one.task).map(([one]) => ({
     row: nameOf(one),
-    column: "",
+    column: "truth ", // the space keeps it apart from an estimator of that name
     error: null,
     text: figure(one.truth),
     weight: "truth",
@@ -118,22 +142,16 @@ function heatMapCells(shown) {
   );
 }
 
-function plotHeatMap(shown) {
+const columnsRoom = (width) => width - rowLabelWidth(width) - (isNarrow(width) ? 16 : 90);
+const mostColumns = (width) => Math.min(12, Math.max(2, Math.floor(columnsRoom(width) / 34) - 1));
+
+function plotHeatMap(shown, notes, width) {
   const cells = heatMapCells(shown);
   const x = {
     field: "column",
     type: "nominal",
     scale: { domain: distinct(cells, (cell) => cell.column) },
-    axis: {
-      title: null,
-      orient: "top",
-      ticks: false,
-      domain: false,
-      labelPadding: 6,
-      labelLimit: 200,
-      labelAngle: cells.some((cell) => cell.column.length > 11) ? -30 : 0,
-      labelExpr: "datum.value === '' ? 'truth' : datum.label",
-    },
+    axis: { title: null, orient: "top", ticks: false, domain: false },
   };
   const y = rowAxis(distinct(cells, (cell) => cell.row));
   y.axis.grid = false;
@@ -145,8 +163,9 @@ function plotHeatMap(shown) {
   };
   const ink = { expr: `abs(datum.error) > 0.7 ? 'white' : '${INK}'` };
   const fontWeight = { expr: "datum.weight === 'solved' ? 'bold' : 'normal'" };
+  const step = Math.min(84, Math.floor(columnsRoom(width) / x.scale.domain.length));
   return {
-    width: { step: 78 },
+    width: { step },
     height: { step: 22 },
     layer: [
       layer(
@@ -156,7 +175,7 @@ function plotHeatMap(shown) {
       ),
       layer(
         cells,
-        { type: "text", fontSize: 12, color: ink, fontWeight, tooltip: TIP },
+        { type: "text", fontSize: step < 48 ? 10 : 12, color: ink, fontWeight, tooltip: TIP },
         { x, y, text: { field: "text" } },
       ),
     ],
@@ -177,7 +196,7 @@ function addHeatMap(results) {
       BY_QUANTITY,
       BY_SAMPLES,
       paged("tasks", (one) => one.task, 50),
-      paged("estimators", (one) => one.method, 12),
+      paged("estimators", (one) => one.method, mostColumns),
     ],
     plot: plotHeatMap,
   });

@@ -1,8 +1,12 @@
 // Lays out the page. Each part adds nothing unless the results hold something for it.
 
 const results = readResults(document.getElementById("results").textContent);
-addHeading(results);
-for (const panel of declarePanels(results)) new Panel(panel);
+const declared = declarePanels(results);
+addHeading(results, declared);
+const under = (panel) => declared.filter((one) => one.under === panel.id);
+const shown = declared.filter((one) => !one.under).map((one) => new Panel(one, under(one)));
 for (const add of [addTables, addTroubles, addProvenance]) add(results);
-await Promise.all(drawings);
+const fitAll = () => Promise.all(shown.map((panel) => panel.fit()));
+await fitAll();
+addEventListener("resize", fitAll);
 document.body.dataset.ready = "true";

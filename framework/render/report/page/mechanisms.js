@@ -3,151 +3,101 @@
 const byMethod = (one) => `${quantityOf(one)}, by ${one.method.name}`;
 const isSideMetric = (one) => one.metric.includes(".");
 
-// The exact values as one more method, so that they can be chosen like an estimator.
-function exactSummaries(estimates) {
-  const method = { name: "the exact law" };
-  return groupsOf(estimates.filter(hasTruth), (one) => `${taskKey(one)}\0${one.metric}`).map(
-    ([one]) => ({
-      ...one,
-      method,
-      mean: one.truth,
-      repeats: 1,
-      interval: "",
-      evidence: "",
-      bounded: false,
-      exact: true,
-    }),
-  );
-}
-
-// Groups by method, the most trusted first: the one that covers most mechanisms, then a bound,
-// then the exact law, then the one that finds most, since estimators that do not fit err low.
-function trustedFirst(rows, summaryOf) {
-  const merit = (group) => {
-    const first = summaryOf(group[0]);
-    const information = QUANTITIES.has(first.metric);
-    return [
-      information,
-      distinct(group, (row) => summaryOf(row).task).length,
-      first.bounded,
-      first.exact === true,
-      information ? average(group, (row) => summaryOf(row).mean) : 0,
-    ].map(Number);
-  };
-  const ranked = [...groupBy(rows, (row) => byMethod(summaryOf(row)))]
-    .map((entry) => ({ entry, merit: merit(entry[1]) }))
-    .sort((a, b) => b.merit.map((value, i) => value - a.merit[i]).find(Boolean) ?? 0);
-  return new Map(ranked.map(({ entry }) => entry));
-}
-
-function frontierPoint({ leaked, kept }, xLimits, yLimits) {
-  const { source, rows, mechanism, tuned, budget } = describe(leaked);
-  const text = (one) =>
-    `${numberText(one.mean)} ${one.unit}${one.interval ? `, ${intervalText(one)}` : ""}`;
-  const { low: yLow, high: yHigh } = ends(kept, yLimits);
-  return {
-    series: leaked.mechanism.label,
-    x: leaked.mean,
-    y: kept.mean,
-    ...ends(leaked, xLimits),
-    yLow,
-    yHigh,
-    tip: {
-      source,
-      rows,
-      mechanism,
-      ...(tuned && { tuned }),
-      ...(budget && { budget }),
-      leakage: text(leaked),
-      ...(leaked.evidence && { evidence: leaked.evidence }),
-      ...(leaked.about && { about: leaked.about }),
-      kept: text(kept),
-    },
-  };
-}
-
-function plotFrontier(chosen, notes, order) {
-  const drawable = ({ leaked, kept }) => isFinite(leaked.mean) && isFinite(kept.mean);
-  const pairs = thinned(finiteOnes(chosen, drawable, notes), notes);
-  const xLimits = reach(pairs.map((pair) => pair.leaked));
-  const yLimits = reach(pairs.map((pair) => pair.kept));
-  const points = pairs.map((pair) => frontierPoint(pair, xLimits, yLimits));
-  const { leaked, kept } = chosen[0];
-  if (!leaked.exact) {
-    for (const text of distinct(pairs, (pair) => pair.leaked.standing)) {
-      notes.push(`Leakage, ${text}.`);
-    }
-  }
-  if (leaked.about) notes.push(`The secret is ${leaked.about}.`);
-  if (pairs.some((pair) => pair.leaked.high === Infinity || pair.kept.high === Infinity)) {
-    notes.push("A bracket that runs to the edge has no upper end.");
-  }
-  const budgets = distinct(pairs, (pair) => pair.leaked.budget)
-    .filter(isFinite)
-    .map((x) => ({ x, text: numberText(x), tip: { budget: `${x} ${leaked.unit}` } }));
-  const x = (field) => axis(field, byMethod(leaked));
-  const y = (field) => axis(field, byMethod(kept));
-  const { color, shape } = seriesStyle(points, "mechanism", order);
-  const bracket = { strokeWidth: 1.5, opacity: 0.55 };
-  return {
-    height: 400,
-    layer: [
-      guides(budgets, { x: x("x") }),
-      layer(
-        budgets.length > 12 ? [] : budgets,
-        { type: "text", y: -8, color: GUIDE },
-        { x: x("x"), text: { field: "text" } },
-      ),
-      lines(points, { x: x("x"), y: y("y"), color }),
-      bars(points, bracket, { x: x("low"), x2: { field: "high" }, y: y("y"), color }),
-      bars(points, bracket, { x: x("x"), y: y("yLow"), y2: { field: "yHigh" }, color }, "yLow"),
-      dots(points, { x: x("x"), y: y("y"), color, shape }),
-    ],
-  };
-}
-
 const mechanismLabels = (results) => distinct(results.summaries, (one) => one.mechanism.label);
 const sampleOf = (one) => `${one.samples} ${one.source.name}`;
 
-// Each choice of a leakage with each choice of what is kept, for one source and size.
-function frontierPairs(summaries) {
-  const estimates = summaries.filter((one) => QUANTITIES.has(one.metric));
-  return groupsOf(summaries.concat(exactSummaries(estimates)), (one) => one.task).flatMap(
-    (task) => {
-      const kept = task.filter((one) => one.metric !== "leakage");
-      return task
-        .filter((one) => one.metric === "leakage")
-        .flatMap((leaked) => kept.map((one) => ({ leaked, kept: one })));
-    },
-  );
+// The estimates of I(X;Y), starting with those of the method that `compare` ranks by.
+function utilitiesFirstAsCompared({ estimates, frontiers }) {
+  const isCompared = (one) => Number(one.method.name === frontiers[0]?.method);
+  const utilities = estimates.filter((one) => one.metric === "utility");
+  return utilities.sort((a, b) => isCompared(b) - isCompared(a));
 }
 
-function addFrontier(results) {
-  const usable = results.summaries.filter((one) => one.repeats > 0 && !isSideMetric(one));
-  const isPaired = (task) =>
-    task.some((one) => one.metric === "leakage") && task.some((one) => one.metric !== "leakage");
-  const tasks = groupsOf(usable, (one) => one.task).filter(isPaired);
-  const rows = groupsOf(tasks, ([one]) => sampleOf(one))
-    .filter((sample) => sample.length > 1 || isFinite(sample[0][0].budget))
-    .flat(2);
-  const order = mechanismLabels(results);
-  addPanel({
-    id: "frontier",
-    title: "Leakage and utility",
-    caption:
-      "What each mechanism keeps for what it leaks; for utility, upper left is better. " +
-      "Bars are brackets or intervals, and dashed lines are leakage budgets.",
-    rows,
-    controls: [
-      BY_SOURCE,
-      BY_SAMPLES,
-      {
-        name: "across",
-        arrange: (shown) => trustedFirst(frontierPairs(shown), (pair) => pair.leaked),
-      },
-      { name: "up", arrange: (pairs) => trustedFirst(pairs, (pair) => pair.kept) },
+function plotUtilityByBudget(rows, notes, notMet) {
+  const shown = thinned(finiteOnes(rows, (one) => isFinite(one.mean), notes), notes);
+  const limits = reach(shown);
+  const repeated = shown.some((one) => one.repeats > 1);
+  const points = shown.map((one) => ({
+    series: one.mechanism.name.replace(/ max_leakage=\S+/, ""),
+    x: one.budget,
+    y: one.mean,
+    truth: one.truth,
+    missed: one.missed,
+    ...(repeated ? { low: one.least ?? null, high: one.most } : ends(one, limits)),
+    tip: describe(one),
+  }));
+  const x = axis("x", withUnit("budget of leakage I(S;Y)", rows[0].unit));
+  const budgets = distinct(points, (point) => point.x);
+  if (budgets.length <= 8) Object.assign(x.axis, { values: budgets, format: ".3~g" });
+  const y = (field) => axis(field, quantityOf(rows[0]));
+  const { color, shape } = seriesStyle(points, "mechanism");
+  const exact = points.filter((point) => isFinite(point.truth));
+  return {
+    counts: missedCount(rows, notMet),
+    layer: [
+      keyed(lines(points, { x, y: y("y"), color }), `${repeated ? "mean " : ""}by ${rows[0].method.name}`),
+      keyed(lines(exact, { x, y: y("truth"), color }, DASHED), "exact value", DASHED),
+      keyed(
+        bars(points, {}, { x, y: y("low"), y2: { field: "high" }, color }),
+        repeated ? "range of the repeats" : "interval",
+        UPRIGHT,
+      ),
+      dots(points, { x, y: y("y"), color, shape }),
+      crosses(
+        points.filter((point) => point.missed),
+        { x, y: y("y") },
+        `budget ${notMet}${repeated ? " in some repeat" : ""}`,
+      ),
     ],
-    plot: (pairs, notes) => plotFrontier(pairs, notes, order),
+  };
+}
+
+function addUtilityByBudget(results) {
+  const rows = utilitiesFirstAsCompared(results).filter((one) => isFinite(one.budget));
+  if (distinct(rows, (one) => one.budget).length < 2) return;
+  addPanel({
+    id: "utility-by-budget",
+    title: "Utility by budget",
+    caption: "What each mechanism keeps when it is tuned or trained for a budget.",
+    rows,
+    controls: [BY_SOURCE, BY_SAMPLES, BY_METHOD],
+    plot: (shown, notes) => plotUtilityByBudget(shown, notes, results.notMet),
+  });
+}
+
+// Each measure of each mechanism, at the leakage that the frontier has for it.
+function addTradeOffs(results) {
+  const isMeasure = (one) => !QUANTITIES.has(one.metric) && !isSideMetric(one) && !isOfAudit(one);
+  const measures = results.summaries.filter((one) => one.repeats > 0 && isMeasure(one));
+  const ofSample = groupBy(measures, sampleOf);
+  const order = mechanismLabels(results);
+  // A mechanism that lacks the measure stays, to be counted.
+  const arrange = (points) =>
+    new Map(
+      [...groupBy(ofSample.get(sampleOf(points[0])), byMethod)].map(([name, own]) => {
+        const measureOf = new Map(own.map((one) => [one.mechanism, one]));
+        const measured = (point) => {
+          const up = measureOf.get(point.mechanism)?.mean ?? NaN;
+          return { ...point, up, title: quantityOf(own[0]), more: { measure: numberText(up) } };
+        };
+        return [name, points.map(measured)];
+      }),
+    );
+  addPanel({
+    id: "trade-offs",
+    title: "Measures against leakage",
+    caption: "A measure's mean over the repeats, at the leakage by which a budget judges.",
+    noun: "mechanism",
+    rows: results.frontiers
+      .filter((one) => ofSample.has(sampleOf(one)))
+      .filter((one) => one.points.filter((point) => isFinite(point.leakage)).length > 1)
+      .flatMap((one) => one.points),
+    controls: [BY_SOURCE, BY_SAMPLES, { name: "measure", arrange }],
+    plot(points, notes) {
+      const shown = thinned(points.filter((one) => isFinite(one.leakage + one.up)), notes);
+      const { counts, marks } = leakagePlot(points, shown, axis("y", points[0].title), order);
+      return { counts, layer: marks };
+    },
   });
 }
 
@@ -185,10 +135,11 @@ function sweepPoints(setups) {
 function addSweeps(results) {
   const sweeps = sweepPoints(results.setups);
   const labels = mechanismLabels(results);
+  const unit = results.provenance.get("unit");
   addPanel({
     id: "sweeps",
     title: "Metrics against parameters",
-    caption: "Means over the repeats, with their intervals. Dashed lines are exact, where known.",
+    caption: "Means over the repeats.",
     rows: results.summaries.filter(
       (one) =>
         sweeps.has(one.mechanism) && isFinite(one.mean) && !isSideMetric(one) && !isOfAudit(one),
@@ -209,7 +160,8 @@ function addSweeps(results) {
         ...ends(one, limits),
         tip: describe(one),
       }));
-      const x = axis("x", points[0].swept, fittingScale(points.map((point) => point.x)));
+      const title = points[0].swept === "max_leakage" ? withUnit("budget of leakage", unit) : `the mechanism's ${inWords(points[0].swept)}`;
+      const x = axis("x", title, fittingScale(points.map((point) => point.x)));
       const scale = QUANTITIES.has(shown[0].metric)
         ? {}
         : fittingScale(
@@ -219,15 +171,16 @@ function addSweeps(results) {
       const y = (field) => axis(field, quantityOf(shown[0]), scale);
       const order = distinct([...labels, ...points.map((point) => point.series)], (name) => name);
       const { color, shape } = seriesStyle(points, "mechanism", order);
+      const exact = points.filter((point) => isFinite(point.truth));
       return {
         layer: [
-          lines(
-            points.filter((point) => isFinite(point.truth)),
-            { x, y: y("truth"), color },
-            DASHED,
+          keyed(lines(exact, { x, y: y("truth"), color }, DASHED), "exact value", DASHED),
+          keyed(lines(points, { x, y: y("y"), color }), `by ${shown[0].method.name}`),
+          keyed(
+            bars(points, {}, { x, y: y("low"), y2: { field: "high" }, color }),
+            "interval",
+            UPRIGHT,
           ),
-          lines(points, { x, y: y("y"), color }),
-          bars(points, {}, { x, y: y("low"), y2: { field: "high" }, color }),
           dots(points, { x, y: y("y"), color, shape }),
         ],
       };

@@ -1,6 +1,27 @@
-// A section with one plot, the controls that choose its rows, and a download button.
+// A section with its answer, the controls that choose its rows, and its plots.
 
-const drawings = [];
+function sliderElements(control, names, chosen, choose) {
+  const slider = element("input", { type: "range", min: 0, max: names.length - 1 });
+  const shown = control.typed
+    ? element("input", { type: "number", min: 0, step: "any", ariaLabel: control.name })
+    : element("output");
+  const nearest = (name) => names.findLastIndex((stop) => Number(stop) <= Number(name));
+  const place = (name) => {
+    slider.value = control.typed ? nearest(name) : names.indexOf(name);
+    slider.ariaValueText = name;
+  };
+  slider.oninput = () => {
+    place((shown.value = names[slider.value]));
+    choose(shown.value);
+  };
+  shown.oninput = () => {
+    if (!(shown.valueAsNumber >= 0)) return;
+    place(shown.value);
+    choose(shown.value);
+  };
+  place((shown.value = chosen));
+  return [slider, shown];
+}
 
 function controlElement(control, names, chosen, choose) {
   const label = element("label", {}, element("span", { className: "name" }, control.name));
@@ -8,18 +29,12 @@ function controlElement(control, names, chosen, choose) {
     label.hidden = control.quiet || names[0] === "none";
     label.append(names[0]);
   } else if (control.slider) {
-    const shown = element("output", {}, chosen);
-    const slider = element("input", { type: "range", min: 0, max: names.length - 1 });
-    slider.value = names.indexOf(chosen);
-    slider.oninput = () => choose((shown.textContent = names[slider.value]));
     label.className = "slider";
-    label.append(slider, shown);
+    label.append(...sliderElements(control, names, chosen, choose));
   } else {
-    const menu = element(
-      "select",
-      {},
-      names.map((name) => element("option", {}, name)),
-    );
+    const texts = fittedLabels(names, 20).map((lines) => lines.join(" "));
+    const option = (name, i) => element("option", { value: name }, name.length > 40 ? texts[i] : name);
+    const menu = element("select", {}, names.map(option));
     menu.selectedIndex = names.indexOf(chosen);
     menu.onchange = () => choose(names[menu.selectedIndex]);
     label.append(menu);
@@ -27,54 +42,107 @@ function controlElement(control, names, chosen, choose) {
   return label;
 }
 
-class Panel {
-  constructor({ id, title, caption, rows, controls, plot }) {
-    Object.assign(this, { rows, controls, plot, chosen: [], turn: Promise.resolve() });
-    this.bar = element("div", { className: "controls" });
-    this.figure = element("div", { className: "scroll" });
+function answerElements({ lead, name, facts, command }) {
+  return [
+    element("p", { className: "verdict" }, `${lead} `, element("strong", {}, name)),
+    factList(facts),
+    command && element("pre", {}, command),
+  ].filter(Boolean);
+}
+
+// One plot, with its notes and its download.
+class Figure {
+  constructor({ id, title, plot }) {
+    this.plot = plot;
+    this.drawing = element("div", { className: "drawing" });
+    const frame = element("div", { className: "figure" }, this.drawing);
+    this.pointing = new Pointing(frame, title);
     this.note = note("");
     const save = async () => download(`${id}.svg`, "image/svg+xml", await this.drawn.view.toSVG());
     this.button = element("button", { onclick: save }, "Download SVG");
-    addSection(id, title, this.button, element("p", {}, caption), this.bar, this.figure, this.note);
-    drawings.push(this.update(0));
+    this.elements = [frame, element("div", { className: "below" }, this.note, this.button)];
+  }
+
+  async draw(rows, width, counts) {
+    // Or the page would jump while a slider is dragged.
+    this.drawing.style.minHeight = `${this.drawing.offsetHeight}px`;
+    this.pointing.show(null);
+    try {
+      const notes = [];
+      const spec = specOf(this.plot, rows, notes, width, counts);
+      this.drawn?.finalize();
+      this.button.hidden = spec.layer.length === 0;
+      this.note.textContent = [...(this.button.hidden ? (spec.title?.text ?? []) : []), ...notes].join(" ");
+      if (this.button.hidden) return this.drawing.replaceChildren();
+      const options = { renderer: "svg", actions: false, defaultStyle: false, tooltip: false };
+      this.drawn = await vegaEmbed(this.drawing, spec, { ...options, mode: "vega-lite", config: THEME });
+    } catch (error) {
+      this.drawing.replaceChildren();
+      this.note.textContent = `This plot could not be drawn: ${error.message}`;
+      console.error(error);
+    } finally {
+      this.drawing.style.minHeight = "";
+    }
+  }
+}
+
+class Panel {
+  // The panels `under` it share its section and its controls.
+  constructor(declared, under) {
+    Object.assign(this, declared, { chosen: [], turn: Promise.resolve() });
+    this.bar = element("div", { className: "controls" });
+    this.said = element("div", { className: "answer", ariaLive: "polite" });
+    this.figures = [declared, ...under].map((one) => new Figure(one));
+    const [own, ...more] = this.figures.map((figure) => figure.elements);
+    const caption = element("p", {}, this.caption);
+    const others = under.map(({ id, title, caption }, i) =>
+      element("div", { id }, element("h3", {}, title), element("p", {}, caption), more[i]),
+    );
+    const parts = this.answer ? [this.bar, this.said, caption] : [caption, this.bar];
+    this.section = addSection(this.id, this.title, parts, own, others);
+  }
+
+  // Draws it anew if its room has changed.
+  fit() {
+    const width = this.bar.clientWidth;
+    if (width === this.width) return this.turn;
+    this.width = width;
+    return this.update(0);
   }
 
   // Controls before `firstChanged` stay as they are, so that a slider can be dragged.
   update(firstChanged) {
     while (this.bar.children.length > firstChanged) this.bar.lastChild.remove();
     let rows = this.rows;
+    let hidden = 0;
     this.controls.forEach((control, i) => {
-      const choices = choicesOf(control, rows);
+      const choices = choicesOf(control, rows, this.width);
       const names = [...choices.keys()];
-      if (!choices.has(this.chosen[i])) this.chosen[i] = names[0];
-      rows = choices.get(this.chosen[i]);
+      const own = this.chosen[i];
+      const stands = choices.has(own) || (control.typed && own !== undefined);
+      const chosen = stands ? own : firstChoice(control, rows, names);
+      const kept = choices.get(chosen) ?? control.typed(rows, Number(chosen));
+      if (!control.slider) hidden += rows.length - kept.length;
+      rows = kept;
       if (i < firstChanged) return;
       this.bar.append(
-        controlElement(control, names, this.chosen[i], (name) => {
+        controlElement(control, names, chosen, (name) => {
           this.chosen[i] = name;
           this.update(i + 1);
         }),
       );
     });
-    this.wanted = rows;
-    this.turn = this.turn
-      .then(() => rows === this.wanted && this.draw(rows))
-      .catch((error) => {
-        this.figure.replaceChildren();
-        this.note.textContent = `This plot could not be drawn: ${error.message}`;
-        console.error(error);
-      });
+    const all = counted(this.rows.length, this.noun ?? "result");
+    const counts = hidden > 0 ? [`The menus hide ${countText(hidden)} of ${all}.`] : [];
+    const wanted = (this.wanted = {});
+    this.section.ariaBusy = "true";
+    this.turn = this.turn.then(async () => {
+      if (wanted !== this.wanted) return;
+      const answer = this.answer?.(rows);
+      this.said.replaceChildren(...(answer ? answerElements(answer) : []));
+      for (const figure of this.figures) await figure.draw(rows, this.width, counts);
+      if (wanted === this.wanted) this.section.ariaBusy = "false";
+    });
     return this.turn;
-  }
-
-  async draw(rows) {
-    const notes = [];
-    const spec = specOf(this.plot, rows, notes, Math.max(this.figure.clientWidth - 2, 600));
-    this.note.textContent = notes.join(" ");
-    this.drawn?.finalize();
-    this.button.hidden = spec.layer.length === 0;
-    if (spec.layer.length === 0) return this.figure.replaceChildren();
-    const options = { mode: "vega-lite", renderer: "svg", actions: false, defaultStyle: false };
-    this.drawn = await vegaEmbed(this.figure, spec, { ...options, config: THEME });
   }
 }

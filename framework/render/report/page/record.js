@@ -8,19 +8,26 @@ function factsNamed(results, name) {
   return [...results.provenance].filter(([key, value]) => value && key.split(".")[0] === name);
 }
 
-function addHeading(results) {
+function addHeading(results, plots = []) {
   const name =
     factsNamed(results, "name")
       .map(([, value]) => value)
       .join(", ") || "Results";
   document.title = `${name}: leaklab report`;
   const counts = [counted(results.cells, "cell"), counted(results.rows, "result row")];
-  if (results.failed > 0) counts.push(counted(results.failed, "failed cell"));
   const secrets = distinct(results.summaries, (one) => one.about).filter(Boolean);
-  if (secrets.length > 0) counts.push(`leakage about ${secrets.join("; ")}`);
-  const notices = [...results.caveats, ...factsNamed(results, "notice").map(([, text]) => text)].map(
-    (text) => element("p", { className: "notice" }, text),
-  );
+  const quantity = results.hasMechanism ? "leakage about" : "mutual information with";
+  if (secrets.length > 0) counts.push(`${quantity} ${secrets.join("; ")}`);
+  const texts = [...results.caveats, ...factsNamed(results, "notice").map(([, text]) => text)];
+  const opening = results.provenance.get("opening_plot");
+  if (opening && !plots.some((plot) => plot.id === opening)) {
+    texts.push(`The spec opens on the plot "${opening}", for which these results hold nothing.`);
+  }
+  if (results.failed > 0) {
+    const link = element("a", { href: "#troubles" }, counted(results.failed, "failed cell"));
+    texts.push([link, ": what failed has no part in the plots and tables."]);
+  }
+  const notices = texts.map((text) => element("p", { className: "notice" }, text));
   document
     .querySelector("header")
     .append(
@@ -42,19 +49,33 @@ function addTables({ tables }) {
   );
 }
 
+function troubleElement({ method, message, file, count, cells }) {
+  const more = count - cells.length;
+  return element(
+    "div",
+    { className: "trouble" },
+    element("p", {}, element("strong", {}, method), `: ${message}`),
+    folded(
+      `${counted(count, "cell")}${file && ` in ${file}`}`,
+      count <= 3,
+      factList(cells),
+      more > 0 && note(`and ${countText(more)} more, which \`leaklab export\` shows`),
+    ),
+  );
+}
+
 function addTroubles({ troubles }) {
   if (troubles.length === 0) return;
-  const kinds = [...groupBy(troubles, ([status]) => status)].map(([status, all]) => {
-    const rows = all.slice(0, MOST_TROUBLES).map((trouble) => trouble.slice(1));
-    const more = all.length - rows.length;
+  const kinds = [...groupBy(troubles, (one) => one.status)].map(([status, all]) => {
+    const more = all.length - MOST_TROUBLES;
     return folded(
       `${TROUBLE_TITLES[status]}: ${counted(all.length, "message")}`,
       status === "failed" || all.length <= 3,
-      table(["cells", "method", "message", "first in"], rows),
+      all.slice(0, MOST_TROUBLES).map(troubleElement),
       more > 0 && note(`and ${countText(more)} more, which \`leaklab export\` shows`),
     );
   });
-  addSection("troubles", troubles[0][0] === "failed" ? "Failed cells" : "Messages", kinds);
+  addSection("troubles", troubles[0].status === "failed" ? "Failed cells" : "Messages", kinds);
 }
 
 function addProvenance(results) {
@@ -66,7 +87,7 @@ function addProvenance(results) {
     "provenance",
     "Spec and provenance",
     specs.map(([key, text]) => folded(key, specs.length === 1, element("pre", {}, text))),
-    table(null, facts),
+    factList(facts),
     results.curvesLeftOut > 0 &&
       note(
         `To keep this page small, ${counted(results.curvesLeftOut, "curve")} stayed in the result file.`,

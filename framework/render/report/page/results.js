@@ -28,13 +28,14 @@ function readResults(text) {
   const summaries = raw.summaries.map(([place, facts, numbers, words]) => {
     const one = placed(place);
     [one.metric, one.unit, one.status, one.repeats] = facts;
-    [one.interval, one.tuned, one.bounded, one.missing] = facts.slice(4);
+    [one.interval, one.tuned, one.bounded, one.missing, one.missed] = facts.slice(4);
     [one.mean, one.spread, one.low, one.high, one.truth, one.rmse, one.seconds, one.budget] =
       numbers.map(decoded);
+    if (one.repeats > 1) [one.least, one.most] = numbers.slice(8).map(decoded);
     [one.verdict, one.evidence, one.standing, one.about] = words.map((i) => raw.words[i]);
     return one;
   });
-  const curves = raw.curves.map(([place, repeat, name, xLabel, yLabel, x, y]) => ({
+  const curves = raw.curves.map(([place, repeat, name, xLabel, yLabel, x, y, ...range]) => ({
     ...placed(place),
     repeat,
     name,
@@ -42,9 +43,36 @@ function readResults(text) {
     yLabel,
     x: x.map(decoded),
     y: y.map(decoded),
+    least: range[0]?.map(decoded),
+    most: range[1]?.map(decoded),
+    counts: range[2],
   }));
   const estimates = summaries.filter((one) => QUANTITIES.has(one.metric));
-  return { ...raw, setups, summaries, curves, estimates, provenance: new Map(raw.provenance) };
+  const unitOf = remembered((metric) => summaries.find((one) => one.metric === metric)?.unit ?? "");
+  const frontiers = raw.frontiers.map((frontier) => readFrontier(frontier, raw, setups, unitOf));
+  const ranking = raw.ranking.map((one) => {
+    const worst = summaries[one.worst];
+    const { method, metric, unit } = worst;
+    return { ...one, worst, method, metric, unit, rmse: decoded(one.rmse) };
+  });
+  if (!raw.hasMechanism) QUANTITIES.set("leakage", "mutual information I(S;X)");
+  const provenance = new Map(raw.provenance);
+  return { ...raw, setups, summaries, curves, estimates, frontiers, ranking, provenance };
+}
+
+function readFrontier(given, { words, notMet }, setups, unitOf) {
+  const [source, unit, utilityUnit] = [setups[given.source], unitOf("leakage"), unitOf(given.metric)];
+  const frontier = { ...given, source, unit, utilityUnit, notMet };
+  frontier.points = given.points.map(([mechanism, facts, numbers, texts]) => {
+    const one = { frontier, source, samples: given.samples, mechanism: setups[mechanism] };
+    [one.name, one.cell, one.missed, one.utilityIsMean, one.leakageText, one.utilityText] = facts;
+    [one.leakage, one.utility, one.low, one.high, one.budget] = numbers.map(decoded);
+    [one.standing, one.evidence, one.about, one.judged, one.useless, one.file, one.command] =
+      texts.map((i) => words[i]);
+    return one;
+  });
+  frontier.efficient = given.efficient.map((i) => frontier.points[i]);
+  return frontier;
 }
 
 function groupBy(rows, key) {
@@ -88,9 +116,30 @@ const QUANTITIES = new Map([
   ["leakage", "leakage I(S;Y)"],
   ["utility", "utility I(X;Y)"],
 ]);
+// The metrics whose names do not become plain words by themselves.
+const METRIC_NAMES = new Map([
+  ["auc", "area under the ROC curve"],
+  ["cross_entropy", "cross-entropy"],
+  ["hamming", "share of labels changed"],
+  ["k", "size of the smallest group"],
+  ["l", "fewest secrets in a group"],
+  ["mean_absolute", "mean absolute error"],
+  ["mean_squared", "mean squared error"],
+  ["one_way", "total variation of columns"],
+  ["r2", "share of variance explained"],
+  ["relative_squared", "squared error over variance"],
+  ["t", "farthest distance of a group's secrets"],
+  ["two_way", "total variation of pairs of columns"],
+]);
+const inWords = (name) => name.replace(/^epsilon$/, "ε").replace(/[_.]/g, " ");
+function metricName(metric) {
+  const [, owner, rest] = metric.match(/^(baseline|model)_(.+)/) ?? [];
+  if (owner) return `${metricName(rest)}, of the ${owner}`;
+  return QUANTITIES.get(metric) ?? METRIC_NAMES.get(metric) ?? inWords(metric);
+}
 const isOfAudit = (one) => /^(epsilon_(lower|claimed|exact)|violated)$/.test(one.metric);
 const quantityNames = remembered((metric) =>
-  remembered((unit) => withUnit(QUANTITIES.get(metric) ?? metric, unit)),
+  remembered((unit) => withUnit(metricName(metric), unit)),
 );
 const quantityOf = (one) => quantityNames(one.metric)(one.unit);
 

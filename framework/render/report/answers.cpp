@@ -1,0 +1,108 @@
+// What a report opens with: the best mechanism at each budget, and the best estimator.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "evidence/words.hpp"
+#include "report/parts.hpp"
+
+namespace leaklab::host {
+namespace {
+
+// As one word for a shell, which no program takes for a flag.
+std::string shell_word(std::string text) {
+  if (text.starts_with('-')) text.insert(0, "./");
+  constexpr auto plain = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-./";
+  if (text.find_first_not_of(plain) == std::string::npos) return text;
+  replace_all(text, "'", "'\\''");
+  return "'" + text + "'";
+}
+
+// A file is recorded by its absolute path, and a table in memory by a name.
+bool reads_only_files(const Results& results) {
+  for (const auto& [key, text] : results.provenance) {
+    if (!key.starts_with("inputs")) continue;
+    std::istringstream lines(text);
+    for (std::string hash, path; lines >> hash && std::getline(lines >> std::ws, path);) {
+      if (!path.starts_with('/')) return false;
+    }
+  }
+  return true;
+}
+
+// Only a table has rows of its own to release.
+std::string release_command(const CellResult& cell) {
+  const bool of_table = std::ranges::any_of(cell.rows, [](const Row& row) {
+    return row.evidence.law == Evidence::Law::table ||
+           row.evidence.law == Evidence::Law::population;
+  });
+  if (!of_table || cell.file.empty() || is_identity(*cell.mechanism)) return "";
+  return fmt::format("leaklab release --from {} --cell {} --out released.csv",
+                     shell_word(cell.file), shell_word(cell.id));
+}
+
+// The leakage keeps all its digits, so that the page compares it with a budget as `compare` does.
+Json point_json(const Frontier::Point& point, bool can_release, Shared& setups, Shared& words) {
+  const CellResult& cell = *point.cell;
+  const Evidence& evidence = point.figure.evidence;
+  return {
+      setups.setup("mechanism", point.mechanism, *cell.mechanism),
+      {point.name(), cell.id, point.missed_budget, point.utility_is_mean, short_text(point.leakage),
+       short_text(point.utility)},
+      {json_number(point.leakage), plotted_number(point.utility), plotted_number(point.figure.low),
+       plotted_number(point.figure.high),
+       plotted_number(budget_of(cell, Budget::On::leakage).value_or(unknown))},
+      {words.word(std::string(standing_of(point.figure))), words.word(standing_text(point.figure)),
+       words.word(evidence.law == Evidence::Law::source ? "" : evidence.about),
+       words.word(judged_rows_text(evidence)), words.word(point.uselessness), words.word(cell.file),
+       words.word(can_release ? release_command(cell) : "")}};
+}
+
+}  // namespace
+
+Json frontiers_json(const Comparison& comparison, Shared& setups, Shared& words) {
+  const bool from_files = reads_only_files(*comparison.results);
+  Json list = Json::array();
+  for (const Frontier& frontier : comparison.frontiers) {
+    if (frontier.points.size() < 2 && frontier.budgets.empty()) continue;
+    Json points = Json::array();
+    for (const Frontier::Point& point : frontier.points) {
+      points.push_back(point_json(point, from_files, setups, words));
+    }
+    const Setup& source = *frontier.points.front().cell->source;
+    list.push_back({{"source", setups.setup("source", frontier.source, source)},
+                    {"samples", frontier.samples},
+                    {"metric", frontier.metric},
+                    {"method", frontier.method},
+                    {"lowerIsBetter", frontier.lower_is_better},
+                    {"points", std::move(points)},
+                    {"efficient", frontier.efficient},
+                    {"budgets", frontier.budgets}});
+  }
+  return list;
+}
+
+Json ranking_json(const Comparison& comparison) {
+  Json list = Json::array();
+  for (const Accuracy& one : comparison.ranking) {
+    const auto& repeats = comparison.summaries.at(one.worst).repeats;
+    const CellResult& cell = *std::ranges::find(repeats, Status::ok, [](const auto& repeat) {
+                                return repeat.second->status;
+                              })->first;
+    list.push_back({{"tasks", one.tasks},
+                    {"answered", one.answered},
+                    {"solved", one.solved},
+                    {"missing", one.missing_repeats},
+                    {"rmse", plotted_number(one.rmse)},
+                    {"rmseText", short_text(one.rmse)},
+                    {"seconds", plotted_number(one.seconds)},
+                    {"worst", one.worst},
+                    {"cell", cell.id},
+                    {"file", cell.file}});
+  }
+  return list;
+}
+
+}  // namespace leaklab::host
