@@ -70,9 +70,11 @@ foreach(page ${pages})
   leaklab_add_script_test(Docs.Runs/${page} docs Page ${page})
 endforeach()
 
-foreach(suite InChromium FromTheCommandLine)
+set(files report report jobs jobs jobs)
+set(suites InChromium FromTheCommandLine Answers Reading PaperFigures)
+foreach(file suite IN ZIP_LISTS files suites)
   add_test(NAME Report.${suite}
-    COMMAND ${LEAKLAB_PYTHON} -B ${PROJECT_SOURCE_DIR}/tests/framework/report/report_test.py ${suite})
+    COMMAND ${LEAKLAB_PYTHON} -B ${PROJECT_SOURCE_DIR}/tests/framework/report/${file}_test.py ${suite})
   set_tests_properties(Report.${suite} PROPERTIES SKIP_RETURN_CODE 77
     ENVIRONMENT "LEAKLAB_BUILD=${PROJECT_BINARY_DIR};LEAKLAB_CMAKE=${CMAKE_COMMAND}")
   if(NOT LEAKLAB_PYTHON)

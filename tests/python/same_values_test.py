@@ -137,6 +137,24 @@ def test_compare_report_and_merge(cli, write):
     assert ours.compare(by="source.rho").to_markdown() == pooled
     cli("report", "ours.h5", "--out", "theirs.html")
     assert ours.report("ours.html").read_bytes() == Path("theirs.html").read_bytes()
+    cli("report", "ours.h5", "--out", "theirs.html", "--budgets", "0.125")
+    page = ours.report("ours.html", budgets=[0.125]).read_text()
+    assert page == Path("theirs.html").read_text()
+    assert '"budgets":[0.125]' in page
+
+
+def test_a_report_has_the_mean_and_range_of_learning_curves():
+    mine = {"use": "mine", "width": 8, "folds": 2}
+    results = leaklab.run({"samples": 300, "repeats": 3, "source": "gaussian", "estimator": mine})
+    page = results.report("curves.html").read_text()
+    curves = json.loads(re.search(r'id="results">(.*?)</script>', page)[1])["curves"]
+    ((*_, epochs, mean, least, most, counts),) = (c for c in curves if c[2] == "leakage.validation")
+    stored = results.curves.query("curve == 'leakage.validation'")
+    by_repeat = stored.pivot_table(index="x", columns="repeat", values="y")
+    assert counts == list(by_repeat.loc[epochs].count(axis=1))
+    held = by_repeat.ffill().loc[epochs]
+    for drawn, how in [(mean, "mean"), (least, "min"), (most, "max")]:
+        assert drawn == pytest.approx(list(held.agg(how, axis=1)), abs=1e-6)
 
 
 def test_release_and_apply(cli, write):

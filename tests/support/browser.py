@@ -10,6 +10,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+REQUIRED = bool(os.environ.get("LEAKLAB_REQUIRE_BROWSER"))  # then no test of a page may skip
+KEY_CODES = {"Tab": 9, "Escape": 27, "End": 35, "Home": 36, "ArrowLeft": 37, "ArrowRight": 39}
 PATIENCE_SECONDS = 180
 FLAGS = [
     "--headless",
@@ -38,7 +40,10 @@ def find_chromium() -> str | None:
         "chromium-browser",
         "google-chrome",
     ]
-    return next(filter(None, map(shutil.which, names)), None)
+    found = next(filter(None, map(shutil.which, names)), None)
+    if found is None and REQUIRED:
+        raise RuntimeError("LEAKLAB_REQUIRE_BROWSER is set, and Chromium is not installed")
+    return found
 
 
 class Browser:
@@ -112,8 +117,27 @@ class Browser:
         self.open_page(page)
         self.evaluate(UNTIL_READY)
 
-    def screenshot(self, file: Path) -> None:
+    def resize(self, width: int) -> None:
+        """To a touch screen of that width, which is a phone's if it is narrow."""
+        screen = {"width": width, "height": 768, "deviceScaleFactor": 1, "mobile": width < 800}
+        self.call("Emulation.setDeviceMetricsOverride", **screen)
+        self.call("Emulation.setTouchEmulationEnabled", enabled=True)
+
+    def touch(self, *path: tuple[float, float]) -> None:
+        """A tap at one place, or a finger's way through several."""
+        for step, (x, y) in enumerate(path):
+            kind = "touchMove" if step else "touchStart"
+            self.call("Input.dispatchTouchEvent", type=kind, touchPoints=[{"x": x, "y": y}])
+        self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
+
+    def press(self, key: str, shift: bool = False) -> None:
+        event = {"key": key, "windowsVirtualKeyCode": KEY_CODES[key], "modifiers": 8 * shift}
+        for kind in ("rawKeyDown", "keyUp"):
+            self.call("Input.dispatchKeyEvent", type=kind, **event)
+
+    def screenshot(self, file: Path, most_height: float | None = None) -> None:
         size = self.call("Page.getLayoutMetrics")["cssContentSize"]
+        size["height"] = min(size["height"], most_height or size["height"])
         shot = self.call(
             "Page.captureScreenshot", clip=size | {"scale": 1}, captureBeyondViewport=True
         )

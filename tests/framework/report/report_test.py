@@ -1,25 +1,19 @@
-"""Reports of each kind of experiment, opened offline in Chromium.
-
-Set LEAKLAB_SCREENSHOTS to a folder to keep a picture of each page.
-"""
+"""Reports of each kind of experiment, opened offline in Chromium."""
 
 import csv
 import io
 import math
 import os
 import random
+import re
 import subprocess
 import sys
-import tempfile
-import unittest
 from pathlib import Path
 from xml.etree import ElementTree
 
-ROOT = Path(__file__).resolve().parents[3]
-BUILD = Path(os.environ.get("LEAKLAB_BUILD", ROOT / "build" / "release"))
-sys.path.insert(0, str(ROOT / "tests" / "support"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "support"))
 
-from browser import Browser, find_chromium
+from report_pages import ROOT, InABrowser, InAFolder, main
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 AWKWARD = '<!--<script> {{script}} "\\'
@@ -28,35 +22,32 @@ ESTIMATORS = '[[estimator]]\nuse = "gaussian"\n[[estimator]]\nuse = "histogram"\
 TEXT_SECTIONS = {"tables", "troubles", "provenance"}
 
 
-class InAFolder(unittest.TestCase):
-    def setUp(self):
-        scratch = tempfile.TemporaryDirectory()
-        self.addCleanup(scratch.cleanup)
-        self.folder = Path(scratch.name)
-
-    def leaklab(self, *arguments, status=0):
-        command = [BUILD / "bin" / "leaklab", *arguments]
-        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
-        if "built without its plotting libraries" in done.stderr:
-            self.skipTest(done.stderr)
-        self.assertEqual(done.returncode, status, done.stderr)
-        return done
-
-    def run_spec(self, spec, *settings, status=0):
-        if isinstance(spec, str):
-            (self.folder / "spec.toml").write_text('name = "test"\n' + spec)
-            spec = "spec.toml"
-        flags = [f"--set={setting}" for setting in settings]
-        flags += ["--plugin-path", BUILD / "test-plugins"] if status else []
-        self.leaklab("run", spec, "--out", "r.h5", "--jobs", "1", *flags, status=status)
-
-
 class FromTheCommandLine(InAFolder):
     def test_the_page_never_replaces_results(self):
         self.run_spec(GAUSSIAN + ESTIMATORS)
         before = (self.folder / "r.h5").read_bytes()
         self.assertIn(".html", self.leaklab("report", "r.h5", "--out", "r.h5", status=2).stderr)
         self.assertEqual((self.folder / "r.h5").read_bytes(), before)
+
+    def test_a_spec_names_its_first_plot_and_no_cell_goes_stale(self):
+        self.run_spec(GAUSSIAN + ESTIMATORS)
+        again = self.run_spec(GAUSSIAN + ESTIMATORS + '[report]\nplot = "estimates"\n')
+        self.assertIn("0 to run", again.stderr)
+        self.leaklab("report", "r.h5")
+        self.assertIn('["opening_plot","estimates"]', (self.folder / "r.html").read_text())
+        for text, words in [
+            ('[report]\nplot = "estimate"', r"spec.toml:11: .*estimates"),
+            ('[report]\nplots = "truth"', r"spec.toml:11: .*plot"),
+            ('[[report]]\nplot = "truth"', r"spec.toml:10: write \[report\]"),
+        ]:
+            self.assertRegex(self.run_spec(GAUSSIAN + ESTIMATORS + text, status=2).stderr, words)
+
+    def test_a_spec_can_name_every_plot(self):
+        scripts = (ROOT / "framework/render/report/page").glob("*.js")
+        declared = r'addPanel\(\{\s+id: "([a-z-]+)"'
+        ids = {name for script in scripts for name in re.findall(declared, script.read_text())}
+        names = (ROOT / "framework/api/results/plots.hpp").read_text()
+        self.assertEqual(set(re.findall(r'"([a-z-]+)"', names)), ids)
 
     def embed(self):
         """Runs the build's step on a machine without npm."""
@@ -73,31 +64,12 @@ class FromTheCommandLine(InAFolder):
         self.assertIn("did not have its pinned SHA-256 hash", self.embed())
 
 
-@unittest.skipUnless(find_chromium(), "Chromium is not installed")
-class InChromium(InAFolder):
-    @classmethod
-    def setUpClass(cls):
-        cls.browser = Browser(find_chromium())
-        cls.addClassCleanup(cls.browser.close)
-
-    def tearDown(self):
-        self.assertEqual(self.browser.problems, [])
-
-    def each(self, selector, expression="e.textContent"):
-        return self.browser.evaluate(
-            f"[...document.querySelectorAll(`{selector}`)].map((e) => {expression})"
-        )
-
-    def data(self, selector, expression):
-        """What the marks were drawn from."""
-        return self.each(f"{selector}.role-mark > *", f"e.__data__.datum.{expression}")
-
+class InChromium(InABrowser):
     def show(self, plots):
         """Opens the report, which must have just these plots, each with marks."""
         self.leaklab("report", "r.h5", "--out", "pages/r.html")
         self.browser.open_report(self.folder / "pages" / "r.html")
-        if pictures := os.environ.get("LEAKLAB_SCREENSHOTS"):
-            self.browser.screenshot(Path(pictures) / f"{self._testMethodName}.png")
+        self.keep_picture(self._testMethodName)
         self.assertEqual(self.browser.problems, [])
         self.assertEqual(set(self.each("section", "e.id")) - TEXT_SECTIONS, set(plots))
         for plot in plots:
@@ -105,27 +77,24 @@ class InChromium(InAFolder):
             self.assertGreater(max(sizes, default=0), 0, plot)
 
     def act(self, plot, selector, action):
-        """Changes a control, and waits for the plot that replaces the old one."""
-        self.browser.evaluate(f"""new Promise((resolve) => {{
-          const marks = () => document.querySelector("#{plot} .role-mark > *");
-          const [before, e] = [marks(), document.querySelector(`#{plot} {selector}`)];
+        """Changes a control, and waits for its plot."""
+        self.browser.evaluate(f"""{{
+          const e = document.querySelector(`#{plot} {selector}`);
           {action};
           for (const type of ["input", "change"]) e.dispatchEvent(new Event(type));
-          const done = () => marks() && marks() !== before;
-          const look = (left) => (done() || !left ? resolve() : setTimeout(look, 20, left - 1));
-          look(1000);
-        }})""")
+        }}""")
+        self.settle()
 
     def hover(self, selector):
-        scroll = "(e.scrollIntoView({block: 'center'}), e.getBoundingClientRect().toJSON())"
-        box = self.each(selector, scroll)[-1]
+        box = self.box(selector, -1)
         centre = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
         self.browser.call("Input.dispatchMouseEvent", type="mouseMoved", **centre)
-        return "".join(self.each("#vg-tooltip-element.visible"))
+        self.settle()
+        return "".join(self.each(".tip"))
 
     def test_one_task_with_its_download(self):
         self.run_spec(GAUSSIAN + ESTIMATORS)
-        self.show(["estimates", "error-time"])
+        self.show(["ranking", "estimates", "error-time"])
         rows = list(csv.DictReader(io.StringIO(self.leaklab("export", "r.h5").stdout)))
         means = self.data("#estimates .mark-symbol", "x")
         for name, drawn in zip(["gaussian", "histogram"], means, strict=True):
@@ -139,24 +108,24 @@ class InChromium(InAFolder):
           HTMLAnchorElement.prototype.click = () => {};
           document.querySelector("#estimates button").click();
         })""")
-        self.assertIn("leakage I(S;Y) (nats)", ElementTree.fromstring(svg).itertext())
+        self.assertIn("mutual information I(S;X) (nats)", ElementTree.fromstring(svg).itertext())
 
     def test_estimators_over_tasks_and_sizes(self):
         self.run_spec(
             GAUSSIAN + "rho = [0.3, 0.6, 0.9]\n" + ESTIMATORS, "samples=[300,3000]", 'unit="bits"'
         )
-        self.show(["truth", "tasks", "error-rows", "error-time"])
+        self.show(["ranking", "truth", "tasks", "error-rows", "error-time"])
         truths = sorted(set(self.data("#truth .mark-symbol", "x")))
         for drawn, rho in zip(truths, [0.3, 0.6, 0.9], strict=True):
             self.assertAlmostEqual(drawn, -math.log2(1 - rho**2) / 2, 6)
-        self.assertIn("RMSE (bits)", self.each("#error-rows text"))
+        self.assertIn("root mean squared error (bits)", self.each("#error-rows text"))
         self.act("truth", "select", "e.selectedIndex = 2")
         self.assertEqual(self.data("#truth .mark-symbol", "tip.rows"), ["3,000"] * 6)
 
     def test_the_benchmark_tasks(self):
         spec = 'samples = 300\n[source]\nuse = "benchmark"\ntask = "all"\n'
         self.run_spec(spec + ESTIMATORS.replace('"\n', '"\ninterval = false\n'))
-        self.show(["truth", "tasks", "error-time"])
+        self.show(["ranking", "truth", "tasks", "error-time"])
         self.assertEqual(len(set(self.data("#tasks .mark-text", "row"))), 40)
 
     def test_a_frontier_with_brackets_and_budgets(self):
@@ -177,14 +146,12 @@ class InChromium(InAFolder):
             "repeats=1",
             "samples=1000",
         )
-        self.show(["frontier", "truth", "sweeps"])
-        self.assertEqual(self.data("#frontier .mark-text", "x"), [0.1, 0.3])
-        self.assertIn("leakage I(S;Y) (nats), by bracket", self.each("#frontier text"))
-        self.assertIn(
-            "upper bound, at 95% confidence", self.hover("#frontier .mark-symbol.role-mark > *")
-        )
-        self.act("frontier", "label:last-child select", "e.value = 'mean_squared, by distortion'")
-        self.assertIn("mean_squared, by distortion", self.each("#frontier text"))
+        self.show(["frontier", "utility-by-budget", "trade-offs", "truth", "sweeps"])
+        self.assertEqual(self.data("#utility-by-budget .mark-symbol", "x"), [0.1, 0.3])
+        self.assertIn("leakage I(S;Y), upper bound (nats)", self.texts("#frontier"))
+        self.assertIn("at 95% confidence", self.hover("#trade-offs .mark-symbol.role-mark > *"))
+        self.act("trade-offs", "select", "e.value = 'mean absolute error, by distortion'")
+        self.assertIn("mean absolute error", self.texts("#trade-offs"))
 
     def test_the_slider_moves_through_the_epsilons_that_were_run(self):
         self.run_spec(
@@ -198,7 +165,9 @@ class InChromium(InAFolder):
             self.assertEqual(self.each("#laws output")[0].split()[0], str(epsilon))
             peak = math.tanh(epsilon / 2)  # of the two-sided geometric law
             five_errors = 5 * math.sqrt(peak * (1 - peak) / 10000)
-            self.assertAlmostEqual(max(self.data("#laws .mark-rect", "y")), peak, delta=five_errors)
+            self.assertAlmostEqual(
+                max(self.data("#laws > .figure .mark-rect", "y")), peak, delta=five_errors
+            )
 
     def test_refuted_claims_and_an_infinite_epsilon(self):
         self.run_spec(
@@ -228,11 +197,9 @@ class InChromium(InAFolder):
             "repeats=1",
             "samples=1000",
         )
-        self.show(["frontier", "estimates", "curves"])
-        self.assertLessEqual(
-            {"leakage.validation", "fit.leakage"}, set(self.each("#curves option"))
-        )
-        self.act("curves", "select", "e.value = 'fit.leakage'")
+        self.show(["frontier", "estimates", "estimate-by-epoch", "utility-by-epoch", "curves"])
+        self.act("curves", "select", "e.value = 'leakage I(S;Y) in training (nats)'")
+        self.assertIn("budget", self.texts("#curves .role-legend"))
         self.assertEqual(self.data("#curves .mark-rule", "y"), [0.3])
 
     def test_a_real_table_with_failed_cells(self):
@@ -256,9 +223,8 @@ class InChromium(InAFolder):
         )
         self.show(["estimates"])
         self.assertIn("not private", self.each(".notice")[0])
-        self.assertEqual(
-            self.each("#troubles tr:nth-child(2) td")[:3], ["1", "moody", "in a bad mood"]
-        )
+        self.assertEqual(self.each("#troubles .trouble p")[0], "moody: in a bad mood")
+        self.assertIn("no exact value", self.each("#estimates .verdict")[0])
 
     def test_labels_stay_text(self):
         self.run_spec(
@@ -277,17 +243,17 @@ class InChromium(InAFolder):
             label = '{AWKWARD}'
             """
         )
-        self.show(["frontier", "truth", "tasks", "error-time", "sweeps"])
-        self.assertLessEqual({HOSTILE, AWKWARD}, set(self.each("#truth text")))
+        self.show(["frontier", "ranking", "truth", "tasks", "error-time", "sweeps"])
+        drawn = {text.replace(" ", "") for text in self.each("#truth text")}
+        self.assertLessEqual({label.replace(" ", "") for label in (HOSTILE, AWKWARD)}, drawn)
         self.assertIn(HOSTILE, self.each("#tables th"))
         self.assertIn(HOSTILE, self.each("#provenance pre")[0])
         self.assertIn(HOSTILE, self.hover("#truth .mark-symbol.role-mark > *"))
-        self.act("frontier", "select", "e.selectedIndex = e.length - 1")
+        self.act("frontier", "[type=range]", "e.value = e.max")
+        self.assertIn(AWKWARD, self.each("#frontier .verdict")[0])
         self.act("sweeps", "select", "e.selectedIndex = e.length - 1")
         self.assertEqual(self.each("img"), [])
 
 
 if __name__ == "__main__":
-    result = unittest.main(exit=False, verbosity=2).result
-    all_skipped = len(result.skipped) >= result.testsRun
-    sys.exit(1 if not result.wasSuccessful() else 77 if all_skipped else 0)
+    main()

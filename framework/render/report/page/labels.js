@@ -27,8 +27,12 @@ function sharedStart(names) {
 }
 
 // The lines of each name. Those of over two lines give up the start and the end that they share.
-function fittedLabels(names, room) {
+// In a long list a second line costs more, so there a start that all share goes sooner.
+function fittedLabels(all, room) {
   const KEPT = 8;
+  const crowded = all.length > 12 && all.some((name) => name.length > room);
+  const common = crowded ? sharedStart(all.map((name) => [...name])) : 0;
+  const names = common > 4 ? all.map((name) => `…${[...name].slice(common).join("")}`) : all;
   const isLong = (name) => name.length > 2 * room;
   const long = names.filter(isLong).map((name) => [...name]);
   if (long.length < 2) return names.map((name) => wrapped(name, room));

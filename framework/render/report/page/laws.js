@@ -84,10 +84,10 @@ function plotLaws(laws, notes) {
     layer: [
       layer(
         bins,
-        { type: "rect", opacity: 0.25, tooltip: TIP },
+        { type: "rect", opacity: 0.25, clip: true, tooltip: TIP },
         { x: x("low"), x2: { field: "high" }, y, y2: { datum: 0 }, color },
       ),
-      lines(outline, { x: x("x"), y, color, order: { field: "order" } }),
+      lines(outline, { x: x("x"), y, color, order: { field: "order" } }, { clip: true }),
     ],
   };
 }
