@@ -178,6 +178,8 @@ class InChromium(InABrowser):
         self.show(["laws", "audit", "estimates", "frontier", "sweeps"])
         self.assertEqual(self.data("#audit .mark-rect", "verdict"), ["refuted"] * 4)
         self.assertIn("∞", self.each("#laws .note")[0])
+        # Each end of the noise rules a table out.
+        self.assertEqual(self.data("#belief .mark-rect", "x"), [0.5, 1, 0])
 
     def test_learning_curves(self):
         self.run_spec(
@@ -224,7 +226,7 @@ class InChromium(InABrowser):
         self.show(["estimates"])
         self.assertIn("not private", self.each(".notice")[0])
         self.assertEqual(self.each("#troubles .trouble p")[0], "moody: in a bad mood")
-        self.assertIn("no exact value", self.each("#estimates .verdict")[0])
+        self.assertIn("No exact value", self.each("#estimates .verdict")[0])
 
     def test_labels_stay_text(self):
         self.run_spec(

@@ -35,9 +35,10 @@ function budgetControl(unit) {
       const stops = budgetStops(frontier);
       return new Map(stops.map((stop) => [String(stop), atBudget(points, stop)]));
     },
-    first([{ frontier }]) {
+    first([{ frontier }], names) {
       const middle = frontier.efficient[Math.floor(frontier.efficient.length / 2)].leakage;
-      return String(frontier.budgets[0] ?? budgetStops(frontier).find((stop) => stop >= middle));
+      const first = frontier.budgets[0] ?? names.find((name) => Number(name) >= middle);
+      return String(first ?? names.at(-1));
     },
   };
 }

@@ -3,16 +3,14 @@
 const estimatorNames = (results) => distinct(results.estimates, (one) => one.method.name);
 const hasTruth = (one) => isFinite(one.truth);
 
-// With no truth, no estimator can be called the best.
+// With no truth, no estimator can be called the best. A bound is its ends, not its middle.
 function estimatesAnswer(shown) {
-  const span = distinct(extent(shown.map((one) => one.mean)), numberText).join(" to ");
+  const endsOf = (one) => (one.interval === "bound" ? [one.low, one.high] : [one.mean]);
+  const spanText = (values) => distinct([Math.min(...values), Math.max(...values)], numberText).join(" to ");
   return {
-    lead: `With no exact value to rank estimators by, the ${metricName(shown[0].metric)} is put at`,
-    name: `${span} ${shown[0].unit}`,
-    facts: groupsOf(shown, (one) => one.evidence).map((same) => [
-      same.length === shown.length ? "evidence" : same.map((one) => one.method.name).join(", "),
-      same[0].evidence,
-    ]),
+    lead: `No exact value ranks the estimators. They put the ${metricName(shown[0].metric)} at`,
+    name: `${spanText(shown.flatMap(endsOf))} ${shown[0].unit}`,
+    facts: shown.map((one) => [one.method.name, `${spanText(endsOf(one))}: ${one.evidence}`]),
   };
 }
 
@@ -23,11 +21,12 @@ function addEstimates(results) {
     estimatorNames(results).length === 1 && distinct(rows, (one) => one.task).length > 1;
   if (manyTruths && rows.every(hasTruth)) return;
   const order = estimatorNames(results);
+  const isAnswered = rows.some(hasTruth) || results.frontiers.some((one) => one.efficient.length);
   addPanel({
     id: "estimates",
     title: "Estimates",
     caption: "Means over the repeats.",
-    answer: oneEach || rows.some(hasTruth) ? undefined : estimatesAnswer,
+    answer: oneEach || isAnswered ? undefined : estimatesAnswer,
     rows,
     controls: oneEach
       ? [BY_QUANTITY, BY_METHOD, paged("tasks", (one) => one.task, 40)]
@@ -175,7 +174,7 @@ function plotHeatMap(shown, notes, width) {
       ),
       layer(
         cells,
-        { type: "text", fontSize: step < 48 ? 10 : 12, color: ink, fontWeight, tooltip: TIP },
+        { type: "text", fontSize: step < 48 ? 10 : 12, limit: step - 1, color: ink, fontWeight, tooltip: TIP },
         { x, y, text: { field: "text" } },
       ),
     ],

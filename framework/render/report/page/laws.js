@@ -92,21 +92,27 @@ function plotLaws(laws, notes) {
   };
 }
 
-// Bayes's rule from even odds, for the answers on each side of the middle. A single answer's
-// counts would be mostly noise.
+// Bayes's rule from even odds, for the most telling set of high answers and of low ones. Each set
+// is judged four standard errors short of what it shows, or a few draws in a tail would win.
 function beliefsOf(laws) {
   const [original, neighbour] = ["0", "1"].map((end) => laws.find((law) => law.name.endsWith(end)));
   if (!original || !neighbour) return [];
-  const meanOf = (law) =>
-    law.x.reduce((sum, x, i) => sum + x * law.y[i], 0) / massOf(law, () => true);
-  const middle = average(laws, meanOf);
-  const edge = original.x.findLast((x) => x <= middle) + binWidth(original) / 2;
-  const after = (side, holds) => ({
-    row: `after an answer ${side} ${Number(edge.toPrecision(6))}`,
-    x: massOf(neighbour, holds) / (massOf(original, holds) + massOf(neighbour, holds)),
-  });
-  const afters = [after("above", (x) => x > edge), after("below", (x) => x < edge)];
-  return [{ row: "before", x: 0.5 }, ...afters.filter((one) => isFinite(one.x))];
+  const edges = original.x.slice(1).map((x) => x - binWidth(original) / 2);
+  const after = (side, edge) => {
+    const holds = (x) => (side === "above" ? x > edge : x < edge);
+    const [against, towards] = [original, neighbour].map((law) => massOf(law, holds));
+    const [x, share] = [towards / (against + towards), (against + towards) / 2];
+    const merit = Math.abs(x - 0.5) - (4 * 0.5) / Math.sqrt(share * original.samples);
+    return { row: `after an answer ${side} ${Number(edge.toPrecision(6))}`, x, share, merit };
+  };
+  const afters = ["above", "below"].flatMap((side) =>
+    edges
+      .map((edge) => after(side, edge))
+      .filter((one) => one.share > 0)
+      .sort((a, b) => b.merit - a.merit)
+      .slice(0, 1),
+  );
+  return [{ row: "before", x: 0.5 }, ...afters];
 }
 
 function plotBelief(laws) {
@@ -146,7 +152,8 @@ function lawsAnswer(laws, errorOfTask) {
     lead: "An attacker's belief that the table is the neighbour goes",
     name: `from 50% to ${percentText(most.x)}`,
     facts: [
-      ["when", `${most.row}; estimated from ${counted(laws[0].samples, "draw")}`],
+      ["when", `${most.row}, as ${percentText(most.share)} of them are`],
+      ["estimated", `from ${counted(laws[0].samples, "draw")}`],
       ["the price", isFinite(error) && `the answer is off by ${numberText(error)} on average`],
     ],
   };
