@@ -135,12 +135,11 @@ class Browser:
         for kind in ("rawKeyDown", "keyUp"):
             self.call("Input.dispatchKeyEvent", type=kind, **event)
 
-    def screenshot(self, file: Path, most_height: float | None = None) -> None:
+    def screenshot(self, file: Path, whole: bool = True) -> None:
+        """Of the whole page, or of what the window shows."""
         size = self.call("Page.getLayoutMetrics")["cssContentSize"]
-        size["height"] = min(size["height"], most_height or size["height"])
-        shot = self.call(
-            "Page.captureScreenshot", clip=size | {"scale": 1}, captureBeyondViewport=True
-        )
+        page = {"clip": size | {"scale": 1}, "captureBeyondViewport": True}
+        shot = self.call("Page.captureScreenshot", **(page if whole else {}))
         file.write_bytes(base64.b64decode(shot["data"]))
 
     def _send(self, method: str, params: dict[str, object]) -> int:

@@ -95,9 +95,9 @@ class InABrowser(InAFolder):
     def settle(self) -> None:
         self.browser.evaluate(UNTIL_DRAWN)
 
-    def keep_picture(self, name: str, height: float | None = None) -> None:
+    def keep_picture(self, name: str, whole: bool = True) -> None:
         if pictures := os.environ.get("LEAKLAB_SCREENSHOTS"):
-            self.browser.screenshot(Path(pictures) / f"{name}.png", height)
+            self.browser.screenshot(Path(pictures) / f"{name}.png", whole)
 
 
 def main() -> None:

@@ -33,7 +33,7 @@ class Jobs(InABrowser):
             self.browser.open_report(self.folder / "r.html")
             self.assertEqual(self.each("html", "e.scrollWidth"), [width])
             self.assertEqual(self.browser.evaluate(UNREADABLE), [])
-            self.keep_picture(f"{name}-{width}", 2400)
+            self.keep_picture(f"{name}-{width}")
             yield width
             self.assertEqual(self.browser.problems, [])
 
@@ -156,7 +156,8 @@ class Answers(Jobs):
             self.assertIn(f"cells in {file}", self.each("#troubles .trouble summary")[0])
             command = self.each("#frontier pre")[0]
             self.assertIn(self.facts("#frontier .answer")["cell"].split()[0], command)
-            self.keep_picture(f"failures-{width}")
+            self.box("#troubles")
+            self.keep_picture(f"failures-{width}", whole=False)
         paths = {"PATH": f"{BUILD / 'bin'}:{os.environ['PATH']}"}
         command += f" --plugin-path {BUILD / 'test-plugins'}"
         shell = {"cwd": self.folder, "env": os.environ | paths, "stdout": subprocess.DEVNULL}
@@ -224,7 +225,7 @@ class Reading(Jobs):
             self.assertEqual(self.facts("#tasks .tip"), self.data(cell, "tip")[17])
             self.assertEqual(self.browser.evaluate(UNREADABLE), [])
             self.assertEqual(len(set(self.texts("#tasks .role-axis-label"))), 40 + 6)
-            self.keep_picture(f"touch-{width}", 3600)
+            self.keep_picture(f"touch-{width}", whole=False)
 
             self.browser.resize(700)
             self.settle()
