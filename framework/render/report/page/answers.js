@@ -2,7 +2,8 @@
 // has made both choices, and they are only looked up here.
 
 const isPlaced = (point) => isFinite(point.leakage) && isFinite(point.utility);
-const bestWithin = (frontier, budget) => frontier.efficient.findLast((one) => one.leakage <= budget);
+const bestWithin = (frontier, budget) =>
+  frontier.efficient.findLast((one) => one.leakage <= budget);
 const cellText = ({ cell, file }) => (file ? `${cell} in ${file}` : cell);
 
 // The least number of three digits that is not below the value.

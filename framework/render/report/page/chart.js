@@ -28,7 +28,14 @@ const THEME = {
     tickColor: "#9aa2ae",
     labelLimit: 380,
   },
-  title: { anchor: "start", frame: "bounds", fontSize: 12, fontWeight: "normal", color: GUIDE, offset: 10 },
+  title: {
+    anchor: "start",
+    frame: "bounds",
+    fontSize: 12,
+    fontWeight: "normal",
+    color: GUIDE,
+    offset: 10,
+  },
   axisQuantitative: { tickCount: 8, labelSeparation: 10 },
   legend: {
     labelFontSize: 12,
@@ -114,12 +121,20 @@ const keyed = (one, label, look = {}) => ({ ...one, key: { ...look, label } });
 
 function rings(values, encoding, label, color) {
   const look = { shape: "circle", color, strokeWidth: 1.5 };
-  return keyed(layer(values, { type: "point", size: 340, opacity: 1, ...look }, encoding), label, look);
+  return keyed(
+    layer(values, { type: "point", size: 340, opacity: 1, ...look }, encoding),
+    label,
+    look,
+  );
 }
 
 function crosses(values, encoding, label) {
   const look = { shape: "M-.8,-.8L.8,.8M-.8,.8L.8,-.8", color: ALARM, strokeWidth: 2 };
-  return keyed(layer(values, { type: "point", size: 340, opacity: 1, ...look }, encoding), label, look);
+  return keyed(
+    layer(values, { type: "point", size: 340, opacity: 1, ...look }, encoding),
+    label,
+    look,
+  );
 }
 
 const guides = (values, encoding) =>

@@ -77,7 +77,10 @@ function curveLayers(curves, notes, nameOf, style) {
 function plotCurves(curves, notes, estimatesOfTask, estimators) {
   const [nameOf, title] = curveNamer(curves);
   const named = curves.map((curve) => ({ series: nameOf(curve) }));
-  const order = distinct([...(title === "method" ? estimators : []), ...curves.map(nameOf)], String);
+  const order = distinct(
+    [...(title === "method" ? estimators : []), ...curves.map(nameOf)],
+    String,
+  );
   const style = seriesStyle(named, title, order);
   style.color.legend.symbolType = "stroke";
   const { y, layers } = curveLayers(curves, notes, nameOf, style);
@@ -191,7 +194,13 @@ function addCurves(results) {
     caption: "A curve by epoch is a mean over the repeats, and any other is of the first repeat.",
     noun: "curve",
     rows,
-    controls: [BY_SOURCE, BY_SAMPLES, { name: "curve", key: curveTitle }, orAll(BY_MECHANISM), pages],
+    controls: [
+      BY_SOURCE,
+      BY_SAMPLES,
+      { name: "curve", key: curveTitle },
+      orAll(BY_MECHANISM),
+      pages,
+    ],
     plot,
   });
 }

@@ -74,7 +74,9 @@ function errorPlot(field, title, order) {
 }
 
 function addErrors(results) {
-  const answered = new Set(results.estimates.filter((one) => one.repeats > 0).map((one) => one.task));
+  const answered = new Set(
+    results.estimates.filter((one) => one.repeats > 0).map((one) => one.task),
+  );
   const rows = results.estimates.filter((one) => hasTruth(one) && answered.has(one.task));
   const order = estimatorNames(results);
   const controls = [BY_QUANTITY, orAll(BY_SOURCE), orAll(BY_MECHANISM)];

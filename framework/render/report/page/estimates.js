@@ -6,7 +6,8 @@ const hasTruth = (one) => isFinite(one.truth);
 // With no truth, no estimator can be called the best. A bound is its ends, not its middle.
 function estimatesAnswer(shown) {
   const endsOf = (one) => (one.interval === "bound" ? [one.low, one.high] : [one.mean]);
-  const spanText = (values) => distinct([Math.min(...values), Math.max(...values)], numberText).join(" to ");
+  const spanText = (values) =>
+    distinct([Math.min(...values), Math.max(...values)], numberText).join(" to ");
   return {
     lead: `No exact value ranks the estimators. They put the ${metricName(shown[0].metric)} at`,
     name: `${spanText(shown.flatMap(endsOf))} ${shown[0].unit}`,
@@ -174,7 +175,14 @@ function plotHeatMap(shown, notes, width) {
       ),
       layer(
         cells,
-        { type: "text", fontSize: step < 48 ? 10 : 12, limit: step - 1, color: ink, fontWeight, tooltip: TIP },
+        {
+          type: "text",
+          fontSize: step < 48 ? 10 : 12,
+          limit: step - 1,
+          color: ink,
+          fontWeight,
+          tooltip: TIP,
+        },
         { x, y, text: { field: "text" } },
       ),
     ],

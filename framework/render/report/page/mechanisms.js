@@ -14,7 +14,10 @@ function utilitiesFirstAsCompared({ estimates, frontiers }) {
 }
 
 function plotUtilityByBudget(rows, notes, notMet) {
-  const shown = thinned(finiteOnes(rows, (one) => isFinite(one.mean), notes), notes);
+  const shown = thinned(
+    finiteOnes(rows, (one) => isFinite(one.mean), notes),
+    notes,
+  );
   const limits = reach(shown);
   const repeated = shown.some((one) => one.repeats > 1);
   const points = shown.map((one) => ({
@@ -35,7 +38,10 @@ function plotUtilityByBudget(rows, notes, notMet) {
   return {
     counts: missedCount(rows, notMet),
     layer: [
-      keyed(lines(points, { x, y: y("y"), color }), `${repeated ? "mean " : ""}by ${rows[0].method.name}`),
+      keyed(
+        lines(points, { x, y: y("y"), color }),
+        `${repeated ? "mean " : ""}by ${rows[0].method.name}`,
+      ),
       keyed(lines(exact, { x, y: y("truth"), color }, DASHED), "exact value", DASHED),
       keyed(
         bars(points, {}, { x, y: y("low"), y2: { field: "high" }, color }),
@@ -94,7 +100,10 @@ function addTradeOffs(results) {
       .flatMap((one) => one.points),
     controls: [BY_SOURCE, BY_SAMPLES, { name: "measure", arrange }],
     plot(points, notes) {
-      const shown = thinned(points.filter((one) => isFinite(one.leakage + one.up)), notes);
+      const shown = thinned(
+        points.filter((one) => isFinite(one.leakage + one.up)),
+        notes,
+      );
       const { counts, marks } = leakagePlot(points, shown, axis("y", points[0].title), order);
       return { counts, layer: marks };
     },
@@ -160,7 +169,10 @@ function addSweeps(results) {
         ...ends(one, limits),
         tip: describe(one),
       }));
-      const title = points[0].swept === "max_leakage" ? withUnit("budget of leakage", unit) : `the mechanism's ${inWords(points[0].swept)}`;
+      const title =
+        points[0].swept === "max_leakage"
+          ? withUnit("budget of leakage", unit)
+          : `the mechanism's ${inWords(points[0].swept)}`;
       const x = axis("x", title, fittingScale(points.map((point) => point.x)));
       const scale = QUANTITIES.has(shown[0].metric)
         ? {}

@@ -33,7 +33,8 @@ function controlElement(control, names, chosen, choose) {
     label.append(...sliderElements(control, names, chosen, choose));
   } else {
     const texts = fittedLabels(names, 20).map((lines) => lines.join(" "));
-    const option = (name, i) => element("option", { value: name }, name.length > 40 ? texts[i] : name);
+    const option = (name, i) =>
+      element("option", { value: name }, name.length > 40 ? texts[i] : name);
     const menu = element("select", {}, names.map(option));
     menu.selectedIndex = names.indexOf(chosen);
     menu.onchange = () => choose(names[menu.selectedIndex]);
@@ -72,10 +73,17 @@ class Figure {
       const spec = specOf(this.plot, rows, notes, width, counts);
       this.drawn?.finalize();
       this.button.hidden = spec.layer.length === 0;
-      this.note.textContent = [...(this.button.hidden ? (spec.title?.text ?? []) : []), ...notes].join(" ");
+      this.note.textContent = [
+        ...(this.button.hidden ? (spec.title?.text ?? []) : []),
+        ...notes,
+      ].join(" ");
       if (this.button.hidden) return this.drawing.replaceChildren();
       const options = { renderer: "svg", actions: false, defaultStyle: false, tooltip: false };
-      this.drawn = await vegaEmbed(this.drawing, spec, { ...options, mode: "vega-lite", config: THEME });
+      this.drawn = await vegaEmbed(this.drawing, spec, {
+        ...options,
+        mode: "vega-lite",
+        config: THEME,
+      });
     } catch (error) {
       this.drawing.replaceChildren();
       this.note.textContent = `This plot could not be drawn: ${error.message}`;

@@ -62,7 +62,12 @@ class Pointing {
     const pixels = (style, values) => {
       for (const [name, value] of Object.entries(values)) style[name] = `${value}px`;
     };
-    pixels(this.ring.style, { left: x - 4, top: y - 4, width: box.width + 8, height: box.height + 8 });
+    pixels(this.ring.style, {
+      left: x - 4,
+      top: y - 4,
+      width: box.width + 8,
+      height: box.height + 8,
+    });
     pixels(this.tip.style, { left: 0 });
     const { offsetWidth: width, offsetHeight: height } = this.tip;
     const above = box.bottom + 10 + height > innerHeight && box.top > height + 10;

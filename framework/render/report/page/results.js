@@ -61,7 +61,11 @@ function readResults(text) {
 }
 
 function readFrontier(given, { words, notMet }, setups, unitOf) {
-  const [source, unit, utilityUnit] = [setups[given.source], unitOf("leakage"), unitOf(given.metric)];
+  const [source, unit, utilityUnit] = [
+    setups[given.source],
+    unitOf("leakage"),
+    unitOf(given.metric),
+  ];
   const frontier = { ...given, source, unit, utilityUnit, notMet };
   frontier.points = given.points.map(([mechanism, facts, numbers, texts]) => {
     const one = { frontier, source, samples: given.samples, mechanism: setups[mechanism] };
