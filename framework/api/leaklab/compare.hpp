@@ -15,6 +15,7 @@ struct CompareRequest {
   std::optional<std::string> against{};  // paired differences from this method or mechanism
   std::optional<Results> baseline{};     // earlier results, to see if an estimator got worse
   std::optional<double> tolerance{};     // growth of its error that is allowed; 0.001 nats
+  bool spread = false;  // a row for each task and a column for each method, as mean ± spread
 };
 
 // One metric of one method, over the repeats that share a source, a size and a mechanism.
@@ -65,7 +66,8 @@ struct Table {
     double value = unknown;
     double low = unknown;  // of an interval
     double high = unknown;
-    bool near_zero = false;  // the text has a mark that says so
+    bool near_zero = false;   // the text has a mark that says so
+    double spread = unknown;  // if the text shows it beside the value
   };
 
   std::string title{};
@@ -73,10 +75,14 @@ struct Table {
   std::size_t key_columns = 1;  // the first ones name a row; the rest hold numbers
   std::vector<std::vector<Item>> rows{};
   std::vector<std::string> notes{};
-  Fields constants{};  // columns of one value, which stand in the title
+  Fields constants{};              // columns of one value, which stand in the title
+  bool without_mechanism = false;  // so that the title calls leakage mutual information
 
   // Adds a note, unless the table has it.
   LEAKLAB_EXPORT void note(std::string text);
+
+  // Sets `without_mechanism`, and rewords the title.
+  LEAKLAB_EXPORT void mark_without_mechanism();
 
   // The title without the constants.
   LEAKLAB_EXPORT std::string name() const;

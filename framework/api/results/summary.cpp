@@ -257,7 +257,8 @@ namespace {
 std::string constants_text(const Table& table) {
   std::string text;
   for (const auto& [name, value] : table.constants) {
-    text += (text.empty() ? ": " : ", ") + name + " " + value;
+    const bool plain = table.without_mechanism && name == "metric" && value == "leakage";
+    text += (text.empty() ? ": " : ", ") + (plain ? "mutual information" : name + " " + value);
   }
   return text;
 }
@@ -270,6 +271,12 @@ void Table::note(std::string text) {
 
 std::string Table::name() const {
   return title.substr(0, title.size() - constants_text(*this).size());
+}
+
+void Table::mark_without_mechanism() {
+  title = name();
+  without_mechanism = true;
+  title += constants_text(*this);
 }
 
 void Table::compact(std::size_t movable) {

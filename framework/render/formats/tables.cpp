@@ -1,7 +1,6 @@
 #include <leaklab/render.hpp>
 
 #include <algorithm>
-#include <map>
 #include <ostream>
 
 #include "results/summary.hpp"
@@ -48,30 +47,6 @@ std::string markdown_text(const Table::Item& item) {
   return escaped;
 }
 
-std::string latex_text(const Table::Item& item) {
-  // In braces, [ and * cannot be taken for arguments of the line break before them.
-  static const std::map<char, std::string_view> spellings{{'\\', "\\textbackslash{}"},
-                                                          {'~', "\\textasciitilde{}"},
-                                                          {'^', "\\textasciicircum{}"},
-                                                          {'<', "\\textless{}"},
-                                                          {'>', "\\textgreater{}"},
-                                                          {'|', "\\textbar{}"},
-                                                          {'[', "{[}"},
-                                                          {']', "{]}"},
-                                                          {'*', "{*}"},
-                                                          {'`', "\\textasciigrave{}"}};
-  std::string escaped;
-  for (const char letter : terminal_text(item.text)) {
-    if (const auto spelling = spellings.find(letter); spelling != spellings.end()) {
-      escaped += spelling->second;
-      continue;
-    }
-    if (std::string_view("{}$&#_%").find(letter) != std::string_view::npos) escaped += '\\';
-    escaped += letter;
-  }
-  return escaped;
-}
-
 std::string line_of(const Items& cells, const std::string& separator,
                     std::string (*spell)(const Table::Item&)) {
   std::string line;
@@ -90,6 +65,9 @@ Fields record_of(const Table& table, const Items& row) {
       const std::string stem = name.substr(0, name.rfind("interval"));
       record.emplace_back(stem + "low", short_text(item.low));
       record.emplace_back(stem + "high", short_text(item.high));
+    } else if (!std::isnan(item.spread)) {
+      record.emplace_back(name, short_text(item.value));
+      record.emplace_back(name + " spread", short_text(item.spread));
     } else {
       record.emplace_back(name, item.near_zero ? short_text(item.value) : item.text);
     }
@@ -133,25 +111,6 @@ void print_markdown(const std::vector<Table>& tables, std::ostream& out) {
     for (const auto& row : table.rows) out << "| " << line_of(row, " | ", &markdown_text) << " |\n";
     if (!table.notes.empty()) out << '\n';
     for (const std::string& note : table.notes) out << "- " << markdown_text(note) << '\n';
-  }
-}
-
-void print_latex(const std::vector<Table>& tables, std::ostream& out) {
-  for (const Table& table : tables) {
-    if (&table != &tables.front()) out << '\n';
-    if (table.rows.empty()) {
-      for (const std::string& note : table.notes) out << "% " << latex_text(note) << '\n';
-      continue;
-    }
-    out << "\\begin{table}\n\\centering\n\\caption{" << latex_text(table.title)
-        << "}\n\\begin{tabular}{" << std::string(table.key_columns, 'l')
-        << std::string(table.header.size() - table.key_columns, 'r') << "}\n\\hline\n"
-        << line_of(header_of(table), " & ", &latex_text) << " \\\\\n\\hline\n";
-    for (const auto& row : table.rows) out << line_of(row, " & ", &latex_text) << " \\\\\n";
-    out << "\\hline\n\\end{tabular}\n";
-    for (const std::string& note : table.notes)
-      out << "\\par{\\small " << latex_text(note) << "}\n";
-    out << "\\end{table}\n";
   }
 }
 

@@ -25,6 +25,25 @@ Table::Item mean_item(const Summary& summary) {
   return item;
 }
 
+Table::Item mean_and_spread(const Summary& summary) {
+  Table::Item item = mean_item(summary);
+  item.spread = summary.spread;
+  if (!std::isnan(item.spread)) item.text += " ± " + short_text(item.spread);
+  return item;
+}
+
+void explain_spread(Table& table, const Summaries& summaries) {
+  std::set<std::size_t> counts;
+  for (const Summary* one : summaries) {
+    if (one->ok > 0) counts.insert(one->ok);
+  }
+  if (counts.empty()) return;
+  const std::string least = counts.size() > 1 ? fmt::format("{} to ", *counts.begin()) : "";
+  table.note(*counts.rbegin() == 1 ? "one repeat gives no spread"
+                                   : fmt::format("mean ± standard deviation over {}{} repeats",
+                                                 least, *counts.rbegin()));
+}
+
 Table::Item interval_of(const Summary& summary) {
   if (summary.interval == Interval::none || summary.ok == 0) return {};
   return interval_item(summary.low, summary.high);
@@ -66,7 +85,7 @@ Table long_table(const std::string& title, const Summaries& summaries) {
 
 // A row for each source, size and mechanism, and a column for each name that `column_of` gives.
 Table wide_table(const std::string& title, const Summaries& summaries,
-                 std::string (*column_of)(const Summary&)) {
+                 std::string (*column_of)(const Summary&), bool spread) {
   Table table{title, {"source", "samples", "mechanism", "tuned", "budget", "truth"}, 5};
   std::map<std::string, std::size_t> places;
   for (const Summaries& column : group_by(summaries, column_of)) {
@@ -85,28 +104,35 @@ Table wide_table(const std::string& title, const Summaries& summaries,
       const bool bracket = one->is_information() && one->interval == Interval::bound && one->ok > 0;
       const bool partial = one->ok > 0 && one->missing() > 0;
       Table::Item& item = row[places[column_of(*one)]];
-      item = bracket ? interval_of(*one) : mean_item(*one);
+      item = spread ? mean_and_spread(*one) : mean_item(*one);
+      if (bracket) item = interval_of(*one);  // its middle may be far from the truth
       if (partial) item.text += '*';
       if (partial) table.note("* some repeats failed, were skipped or have not run");
     }
   }
+  if (spread) explain_spread(table, summaries);
   explain_marks(table, summaries);
   table.compact(3);
   return table;
 }
 
-void add_estimator_tables(std::vector<Table>& tables, const Summaries& estimates, bool every_row) {
+void add_estimator_tables(std::vector<Table>& tables, const Summaries& estimates,
+                          const CompareRequest& request, bool released) {
+  const bool every_row = request.every_row;
   const auto by_mechanism = group_by(estimates, [](const Summary& one) { return one.mechanism; });
-  const bool few = estimates.size() <= most_long_rows && by_mechanism.size() == 1;
+  const bool few =
+      !request.spread && estimates.size() <= most_long_rows && by_mechanism.size() == 1;
   if (every_row || few) {
     tables.push_back(long_table("Estimates", estimates));
   } else {
-    const auto quantity = [](const Summary& one) {
-      return (one.metric == "leakage" ? "Leakage I(S;Y) in " : "Utility I(X;Y) in ") + one.unit;
+    const auto quantity = [&](const Summary& one) {
+      const char* leakage = released ? "Leakage I(S;Y) in " : "Mutual information in ";
+      return (one.metric == "leakage" ? leakage : "Utility I(X;Y) in ") + one.unit;
     };
     for (const Summaries& same : group_by(estimates, quantity)) {
-      tables.push_back(
-          wide_table(quantity(*same.front()), same, [](const Summary& one) { return one.method; }));
+      tables.push_back(wide_table(
+          quantity(*same.front()), same, [](const Summary& one) { return one.method; },
+          request.spread));
     }
   }
   const Summaries known =
@@ -116,18 +142,21 @@ void add_estimator_tables(std::vector<Table>& tables, const Summaries& estimates
   }
 }
 
-void add_measure_tables(std::vector<Table>& tables, const Summaries& measured, bool every_row) {
-  if (every_row || group_by(measured, &mechanism_key).size() == 1) {
+void add_measure_tables(std::vector<Table>& tables, const Summaries& measured,
+                        const CompareRequest& request) {
+  if (request.every_row || group_by(measured, &mechanism_key).size() == 1) {
     tables.push_back(long_table("Measures", measured));
     return;
   }
   for (const Summaries& method :
        group_by(measured, [](const Summary& one) { return one.method; })) {
-    tables.push_back(
-        wide_table("Measure " + method.front()->method, method, [](const Summary& one) {
+    tables.push_back(wide_table(
+        "Measure " + method.front()->method, method,
+        [](const Summary& one) {
           const bool information = one.unit == "nats" || one.unit == "bits";
           return one.metric + (information ? " (" + one.unit + ")" : "");
-        }));
+        },
+        request.spread));
   }
 }
 
@@ -199,6 +228,11 @@ Table trouble_table(const Summaries& summaries) {
 
 }  // namespace
 
+bool has_mechanism(const CellList& cells) {
+  return std::ranges::any_of(
+      cells, [](const CellResult* cell) { return cell->mechanism->label != "none"; });
+}
+
 void note_secrets(Table& table, const Summaries& summaries) {
   std::map<std::string, std::set<std::string>> sources_by_secret;
   for (const Summary* one : summaries) {
@@ -225,8 +259,8 @@ std::vector<Table> comparison_tables(const CellList& cells, const std::vector<Su
   std::vector<Table> tables;
   if (request.by.empty()) {
     const auto is_information = std::mem_fn(&Summary::is_information);
-    add_estimator_tables(tables, those(shown, is_information), request.every_row);
-    add_measure_tables(tables, those(shown, std::not_fn(is_information)), request.every_row);
+    add_estimator_tables(tables, those(shown, is_information), request, has_mechanism(cells));
+    add_measure_tables(tables, those(shown, std::not_fn(is_information)), request);
   } else {
     tables.push_back(grouped_table(shown, request.by, cells));
   }

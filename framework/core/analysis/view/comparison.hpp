@@ -30,6 +30,9 @@ class GroupColumn {
 // The job of Session::compare.
 Comparison compare(Results results, const CompareRequest& request);
 
+// Without one nothing is released, and "leakage" is just the information between two sides.
+bool has_mechanism(const CellList& cells);
+
 // `owned` are the summaries of the cells. Throws BadInput if `by` names no column.
 std::vector<Table> comparison_tables(const CellList& cells, const std::vector<Summary>& owned,
                                      const CompareRequest& request);

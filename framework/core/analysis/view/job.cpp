@@ -29,6 +29,8 @@ void check(const CompareRequest& asked) {
        "‹against› and ‹baseline› take only ‹where› beside them");
   need(!ranks || asked.by.empty() || std::ranges::count(asked.by, "mechanism") > 0,
        "‹by› shows the frontier only if its columns include mechanism");
+  need(!asked.spread || (asked.by.empty() && !asked.every_row && !asked.against && !asked.baseline),
+       "‹spread› does not go with ‹by›, ‹long›, ‹against› or ‹baseline›");
   need(!asked.tolerance || (asked.baseline && *asked.tolerance >= 0),
        "‹tolerance› goes with ‹baseline›, and must be 0 or more nats");
 }
@@ -66,6 +68,8 @@ Comparison compare(Results results, const CompareRequest& request) {
     comparison.frontiers = frontiers_of(pointers_to(comparison.summaries), request);
     comparison.ranking = ranking_of(comparison.summaries);
   }
+  if (!has_mechanism(cells))
+    std::ranges::for_each(comparison.tables, &Table::mark_without_mechanism);
   return comparison;
 }
 

@@ -6,25 +6,12 @@
 #include <set>
 #include <sstream>
 
+#include "store/shared_methods.hpp"
 #include "store/store.hpp"
 #include "text/nearest.hpp"
 
 namespace leaklab::host {
 namespace {
-
-bool same(double left, double right) {
-  return left == right || (std::isnan(left) && std::isnan(right));
-}
-
-// Whether two results of one cell have the same inputs, plugins and numbers. Times may differ.
-bool agree(const CellResult& left, const CellResult& right) {
-  const auto same_row = [](const Row& one, const Row& other) {
-    return one.name == other.name && one.status == other.status && one.unit == other.unit &&
-           same(one.value, other.value) && same(one.low, other.low) && same(one.high, other.high);
-  };
-  return left.inputs == right.inputs && left.plugins == right.plugins &&
-         std::ranges::equal(left.rows, right.rows, same_row);
-}
 
 // One label must mean one table, or repeats from different data would be averaged. The hash of a
 // cell's inputs covers its unit, so it tells nothing between units.
@@ -227,6 +214,8 @@ Results load_side_by_side(const std::vector<std::string>& files, const Warn& war
   const bool several = parts.size() > 1;
   const bool data_differ = several && other_data(parts, &CellResult::source).has_value();
   const bool differ = data_differ || (several && cells_differ(parts));
+  const std::vector<Origins> origins =
+      differ ? origins_of_methods(parts, files, !data_differ) : std::vector<Origins>();
   Results all;
   all.caveats = to_one_unit(parts, files);
   std::set<std::string> seen;
@@ -234,9 +223,10 @@ Results load_side_by_side(const std::vector<std::string>& files, const Warn& war
     join_provenance(all.provenance, parts[i].provenance, i + 1);
     for (const std::string& caveat : parts[i].caveats) all.caveats.push_back(caveat);
     for (CellResult& cell : parts[i].cells) {
-      if (differ) add_to_label(cell.method, files[i]);
+      const std::string origin = differ ? origins[i].at(cell.method->label) : "";
+      if (!origin.empty()) add_to_label(cell.method, origin);
       if (data_differ) add_to_label(cell.source, files[i]);
-      if (differ || seen.insert(cell.id).second) all.cells.push_back(std::move(cell));
+      if (seen.insert(cell.id + origin).second) all.cells.push_back(std::move(cell));
     }
   }
   if (!differ)
