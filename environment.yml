@@ -22,5 +22,6 @@ dependencies:
   - minizip >=4,<5
   - zlib
   - icu
+  - quickjs >=2025.4
   - nodejs >=18
   - gtest >=1.12,<2

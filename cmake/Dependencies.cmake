@@ -41,6 +41,17 @@ if(LEAKLAB_ARROW)
   endif()
 endif()
 
+# Without this one it leaves out figures as files.
+find_path(QUICKJS_INCLUDE_DIR quickjs/quickjs.h)
+find_library(QUICKJS_LIBRARY quickjs PATH_SUFFIXES quickjs)
+if(QUICKJS_INCLUDE_DIR AND QUICKJS_LIBRARY)
+  set(QUICKJS_FOUND ON)
+  add_library(quickjs::quickjs UNKNOWN IMPORTED)
+  set_target_properties(quickjs::quickjs PROPERTIES
+    IMPORTED_LOCATION ${QUICKJS_LIBRARY}
+    INTERFACE_INCLUDE_DIRECTORIES ${QUICKJS_INCLUDE_DIR})
+endif()
+
 if(LEAKLAB_TORCH)
   find_package(Torch CONFIG REQUIRED)
 endif()

@@ -43,6 +43,7 @@ requirements:
     - minizip >=4,<5
     - zlib
     - icu
+    - quickjs >=2025.4
   run:
     - python
     - cloudpickle >=3
@@ -54,7 +55,8 @@ requirements:
 
 tests:
   - script:
-      - leaklab run $PREFIX/share/leaklab/experiments/quickstart.toml
+      - leaklab run $PREFIX/share/leaklab/experiments/quickstart.toml --out results.h5
+      - leaklab report results.h5 --figures figures
       - python -c "import leaklab; print(leaklab.run('$PREFIX/share/leaklab/experiments/quickstart.toml'))"
   - script: python -c "import torch, h5py, leaklab"
     requirements:

@@ -18,6 +18,10 @@ leaklab_add_layer(core/analysis cold PUBLIC leaklab_engine PRIVATE Boost::header
 leaklab_add_layer(core/privacy cold PUBLIC leaklab_engine)
 leaklab_add_layer(core/session cold PUBLIC leaklab_analysis leaklab_privacy)
 leaklab_add_layer(render cold PUBLIC leaklab_api PRIVATE nlohmann_json::nlohmann_json)
+if(QUICKJS_FOUND)
+  target_link_libraries(leaklab_render PRIVATE quickjs::quickjs)
+  set_source_files_properties(render/figures/engine.cpp PROPERTIES COMPILE_DEFINITIONS LEAKLAB_QUICKJS)
+endif()
 include(core/analysis/conformance/Templates.cmake)
 include(render/report/Page.cmake)
 
@@ -28,7 +32,8 @@ target_compile_definitions(leaklab_plugins PRIVATE BOOST_DLL_USE_STD_FS)
 # libleaklab shows the public headers alone. Its build id tells which build computed a cell.
 add_library(leaklab_library SHARED
   $<TARGET_OBJECTS:leaklab_api> $<TARGET_OBJECTS:leaklab_session> $<TARGET_OBJECTS:leaklab_render>)
-target_link_libraries(leaklab_library PUBLIC leaklab::sdk PRIVATE leaklab_session)
+target_link_libraries(leaklab_library PUBLIC leaklab::sdk
+  PRIVATE leaklab_session $<TARGET_NAME_IF_EXISTS:quickjs::quickjs>)
 target_link_options(leaklab_library PRIVATE LINKER:--build-id=sha1,--exclude-libs,ALL,--no-undefined)
 target_include_directories(leaklab_library INTERFACE
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/api;${CMAKE_CURRENT_SOURCE_DIR}/render>")

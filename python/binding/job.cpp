@@ -45,6 +45,19 @@ class Job {
     return outcome.get();
   }
 
+  // Gives the files of the figures.
+  template <class Result>
+  std::vector<std::filesystem::path> write_plots(const Result& result, const PlotPlaces& places) {
+    if (places.report) perform([&] { session_.write_file(*places.report, report_page(result)); });
+    if (!places.figures) return {};
+    const std::filesystem::path& folder = *places.figures;
+    const Figures figures =
+        perform([&] { return figures_of(result, [this] { return cancelled_.load(); }); });
+    for (const std::string& text : figures.warnings)
+      messages_.push_back({.level = Message::Level::warning, .text = text});
+    return perform([&] { return write_figures(session_, figures, folder); });
+  }
+
  private:
   SessionOptions& observed(SessionOptions& options) {
     options.observer = {[this](const Progress& progress) {
@@ -130,6 +143,9 @@ void bind_job(nb::module_& module) {
       .def("write_record", [](Job& job, const Release& made) { write_record(job.session(), made); })
       .def("write_record",
            [](Job& job, const Assessment& found) { write_record(job.session(), found); })
+      .def("write_plots", &Job::write_plots<Comparison>)
+      .def("write_plots", &Job::write_plots<Estimates>)
+      .def("write_plots", &Job::write_plots<Assessment>)
       .def("audit", as_job(&Session::audit))
       .def("check_plugin", as_job(&Session::check_plugin))
       .def("read", as_job(&Session::read))

@@ -15,6 +15,7 @@ nb::class_<Bound> bind_question(nb::module_& module, const char* name) {
       .LEAKLAB_MEMBER(given)
       .LEAKLAB_MEMBER(group)
       .LEAKLAB_MEMBER(lag)
+      .LEAKLAB_MEMBER(lags)
       .LEAKLAB_MEMBER(estimator)
       .LEAKLAB_MEMBER(settings)
       .LEAKLAB_MEMBER(permutations)
@@ -74,7 +75,13 @@ void bind_running(nb::module_& module) {
       .LEAKLAB_MEMBER(budgets)
       .LEAKLAB_MEMBER(against)
       .LEAKLAB_MEMBER(baseline)
-      .LEAKLAB_MEMBER(tolerance);
+      .LEAKLAB_MEMBER(tolerance)
+      .LEAKLAB_MEMBER(spread);
+  nb::class_<PlotPlaces>(module, "PlotPlaces")
+      .def(nb::init())
+      .def_rw("report", &PlotPlaces::report)
+      .def_rw("figures", &PlotPlaces::figures)
+      .def("check", &check_plot_places);
 }
 
 void bind_releasing(nb::module_& module) {

@@ -57,7 +57,8 @@ void bind_comparisons(nb::module_& module) {
       .def_prop_ro("text", [](const Table::Item& item) { return text_of(item.text); })
       .def_ro("value", &Table::Item::value)
       .def_ro("low", &Table::Item::low)
-      .def_ro("high", &Table::Item::high);
+      .def_ro("high", &Table::Item::high)
+      .def_ro("spread", &Table::Item::spread);
   nb::class_<Table>(module, "Table")
       .def_ro("title", &Table::title)
       .def_ro("header", &Table::header)
@@ -88,8 +89,7 @@ void bind_comparisons(nb::module_& module) {
   nb::class_<Comparison>(module, "Comparison")
       .def_ro("worse", &Comparison::worse)
       .def_ro("summaries", &Comparison::summaries)
-      .def("tables", &shown_tables, "most_rows"_a = SIZE_MAX)
-      .def("page", [](const Comparison& comparison) { return text_of(report_page(comparison)); });
+      .def("tables", &shown_tables, "most_rows"_a = SIZE_MAX);
 }
 
 void bind_releases(nb::module_& module) {

@@ -5,7 +5,7 @@
 >>> round(leaklab.mi(a, a + noise).value, 1)  # ln(2) / 2 nats
 0.3
 
-Estimate     mi, each, matrix, select, transfer
+Estimate     mi, each, lags, matrix, select, transfer
 Experiment   run, load, merge
 Publish      release, apply, assess, query, ledger, audit
 Extend       source, mechanism, estimator, measure, plugins, check_plugin, new_plugin
@@ -44,7 +44,7 @@ _MODULES = {
     "_comparison": "Comparison",
     "_context": "Blocks Cell Context Handle",
     "_definitions": "estimator measure mechanism source",
-    "_estimates": "Finding each matrix mi select transfer",
+    "_estimates": "Finding each lags matrix mi select transfer",
     "_figures": "Certificate Claim Estimate Metric",
     "_frames": "Column",
     "_jobs": "Options",
@@ -93,6 +93,7 @@ __all__ = [
     "check_plugin",
     "each",
     "estimator",
+    "lags",
     "ledger",
     "load",
     "matrix",

@@ -9,7 +9,7 @@ from typing import Any
 
 from leaklab import _native
 from leaklab._errors import spelled
-from leaklab._jobs import job, options_of
+from leaklab._jobs import job, options_of, plot_places
 from leaklab._tables import Table, data_of
 from leaklab._values import Path, filled, names_of, number_of, reading_of, refuse_others
 
@@ -72,6 +72,8 @@ def assess(
     confidence: float = 0.95,
     exposed: int = 10,
     record: Path | None = None,
+    report: Path | None = None,
+    figures: Path | None = None,
     seed: int = 1,
     **keywords: Any,
 ) -> Assessment:
@@ -79,8 +81,9 @@ def assess(
 
     `control` has other people of the same population, whom the release never saw; without it only
     copies and fidelity are judged. An attacker is after the `secret` columns, and has the `known`
-    ones. `record` names an HTML page to write for a review board. Other keywords say how the tables
-    are read, or are leaklab.Options.
+    ones. `record` names an HTML page to write for a review board, `report` one of plots alone,
+    and `figures` a folder for those as SVG. Other keywords say how the tables are read, or are
+    leaklab.Options.
 
     >>> members, control = people[:1000], people[1000:]
     >>> found = leaklab.assess(members, members[:500], control=control)
@@ -89,6 +92,7 @@ def assess(
     """
     options, reading = options_of(keywords), reading_of(keywords)
     refuse_others(keywords, "assess")
+    places = plot_places(report, figures)
     request = filled(
         _native.AssessRequest(),
         original=data_of(original),
@@ -101,6 +105,7 @@ def assess(
     with job(options, "workers") as session:
         found = session.assess(request)
         session.write_record(found)
+        session.write_plots(found, places)
     fields = json.loads(found.json())
     fields |= {name: _risk_of(fields[name]) for name in _RISKS}
     fields["fidelity"] = {name: number_of(value) for name, value in fields["fidelity"].items()}

@@ -46,6 +46,8 @@ def _frame_of(table: _native.Table) -> pd.DataFrame:
             if not numbers:
                 continue
         columns[name] = [item.value if numbers else item.text for item in items]
+        if not all(math.isnan(item.spread) for item in items):
+            columns[f"{name} spread"] = [item.spread for item in items]
     return pd.DataFrame(columns)
 
 

@@ -5,14 +5,15 @@ from __future__ import annotations
 import dataclasses
 import json
 import math
-from collections.abc import Mapping
+import operator
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 from leaklab import _native
 from leaklab._definitions import PluginName, name_of
 from leaklab._errors import Error, spelled
 from leaklab._figures import Estimate
-from leaklab._jobs import ExecutorName, job, options_of
+from leaklab._jobs import ExecutorName, job, options_of, plot_places
 from leaklab._tables import Question, Table
 from leaklab._values import filled, names_of, number_of, reading_of, settings_of
 
@@ -64,6 +65,7 @@ def _ask(
     keywords: dict[str, Any],
 ) -> _native.Estimates:
     options = options_of(keywords)
+    places = plot_places(keywords.pop("report", None), keywords.pop("figures", None))
     question = Question(table, reading_of(keywords))
     columns: dict[str, Any] = {role: question.columns(side, role) for role, side in sides.items()}
     group = columns.pop("group")
@@ -78,8 +80,11 @@ def _ask(
     executor: ExecutorName = "workers" if apart else "in_process"
     with job(options, executor, [name, *names_of(settings.get("candidates"))]) as session:
         if isinstance(request, _native.TransferRequest):
-            return session.transfer(request)
-        return session.estimate(request)
+            found = session.transfer(request)
+        else:
+            found = session.estimate(request)
+        session.write_plots(found, places)
+    return found
 
 
 def _frame(found: _native.Estimates, labels: Mapping[str, str]) -> pd.DataFrame:
@@ -116,7 +121,8 @@ def mi(
 
     Each side is a column or a table, or with `data` the names of its columns. `group` tells whose a
     row is, and `serial` that the rows are in time order; `lag` takes `a` that many rows earlier.
-    `permutations` tests against independence.
+    `permutations` tests against independence. `report` names an HTML page to plot the answer on,
+    and `figures` a folder for that plot as SVG.
 
     Other keywords are the estimator's parameters (or give those as `settings`), the keys of
     docs/data-files.md such as `types` and `missing`, and leaklab.Options.
@@ -166,6 +172,49 @@ def transfer(
     sides = {"source": source, "target": target, "given": given, "group": group}
     found = _ask(request, data, sides, estimator, keywords)
     return _finding(json.loads(found.json()), found.text())
+
+
+def lags(
+    a: Any,
+    b: Any,
+    lags: Iterable[int],
+    *,
+    history: int = 0,
+    given: Any = None,
+    group: Any = None,
+    data: Table | None = None,
+    **keywords: Any,
+) -> pd.DataFrame:
+    """What `a`, so many rows earlier, tells of `b`: a row for each of the `lags`.
+
+    With a `history` it is the transfer entropy. Other keywords are those of `mi` or `transfer`;
+    `p_adjusted` allows for the number of lags.
+
+    >>> x, noise = np.random.default_rng(1).normal(size=(2, 3000))
+    >>> found = leaklab.lags(x, np.roll(x, 2) + noise, range(-3, 4), estimator="ksg")
+    >>> int(found.set_index("lag")["value"].idxmax())
+    2
+    """
+    try:
+        steps = [operator.index(lag) for lag in lags]
+    except TypeError:
+        steps = []
+    if not steps:
+        raise Error(f"`lags` must be one or more whole numbers, not {lags!r}")
+    if data is None and (a is None or b is None):
+        raise Error("`a` and `b` each need a column or a table")
+    request: _native.EstimateRequest | _native.TransferRequest = _native.EstimateRequest()
+    sides = {"a": a, "b": b}
+    if history != 0:
+        request = filled(_native.TransferRequest(), history=history)
+        sides = {"source": a, "target": b}
+    members = {key: keywords.pop(key, None) for key in ("permutations", "seed", "unit")}
+    filled(request, lags=steps, **members)
+    estimator = keywords.pop("estimator", request.estimator)
+    found = _ask(request, data, sides | {"given": given, "group": group}, estimator, keywords)
+    frame = _frame(found, {})
+    frame.insert(0, "lag", steps)
+    return frame
 
 
 def _ask_many(

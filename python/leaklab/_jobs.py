@@ -43,6 +43,13 @@ def options_of(keywords: dict[str, Any]) -> dict[str, Any]:
     return {key: keywords.pop(key) for key in Options.__optional_keys__ if key in keywords}
 
 
+def plot_places(report: Path | None, figures: Path | None) -> _native.PlotPlaces:
+    """Where a page and figures go. It is checked now, before the work that they show."""
+    places = filled(_native.PlotPlaces(), report=report, figures=figures)
+    places.check()
+    return places
+
+
 class _ProgressLine:
     """One line on standard error, for work that takes a while."""
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from leaklab import _native
 from leaklab._comparison import Comparison
 from leaklab._errors import Error
-from leaklab._jobs import Options, job
+from leaklab._jobs import Options, job, plot_places
 from leaklab._specs import Spec, spec_of
 from leaklab._tables import Table, frame_of
 from leaklab._values import Path, filled, names_of
@@ -82,6 +82,7 @@ class Results:
         against: str | None = None,
         baseline: Results | Path | None = None,
         tolerance: float | None = None,
+        spread: bool = False,
     ) -> Comparison:
         """Estimators against the truth, and mechanisms by their frontier.
 
@@ -92,6 +93,7 @@ class Results:
         ['ksg']
         """
         request = filled(_native.CompareRequest(), where=names_of(where), by=names_of(by))
+        filled(request, spread=spread)
         filled(request, long=long, utility=utility, loss=loss, budgets=budgets, against=against)
         if baseline is not None:
             earlier = baseline if isinstance(baseline, Results) else load(baseline)
@@ -101,26 +103,34 @@ class Results:
 
     def report(
         self,
-        path: Path,
+        path: Path | None = None,
         *,
+        figures: Path | None = None,
+        where: str | Sequence[str] | None = None,
         budgets: Sequence[float] | None = None,
         utility: str | None = None,
         loss: str | None = None,
     ) -> pathlib.Path:
-        """Writes one HTML page of plots, which works offline.
+        """Writes one HTML page of plots, which works offline, and gives its path.
 
-        `budgets`, `utility` and `loss` choose the best mechanism, as in `compare`.
+        `figures` names a folder for each plot as SVG; with no page, that is the path given back.
+        `where` keeps some results, and the rest choose the best mechanism, as in `compare`.
 
-        >>> leaklab.run({"source": "gaussian", "estimator": "ksg"}).report("ksg.html").exists()
+        >>> results = leaklab.run({"source": "gaussian", "estimator": "ksg"})
+        >>> results.report("ksg.html").exists()
         True
+        >>> [file.name for file in results.report(figures="figures").iterdir()]
+        ['estimates.svg']
         """
-        page = pathlib.Path(path)
-        if page.suffix not in (".html", ".htm"):
-            raise Error(f'a report\'s name must end in .html, and "{page}" does not')
-        request = filled(_native.CompareRequest(), budgets=budgets, utility=utility, loss=loss)
+        written = figures if path is None else path
+        if written is None:
+            raise Error("name a page, or a folder for `figures`")
+        places = plot_places(path, figures)
+        request = filled(_native.CompareRequest(), where=names_of(where))
+        filled(request, budgets=budgets, utility=utility, loss=loss)
         with job() as session:
-            session.write_file(page, session.compare(self._cells, request).page())
-        return page
+            session.write_plots(session.compare(self._cells, request), places)
+        return pathlib.Path(written)
 
     def export(self, path: Path) -> pathlib.Path:
         """Writes the tidy table as `leaklab export` does: to a .csv, .json or .parquet file."""

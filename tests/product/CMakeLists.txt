@@ -36,7 +36,7 @@ function(leaklab_add_script_test name file class)
   endif()
   set_tests_properties(${name} PROPERTIES
     SKIP_REGULAR_EXPRESSION "OK \\(skipped"
-    ENVIRONMENT "BUILD=${PROJECT_BINARY_DIR};CMAKE=${CMAKE_COMMAND};TORCH=$<BOOL:${LEAKLAB_TORCH}>;BUNDLES=$<BOOL:${LEAKLAB_BUNDLE_LIBRARIES}>;SUBJECT=${ARGN}")
+    ENVIRONMENT "BUILD=${PROJECT_BINARY_DIR};CMAKE=${CMAKE_COMMAND};TORCH=$<BOOL:${LEAKLAB_TORCH}>;QUICKJS=$<BOOL:${QUICKJS_FOUND}>;BUNDLES=$<BOOL:${LEAKLAB_BUNDLE_LIBRARIES}>;SUBJECT=${ARGN}")
 endfunction()
 
 leaklab_add_script_test(PluginsCheck.FindsEachFault check Faults)
@@ -54,6 +54,13 @@ leaklab_add_script_test(Assess.ReadsTablesAsTheyAreSaved assess Spellings)
 leaklab_add_script_test(Record.SaysWhatMayBeShared record Pages)
 leaklab_add_script_test(Record.OfARelease record Releases)
 leaklab_add_script_test(Record.WorksOffline record InChromium)
+
+foreach(class OfJobs OfResults OfExperiments InChromium)
+  leaklab_add_script_test(Figures.${class} figures ${class})
+endforeach()
+foreach(class Spread SeveralFiles InLatex)
+  leaklab_add_script_test(Tables.${class} tables ${class})
+endforeach()
 
 leaklab_add_script_test(Install.WorksOnceMoved install Installed)
 leaklab_add_script_test(Install.ReportsAMissingNotice install Notices)

@@ -1,5 +1,6 @@
 """Runs the commands and specs on a page of the manual. CONTRIBUTING.md has the convention."""
 
+import os
 import re
 import shlex
 import shutil
@@ -88,6 +89,8 @@ class Reader(Workspace):
             return
         if self.python is None and (language == "python" or "--python" in text):
             self.left_out.append(where)
+        elif os.environ.get("QUICKJS") == "0" and re.search("--figures|figures=", text):
+            self.left_out.append(where)
         elif language == "sh":
             self.shell(where, text, status)
         elif language == "toml" and "[[statistic]]" in text:
@@ -110,7 +113,7 @@ class Page(Reader):
     def test_every_block(self):
         self.follow(SUBJECT, (SOURCE / SUBJECT).read_text(encoding="utf-8"))
         if self.left_out:
-            self.skipTest(f"all else ran, but {self.left_out} need the Python package")
+            self.skipTest(f"all else ran, but {self.left_out} need the Python package or QuickJS")
 
 
 class Convention(Reader):

@@ -51,6 +51,7 @@ class Installed(Workspace):
             ("nlohmann", "Niels Lohmann"),
             ("tomlplusplus", "Mark Gillard"),
             ("vega-lite", "University of Washington"),
+            *([("quickjs", "Fabrice Bellard")] if os.environ.get("QUICKJS") == "1" else []),
         ]:
             self.assertIn(words, "".join(texts[name] for name in texts if package in name), package)
         covered = {file for _, _, files in rows for file in files.replace(",", " ").split()}

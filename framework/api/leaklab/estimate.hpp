@@ -32,9 +32,10 @@ struct EstimateRequest {
   std::int64_t lag = 0;  // `a` is taken this many rows before `b` and `given`; it implies `serial`
   // Above 0, the transfer entropy: so many past rows of `b` and of `given` are what is given.
   std::size_t history = 0;
+  std::vector<std::int64_t> lags{};  // in place of `lag`, an estimate at each of these
 
-  bool in_time() const { return serial || lag != 0 || history > 0; }
-  bool asks_many() const { return each || matrix || select > 0; }
+  bool in_time() const { return serial || lag != 0 || history > 0 || !lags.empty(); }
+  bool asks_many() const { return each || matrix || select > 0 || !lags.empty(); }
 };
 
 // What `from`, `lag` rows earlier, tells of `to` beyond the last `history` rows of `to` and
@@ -55,6 +56,7 @@ struct TransferRequest {
   std::size_t seed = 1;
   std::string unit = "nats";
   Settings reading{};
+  std::vector<std::int64_t> lags{};
 };
 
 struct Estimates {
@@ -70,11 +72,12 @@ struct Estimates {
     std::vector<std::string> given{};  // with `select`, also the columns that were chosen before
     // With many questions: under it, the chance of even one false finding is at most this.
     double p_adjusted = unknown;
+    std::int64_t lag = 0;
   };
 
   EstimateRequest request;
   std::size_t rows = 0;             // that were used; among many, the most that one had
-  std::vector<Finding> findings{};  // largest first, but in order for `matrix` and `select`
+  std::vector<Finding> findings{};  // largest first, but in order for `matrix`, `select`, `lags`
   std::vector<std::string> table_warnings{};
   Messages warnings{};  // all of them
 

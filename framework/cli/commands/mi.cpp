@@ -1,12 +1,33 @@
-#include "shell/shell.hpp"
+#include "shell/plots.hpp"
 
 namespace leaklab::cli {
 namespace {
+
+// Such as -5..5 or 1,2,4..8.
+void read_lags(const std::string& list, std::vector<std::int64_t>& lags) {
+  constexpr std::uint64_t longest_range = 1'000'000;
+  for (const std::string& item : split_list(list)) {
+    const std::size_t dots = item.find("..");
+    std::int64_t first = 0;
+    read_into(item.substr(0, dots), first);
+    std::int64_t last = first;
+    if (dots != std::string::npos) read_into(item.substr(dots + 2), last);
+    if (last < first) throw BadInput("must have ranges that go up, and " + item + " does not");
+    if (static_cast<std::uint64_t>(last) - static_cast<std::uint64_t>(first) > longest_range)
+      throw BadInput("has too long a range: " + item);
+    while (first < last) lags.push_back(first++);
+    lags.push_back(last);
+  }
+  if (lags.empty()) throw BadInput("needs a lag");
+}
 
 // The options that both commands have, and all that follows them.
 template <class Request>
 int ask(Shell& shell, Request& request, Estimates (Session::*job)(const Request&) const) {
   bool json = false;
+  PlotPlaces places;
+  shell.parsed("lags", "LIST", "An estimate at each of these lags: 1..20 or 1,2,4",
+               [&](const std::string& list) { read_lags(list, request.lags); });
   shell.value("estimator", "NAME", request.estimator,
               "The estimator; " + request.estimator + " by default");
   shell.value("set", "KEY=VALUE", request.overrides, "Set a parameter of the estimator");
@@ -16,17 +37,21 @@ int ask(Shell& shell, Request& request, Estimates (Session::*job)(const Request&
   shell.value("seed", "N", request.seed, "The seed; 1 by default");
   shell.jobs_flag();
   shell.flag("json", json, "Print JSON");
+  plot_flags(shell, places);
   shell.table_flags(request.reading, true);
   shell.timeout_flag();
   if (!shell.parse()) return exit_done;
+  check_plot_places(places);
 
   Shell::note_signals();
-  Estimates found = (shell.session().*job)(request);
+  const Session session = shell.session();
+  Estimates found = (session.*job)(request);
   for (std::string& warning : found.table_warnings) warning = shell.with_flags(warning);
   for (Estimates::Finding& finding : found.findings) {
     for (std::string& warning : finding.warnings) warning = shell.with_flags(warning);
   }
   shell.print(found, json);
+  write_plots(shell, session, found, places);
   return exit_done;
 }
 

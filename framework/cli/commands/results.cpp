@@ -2,7 +2,7 @@
 #include <cctype>
 #include <sstream>
 
-#include "shell/shell.hpp"
+#include "shell/plots.hpp"
 
 namespace leaklab::cli {
 namespace {
@@ -42,6 +42,7 @@ int compare(Shell& shell) {
   shell.items("by", "COLUMNS", request.by,
               "One row for each value, pooling the rest: source.dim,samples");
   shell.flag("long", request.every_row, "One row for each metric of each method");
+  shell.flag("spread", request.spread, "Tasks by estimators, as mean ± standard deviation");
   shell.value("utility", "METRIC", request.utility,
               "Rank the frontier by this metric, highest first");
   shell.value("loss", "METRIC", request.loss, "Rank the frontier by this metric, lowest first");
@@ -53,7 +54,7 @@ int compare(Shell& shell) {
   shell.value("tolerance", "NATS", request.tolerance,
               "Growth of the error that --baseline allows; 0.001 by default");
   if (!shell.parse()) return exit_done;
-  if (format == "csv" && request.by.empty() && !request.against && !baseline)
+  if (format == "csv" && request.by.empty() && !request.against && !baseline && !request.spread)
     request.every_row = true;
 
   const Session session = shell.session();
@@ -73,30 +74,33 @@ int compare(Shell& shell) {
 }
 
 int report(Shell& shell) {
-  Words files;
-  std::optional<std::filesystem::path> out;
-  shell.positional("FILE", files, "Result files").required();
-  shell.value("out", "FILE.html", out, "The page; beside the first result file by default");
   CompareRequest request;
+  Words files;
+  PlotPlaces places;
+  shell.positional("FILE", files, "Result files").required();
+  shell.value("out", "FILE.html", places.report,
+              "The page; with no --figures, beside the first result file by default");
+  figures_flag(shell, places);
+  shell.value("where", "CONDITION", request.where, "Keep only some results, as for compare");
   shell.items("budgets", "LIST", request.budgets, "Open at the least of these leakages: 0.02,0.05");
   shell.value("utility", "METRIC", request.utility,
               "Rank mechanisms by this metric, highest first");
   shell.value("loss", "METRIC", request.loss, "Rank mechanisms by this metric, lowest first");
   if (!shell.parse()) return exit_done;
-  const auto page = out.value_or(std::filesystem::path(files.front()).replace_extension(".html"));
+  if (!places.report && !places.figures)
+    places.report = std::filesystem::path(files.front()).replace_extension(".html");
   // So that a slip cannot replace results or data.
-  if (page.extension() != ".html" && page.extension() != ".htm") {
-    throw BadInput("--out must end in .html, and \"" + page.string() + "\" does not");
+  if (const auto& page = places.report;
+      page && page->extension() != ".html" && page->extension() != ".htm") {
+    throw BadInput("--out must end in .html, and \"" + page->string() + "\" does not");
   }
-  require_plotting();
+  check_plot_places(places);
 
   const Session session = shell.session();
   const Comparison comparison = session.compare(load(files, session, shell), request);
-  const std::string text = report_page(comparison);
-  Shell::note_signals();
-  session.write_file(page, text);
   for (const std::string& caveat : comparison.results->caveats) shell.say("warning: " + caveat);
-  shell.say("wrote " + page.string());
+  Shell::note_signals();
+  write_plots(shell, session, comparison, places);
   print_notice(*comparison.results, shell);
   return exit_done;
 }

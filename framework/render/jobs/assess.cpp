@@ -6,6 +6,7 @@
 #include "evidence/words.hpp"
 #include "formats/json.hpp"
 #include "jobs/assessment_tables.hpp"
+#include "jobs/plot_data.hpp"
 #include "text/text.hpp"
 
 namespace leaklab {
@@ -47,6 +48,28 @@ Json json_of(const Assessment::Exposed& one) {
 }
 
 }  // namespace
+
+Json host::plot_data(const Assessment& assessment) {
+  Json risks = Json::array();
+  for (const auto& [name, risk] : assessment.risks()) {
+    risks.push_back(json_of(*risk));
+    risks.back()["name"] = spoken_name(name);
+  }
+  Json fidelity = Json::array();
+  for (const Metric& metric : assessment.fidelity)
+    fidelity.push_back({metric.name, json_number(metric.value)});
+  std::vector<std::string> notices{"These figures come from the real rows, and are not private."};
+  for (const Message& warning : assessment.warnings) notices.push_back(warning.text);
+  const Curve& curve = assessment.trade_off;
+  return {{"form", "assessment"},
+          {"heading", finding_text(assessment)},
+          {"notices", notices},
+          {"notes", risk_table(assessment).notes},
+          {"risks", risks},
+          {"fidelity", fidelity},
+          {"tradeOff",
+           {{"xLabel", curve.x_label}, {"yLabel", curve.y_label}, {"x", curve.x}, {"y", curve.y}}}};
+}
 
 void print_text(const Assessment& assessment, std::ostream& out) {
   out << counted(assessment.released_rows, "released row") << " against "

@@ -9,6 +9,7 @@
 
 #include "evidence/words.hpp"
 #include "formats/json.hpp"
+#include "jobs/plot_data.hpp"
 #include "results/summary.hpp"
 #include "text/nearest.hpp"
 
@@ -51,14 +52,15 @@ Json json_of(const Estimates::Finding& finding, const Estimates& all) {
           {"notes", finding.notes},
           {"group", json_name(all.request.group)},
           {"serial", all.request.in_time()},
-          {"lag", all.request.lag},
+          {"lag", all.request.lags.empty() ? all.request.lag : finding.lag},
           {"history", all.request.history}};
 }
 
 std::string quantity(const std::string& a, const EstimateRequest& asked) {
   const std::string given = asked.given.empty() ? "" : " | " + joined(asked.given);
   if (asked.history > 0) return fmt::format("T({} -> {}{})", a, joined(asked.b), given);
-  const std::string lag = asked.lag == 0 ? "" : fmt::format(" at t{:+}", -asked.lag);
+  std::string lag = asked.lag == 0 ? "" : fmt::format(" at t{:+}", -asked.lag);
+  if (!asked.lags.empty()) lag = " at t-lag";
   return fmt::format("I({}{}; {}{})", a, lag, joined(asked.b), given);
 }
 
@@ -92,6 +94,7 @@ std::string interval_text(const Estimate& figure) {
 }
 
 std::string label_of(const Estimates::Finding& found, const Estimates& all) {
+  if (!all.request.lags.empty()) return fmt::format("lag {}", found.lag);
   return joined(found.a, " + ") + (all.request.matrix ? " with " + found.b.front() : "");
 }
 
@@ -108,11 +111,19 @@ void add_notes(const Estimates& all, Table& table) {
   }
 }
 
-Table ranking_of(const Estimates& all) {
+std::string heading_of(const Estimates& all) {
   EstimateRequest asked = all.request;
   if (asked.select > 0) asked.given.emplace_back("the columns above it");
-  Table table{quantity("column", asked) + " in " + asked.unit + ", by " + method_of(all),
-              {"column", "value", "low", "high", "p", "adjusted p", "rows", ""}};
+  if (asked.matrix) asked.b = {"column"};
+  std::string a = asked.matrix ? "row" : "column";
+  if (!asked.asks_many() || !asked.lags.empty()) a = joined(all.findings.at(0).a);
+  return quantity(a, asked) + " in " + asked.unit + ", by " + method_of(all);
+}
+
+Table ranking_of(const Estimates& all) {
+  Table table{heading_of(all),
+              {all.request.lags.empty() ? "column" : "", "value", "low", "high", "p", "adjusted p",
+               "rows", ""}};
   for (const Estimates::Finding& found : all.findings) {
     const Estimate& estimate = found.estimate;
     table.rows.push_back(
@@ -154,19 +165,15 @@ Table matrix_of(const Estimates& all, const std::string& title, const Show& show
 
 std::vector<Table> matrices_of(const Estimates& all) {
   using Finding = Estimates::Finding;
-  EstimateRequest asked = all.request;
-  asked.b = {"column"};
-  std::vector<Table> tables{matrix_of(
-      all, quantity("row", asked) + " in " + asked.unit + ", by " + method_of(all),
-      [](const Finding& found) {
-        Table::Item item = found.refusal.empty() ? number_item(found.estimate.value) : "skipped";
-        item.near_zero = consistent_with_zero(found);
-        if (item.near_zero) item.text.insert(0, "~");
-        return item;
-      })};
+  std::vector<Table> tables{matrix_of(all, heading_of(all), [](const Finding& found) {
+    Table::Item item = found.refusal.empty() ? number_item(found.estimate.value) : "skipped";
+    item.near_zero = consistent_with_zero(found);
+    if (item.near_zero) item.text.insert(0, "~");
+    return item;
+  })};
   if (std::ranges::any_of(all.findings, &consistent_with_zero)) tables[0].note(near_zero_note);
   add_notes(all, tables[0]);
-  if (asked.permutations > 0) {
+  if (all.request.permutations > 0) {
     tables.push_back(matrix_of(all, fmt::format("p, adjusted for {} tests", all.findings.size()),
                                [](const Finding& found) { return number_item(found.p_adjusted); }));
   }
@@ -178,6 +185,26 @@ std::vector<Table> matrices_of(const Estimates& all) {
 }
 
 }  // namespace
+
+Json host::plot_data(const Estimates& estimates) {
+  const EstimateRequest& asked = estimates.request;
+  Table remarks;
+  add_notes(estimates, remarks);
+  Json findings = Json::array();
+  for (const Estimates::Finding& found : estimates.findings) {
+    Json one = json_of(found, estimates);
+    one["label"] = label_of(found, estimates);
+    one["nearZero"] = consistent_with_zero(found);
+    one["ends"] = found.estimate.interval == Interval::none ? "" : interval_text(found.estimate);
+    findings.push_back(std::move(one));
+  }
+  const char* form = asked.lags.empty() ? "ranking" : "lags";
+  return {{"form", asked.matrix ? "matrix" : form},
+          {"heading", heading_of(estimates)},
+          {"square", asked.b.empty()},
+          {"notes", remarks.notes},
+          {"findings", std::move(findings)}};
+}
 
 void print_text(const Estimates& estimates, std::ostream& out) {
   const EstimateRequest& asked = estimates.request;

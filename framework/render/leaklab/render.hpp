@@ -58,6 +58,41 @@ void print_reference(const std::vector<PluginInfo>& plugins, std::ostream& out);
 std::string report_page(const Comparison& comparison);
 void require_plotting();
 
+// The same for a matrix, a ranking or lags, and for risks and fidelity.
+std::string report_page(const Estimates& estimates);
+std::string report_page(const Assessment& assessment);
+
+struct Figure {
+  std::string name;     // of a file: the plot and the choices of its menus, in a-z, 0-9 and _.-
+  std::string caption;  // with the choices in full, and what the page says under the plot
+  std::string svg;
+};
+
+struct Figures {
+  std::vector<Figure> drawn{};
+  std::vector<std::string> warnings{};  // of what was not drawn
+};
+
+// The plots of those pages for a paper, with no browser: of each plot, up to 40 choices of its
+// menus. They throw Cancelled once `cancelled` says so, and like require_figures() BadInput, saying
+// what to do, if leaklab was built without QuickJS.
+Figures figures_of(const Comparison& comparison, const std::function<bool()>& cancelled = {});
+Figures figures_of(const Estimates& estimates, const std::function<bool()>& cancelled = {});
+Figures figures_of(const Assessment& assessment, const std::function<bool()>& cancelled = {});
+void require_figures();
+
+// Makes the folder if need be, and gives the files. Other files in it stay.
+std::vector<std::filesystem::path> write_figures(const Session& session, const Figures& figures,
+                                                 const std::filesystem::path& folder);
+
+struct PlotPlaces {
+  std::optional<std::filesystem::path> report{};   // a page
+  std::optional<std::filesystem::path> figures{};  // a folder
+};
+
+// Throws BadInput if a name or this build does not allow them, so that no work is done in vain.
+void check_plot_places(const PlotPlaces& places);
+
 // One HTML page for a review board, with no script. The request must have named a `record`, or the
 // page lacks its date and hashes.
 std::string record_page(const Assessment& assessment);

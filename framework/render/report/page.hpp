@@ -10,6 +10,9 @@ namespace leaklab::host::page {
 extern const std::string_view html;  // with a slot such as {{style}} for each other part
 extern const std::string_view style;
 extern const std::string_view script;
+extern const std::string_view findings_script;  // in its place, on the page of a single job
+extern const std::string_view figure_script;    // draws the plots of either without a browser
+extern const std::string_view stand_ins;        // for what the libraries expect of one
 extern const std::string_view libraries;
 extern const std::string_view licences;
 extern const std::string_view problem;  // why the build lacks the libraries; "" if it has them

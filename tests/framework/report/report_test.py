@@ -44,7 +44,8 @@ class FromTheCommandLine(InAFolder):
 
     def test_a_spec_can_name_every_plot(self):
         scripts = (ROOT / "framework/render/report/page").glob("*.js")
-        declared = r'addPanel\(\{\s+id: "([a-z-]+)"'
+        scripts = [script for script in scripts if script.name != "findings.js"]  # of no spec
+        declared = r'\{\s+id: "([a-z-]+)"'
         ids = {name for script in scripts for name in re.findall(declared, script.read_text())}
         names = (ROOT / "framework/api/results/plots.hpp").read_text()
         self.assertEqual(set(re.findall(r'"([a-z-]+)"', names)), ids)

@@ -38,6 +38,19 @@ Asker::Asker(const EstimateRequest& request, const Bench& bench)
   takes_gaps_ = estimator.gap_treatment(context) != GapTreatment::left_out;
 }
 
+Asker::Asker(const Asker& unshifted, std::int64_t lag)
+    : question_(unshifted.question_),
+      bench_(unshifted.bench_),
+      counts_gaps_(unshifted.counts_gaps_),
+      takes_gaps_(unshifted.takes_gaps_),
+      layout_(unshifted.layout_),
+      table_{side_by_side(unshifted.table_.a, {}), side_by_side(unshifted.table_.b, {}),
+             side_by_side(unshifted.table_.given, {})},
+      given_names_(unshifted.given_names_) {
+  question_.lag = lag;
+  shift();
+}
+
 void Asker::read(const EstimateRequest& request) {
   tables::TableOptions options = tables::table_options_from(Value::table(request.reading));
   options.roles = {request.b, request.given, {}, request.a};
@@ -62,7 +75,11 @@ void Asker::read(const EstimateRequest& request) {
          column.name());
   }
   layout_ = dependent::layout_of(roles[2], request.in_time(), table_.a.rows());
-  line_up(request, table_, layout_);
+  if (request.lags.empty()) shift();
+}
+
+void Asker::shift() {
+  line_up(question_, table_, layout_);
   for (Frame* side : {&table_.a, &table_.b, &table_.given}) columns::mark_gaps(*side);
 }
 
@@ -113,6 +130,7 @@ std::vector<Answer> Asker::ask(std::size_t count,
       found.refusal = reason.what();
       bench_.monitor->advance(steps());
     }
+    found.lag = question_.lag;
     found.a = plain_names(own.a);
     found.b = plain_names(own.b);
     found.given = question_.history > 0 ? given_names_ : plain_names(own.given);

@@ -20,6 +20,9 @@ class Asker {
   // Reads the table. Throws BadInput.
   Asker(const EstimateRequest& request, const Bench& bench);
 
+  // The table of one whose request has `lags`, lined up for one of them. It borrows from that one.
+  Asker(const Asker& unshifted, std::int64_t lag);
+
   // Those that the request names; `b` may have none.
   const Sides& columns() const { return table_; }
 
@@ -35,6 +38,7 @@ class Asker {
 
  private:
   void read(const EstimateRequest& request);
+  void shift();
   void ask(const Sides& sides, std::size_t threads, Answer& found) const;
 
   EstimateRequest question_;

@@ -9,7 +9,26 @@ using Answers = std::vector<Answer>;
 using ColumnPairs = std::vector<std::pair<std::size_t, std::size_t>>;
 
 constexpr std::size_t most_questions = 1'000'000;
+constexpr std::size_t most_lags = 10'000;
 constexpr std::size_t most_kept_shuffles = 100'000'000;
+
+void check_lag(const EstimateRequest& request, std::int64_t lag) {
+  need(lag >= -1'000'000'000 && lag <= 1'000'000'000, "‹lag› may be at most 1000000000 either way");
+  need(lag == 0 || !request.b.empty(), "‹lag› needs ‹b›, the side that comes later");
+  need(request.history == 0 || lag > 0, "‹history› needs a ‹lag› of at least 1");
+}
+
+void check_lags(const EstimateRequest& request) {
+  need(request.lag == 0, "give ‹lag› or ‹lags›, not both");
+  need(!request.each && !request.matrix && request.select == 0,
+       "‹lags› does not go with ‹each›, ‹matrix› or ‹select›");
+  need(request.lags.size() <= most_lags, "‹lags› may have at most {} lags", most_lags);
+  for (const std::int64_t lag : request.lags) {
+    need(std::ranges::count(request.lags, lag) == 1, "‹lags› has {} twice", lag);
+    need(request.history == 0 || lag > 0, "for transfer entropy, ‹lags› must be at least 1");
+    check_lag(request, lag);
+  }
+}
 
 void check(const EstimateRequest& request) {
   need(request.permutations <= 1'000'000, "‹permutations› may be at most 1000000");
@@ -19,11 +38,8 @@ void check(const EstimateRequest& request) {
   need(std::ranges::count(std::array{request.each, request.matrix, request.select > 0}, true) <= 1,
        "give only one of ‹each›, ‹matrix› and ‹select›");
   need(!request.pairs || request.each, "‹pairs› goes with ‹each›");
-  need(request.lag >= -1'000'000'000 && request.lag <= 1'000'000'000,
-       "‹lag› may be at most 1000000000 either way");
-  need(request.lag == 0 || !request.b.empty(), "‹lag› needs ‹b›, the side that comes later");
   need(request.history <= 1000, "‹history› may be at most 1000");
-  need(request.history == 0 || request.lag > 0, "‹history› needs a ‹lag› of at least 1");
+  request.lags.empty() ? check_lag(request, request.lag) : check_lags(request);
 }
 
 double rank_of(const Answer& one) { return one.refusal.empty() ? one.estimate.value : -HUGE_VAL; }
@@ -38,6 +54,7 @@ class Questions {
         width_(columns::without_marks(table_.a).columns()) {}
 
   Answers answered() const {
+    if (!request_.lags.empty()) return by_lag();
     if (request_.matrix) return matrix();
     if (request_.select > 0) return selection();
     if (request_.each) return ranking();
@@ -84,6 +101,26 @@ class Questions {
       return against_b(together(column(first), column(second)), table_.given);
     });
     std::ranges::stable_sort(answers, std::greater{}, &rank_of);
+    return answers;
+  }
+
+  Answers by_lag() const {
+    // Lags too long for the series are refused before any work.
+    for (const std::int64_t lag :
+         {std::ranges::min(request_.lags), std::ranges::max(request_.lags)}) {
+      const Asker farthest(asker_, lag);
+    }
+    begin(request_.lags.size());
+    Answers answers;
+    for (const std::int64_t lag : request_.lags) {
+      const Asker shifted(asker_, lag);
+      const Sides& own = shifted.columns();
+      const auto sides = [&](std::size_t) {
+        return Sides{side_by_side(own.a, {}), side_by_side(own.b, {}), side_by_side(own.given, {})};
+      };
+      answers.push_back(std::move(shifted.ask(1, sides).front()));
+    }
+    adjust_p_values(answers);
     return answers;
   }
 
@@ -148,7 +185,9 @@ void warn_of(const Estimates& all, const Context& context) {
   std::map<std::string, std::vector<std::string>> columns;
   for (const Estimates::Finding& found : all.findings) {
     const std::string name =
-        joined(found.a, " + ") + (all.request.matrix ? " with " + found.b.front() : "");
+        !all.request.lags.empty()
+            ? fmt::format("lag {}", found.lag)
+            : joined(found.a, " + ") + (all.request.matrix ? " with " + found.b.front() : "");
     for (const std::string& warning : found.warnings) columns[warning].push_back(name);
   }
   for (const Estimates::Finding& found : all.findings) {

@@ -94,6 +94,7 @@ Estimates Session::transfer(const TransferRequest& request) const {
   need(!request.from.empty() && !request.to.empty(), "‹from› and ‹to› each need a column");
   need(request.history >= 1, "‹history› must be at least 1");
   need(request.lag >= 1 && request.lag <= 1'000'000'000, "‹lag› must be from 1 to 1000000000");
+  need(request.lags.empty() || request.lag == 1, "give ‹lag› or ‹lags›, not both");
   return estimate({.data = request.data,
                    .a = request.from,
                    .b = request.to,
@@ -107,8 +108,9 @@ Estimates Session::transfer(const TransferRequest& request) const {
                    .reading = request.reading,
                    .group = request.group,
                    .serial = true,
-                   .lag = static_cast<std::int64_t>(request.lag),
-                   .history = request.history});
+                   .lag = !request.lags.empty() ? 0 : static_cast<std::int64_t>(request.lag),
+                   .history = request.history,
+                   .lags = request.lags});
 }
 
 RunOutcome Session::run(const RunRequest& request) const {

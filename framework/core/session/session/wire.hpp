@@ -15,9 +15,9 @@ LEAKLAB_WIRE(Claim, epsilon, delta, neighbours, sensitivity, exact, from_data, g
 LEAKLAB_WIRE(PluginInfo, kind, name, summary, parameters, file)
 LEAKLAB_WIRE(CheckRequest, library, settings, overrides, name)
 LEAKLAB_WIRE(EstimateRequest, data, a, b, given, each, estimator, settings, overrides, permutations,
-             seed, unit, reading, matrix, pairs, select, group, serial, lag, history)
+             seed, unit, reading, matrix, pairs, select, group, serial, lag, history, lags)
 LEAKLAB_WIRE(Estimates::Finding, a, estimate, p_value, warnings, notes, refusal, rows, b, given,
-             p_adjusted)
+             p_adjusted, lag)
 LEAKLAB_WIRE(Estimates, request, rows, findings, table_warnings, warnings)
 LEAKLAB_WIRE(AuditRequest, mechanism, settings, overrides, samples, claim, delta, neighbours,
              sensitivity, inputs, draws, confidence, bits, seed, reading)

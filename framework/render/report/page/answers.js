@@ -31,6 +31,7 @@ function budgetControl(unit) {
     name: withUnit("budget", unit),
     slider: true,
     typed: atBudget,
+    notable: ([{ frontier }]) => frontier.budgets,
     arrange(points) {
       const { frontier } = points[0];
       const stops = budgetStops(frontier);

@@ -4,7 +4,8 @@
 // A control is {name, key}: it offers the values of key(row) among the rows that the controls
 // before it leave. `all` adds a first choice that keeps every row, `slider` makes it one, and
 // `arrange` turns the rows into named groups in place of `key`. first(rows, names) is the choice to
-// start with, and typed(rows, number) gives the rows for a number that is none of the names.
+// start with, and typed(rows, number) gives the rows for a number that is none of the names. Of such a
+// control, figures show only the numbers in notable(rows).
 const BY_QUANTITY = { name: "quantity", key: quantityOf };
 const BY_SOURCE = { name: "source", key: (one) => one.source.name };
 const BY_SAMPLES = { name: "rows", key: (one) => countText(one.samples) };
@@ -56,6 +57,8 @@ function declarePanels(results) {
     addAgainstTruth,
     addHeatMap,
     addErrors,
+    addRisks,
+    addFidelity,
     addSweeps,
     addCurves,
   ]) {
