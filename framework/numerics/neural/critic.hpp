@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "neural/features.hpp"
 #include "neural/network.hpp"
@@ -33,6 +34,7 @@ class Critic {
 
   Weights& weights() { return weights_; }
   Network& network() { return *network_; }
+  std::unique_ptr<Network> take_network() { return std::move(network_); }  // ends its training
 
  private:
   template <class Slopes>

@@ -69,7 +69,8 @@ Score score_critic(Network& network, std::span<const float> weights, const Objec
   for (double& value : joint) value = clamp(value, score.range);
   const Marginal marginal = marginal_term(network, weights, objective, pairs, shifts, score.range);
 
-  std::vector<double> influence(joint.size());
+  std::vector<double>& influence = score.influence;
+  influence.resize(joint.size());
   if (objective.bound == Bound::infonce) {
     const auto others = static_cast<double>(shifts);
     for (std::size_t i = 0; i < joint.size(); ++i) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "neural/critic.hpp"
 
@@ -22,6 +23,7 @@ struct Score {
   double variance = 0;   // of `value` over samples, from each row's influence on it
   double objective = 0;  // what training raises; differs from `value` only for SMILE
   ScoreRange range;
+  std::vector<double> influence{};  // of each row
 };
 
 // Sets each row against `shifts` others, at most size - 1. With no `range`, takes it from the true

@@ -86,9 +86,8 @@ std::vector<Row> shuffled_rows(std::size_t count, Random& random) {
   return rows;
 }
 
-HeldOutScore train_and_score(const Training& training, const Features& a, const Features& b,
-                             Rows seen, Rows unseen, std::size_t shifts, Random random,
-                             const Context& context) {
+TrainedCritic train_critic(const Training& training, const Features& a, const Features& b,
+                           Rows seen, Random random, const Context& context) {
   const Rows set_aside = seen.first(std::min(seen.size() / 5, kMostValidationRows));
   const Rows taught = seen.subspan(set_aside.size());
   const std::size_t batch = std::min(training.batch, taught.size());
@@ -99,10 +98,11 @@ HeldOutScore train_and_score(const Training& training, const Features& a, const 
   const std::size_t contrast =
       training.objective.bound == Bound::infonce ? training.objective.negatives + 1 : 1;
   Critic critic(training.objective, make_network(shape, training.engine, batch * contrast),
-                Weights(initial_weights(shape, 0.1, random)));
+                Weights(initial_weights(shape, 0.1, random),
+                        {.square_momentum = square_momentum_for(batch)}));
   Validation validation(training, pairs_of(a, b, set_aside));
 
-  HeldOutScore result;
+  std::vector<Check> checks;
   std::size_t step = 0;
   std::size_t unchecked_steps = 0;
   double objective_sum = 0;
@@ -119,16 +119,14 @@ HeldOutScore train_and_score(const Training& training, const Features& a, const 
     if (!std::isfinite(check.training + check.validation)) {
       throw std::runtime_error("training diverged: lower `rate`, or do not set preprocess = none");
     }
-    result.checks.push_back(check);
+    checks.push_back(check);
     objective_sum = 0;
     unchecked_steps = 0;
   }
 
-  result.converged = validation.stalled(step) || has_levelled_off(result.checks, step);
-  result.shifts = std::min(shifts, unseen.size() - 1);
-  result.score = score_critic(critic.network(), validation.weights(), training.objective,
-                              pairs_of(a, b, unseen), result.shifts, validation.range());
-  return result;
+  const bool converged = validation.stalled(step) || has_levelled_off(checks, step);
+  return {training.objective, critic.take_network(), validation.weights(),
+          validation.range(), std::move(checks),     converged};
 }
 
 std::vector<HeldOutScore> cross_fit(const Training& training, const Features& a, const Features& b,
@@ -145,9 +143,11 @@ std::vector<HeldOutScore> cross_fit(const Training& training, const Features& a,
     const std::size_t count = (fold + 1) * rows / folds - first;
     std::rotate(rotated.begin(), rotated.begin() + static_cast<std::ptrdiff_t>(first),
                 rotated.end());
-    results[fold] =
-        train_and_score(training, a, b, Rows(rotated).subspan(count), Rows(rotated).first(count),
-                        shifts_for_scoring(training, rows), Random(seeds[fold]), context);
+    TrainedCritic critic =
+        train_critic(training, a, b, Rows(rotated).subspan(count), Random(seeds[fold]), context);
+    const std::size_t shifts = std::min(shifts_for_scoring(training, rows), count - 1);
+    results[fold] = {critic.score(pairs_of(a, b, Rows(rotated).first(count)), shifts), shifts,
+                     std::move(critic.checks), critic.converged};
   });
   return results;
 }

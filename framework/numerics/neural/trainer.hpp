@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <vector>
 
 #include <leaklab/context.hpp>
@@ -48,6 +49,21 @@ struct Check {
   double best = 0;        // the largest validation objective so far
 };
 
+// The weights that did best on the validation rows.
+struct TrainedCritic {
+  Objective objective;
+  std::unique_ptr<Network> network;
+  std::vector<float> weights{};
+  ScoreRange range{};
+  std::vector<Check> checks{};
+  bool converged = true;
+
+  // Sets each pair against up to `shifts` shuffles. The rows must be in random order.
+  Score score(const Pairs& pairs, std::size_t shifts) const {
+    return score_critic(*network, weights, objective, pairs, shifts, range);
+  }
+};
+
 struct HeldOutScore {
   Score score;
   std::size_t shifts = 0;  // the shuffled pairs that each scored row was set against
@@ -58,11 +74,9 @@ struct HeldOutScore {
 // Fewer cannot be split three ways.
 inline constexpr std::size_t kLeastTrainingRows = 10;
 
-// Learns from `seen`, of which a fifth chooses when to stop, and scores on `unseen` against up to
-// `shifts` shuffles. Both must be in random order.
-HeldOutScore train_and_score(const Training& training, const Features& a, const Features& b,
-                             Rows seen, Rows unseen, std::size_t shifts, Random random,
-                             const Context& context);
+// Learns from `seen`, which must be in random order, and of which a fifth chooses when to stop.
+TrainedCritic train_critic(const Training& training, const Features& a, const Features& b,
+                           Rows seen, Random random, const Context& context);
 
 // Each of `folds` random parts is scored by a critic trained on the others. The folds share the
 // context's threads.

@@ -30,22 +30,25 @@ std::vector<float> initial_weights(const Shape& shape, double last_scale, Random
   return weights;
 }
 
+double square_momentum_for(std::size_t batch) {
+  constexpr double kRowsRemembered = 256'000;  // the usual 0.999, at a batch of 256
+  return std::clamp(1 - static_cast<double>(batch) / kRowsRemembered, 0.9, 0.999);
+}
+
 Weights::Weights(const std::vector<float>& start, const AdamSettings& settings)
     : settings_(settings), state_(kAdamUnits, start.size()) {
   for (const AdamUnit unit : {kWeights, kAverage}) std::ranges::copy(start, state_[unit]);
 }
 
 void Weights::descend(double rate) {
-  const double young = settings_.forgetting / (steps_ + settings_.forgetting);
-  ++steps_;
-  const AdamStep step{
-      .rate = static_cast<float>(rate / (1 - std::pow(settings_.momentum, steps_))),
-      .momentum = static_cast<float>(settings_.momentum),
-      .square_momentum = static_cast<float>(settings_.square_momentum),
-      .square_correction =
-          static_cast<float>(1 / (1 - std::pow(settings_.square_momentum, steps_))),
-      .shrink = static_cast<float>(std::exp(-rate * settings_.weight_decay)),
-      .averaging = static_cast<float>(std::max(1 - settings_.average_decay, young))};
+  const double averaging = settings_.averaging(steps_++);
+  const AdamStep step{.rate = static_cast<float>(rate / (1 - std::pow(settings_.momentum, steps_))),
+                      .momentum = static_cast<float>(settings_.momentum),
+                      .square_momentum = static_cast<float>(settings_.square_momentum),
+                      .square_correction =
+                          static_cast<float>(1 / (1 - std::pow(settings_.square_momentum, steps_))),
+                      .shrink = static_cast<float>(std::exp(-rate * settings_.weight_decay)),
+                      .averaging = static_cast<float>(averaging)};
   kernels().adam(step, state_);
 }
 

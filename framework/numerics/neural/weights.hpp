@@ -1,6 +1,7 @@
 // A network's weights, with what Adam (Kingma and Ba 2015) needs to train them.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -24,7 +25,16 @@ struct AdamSettings {
   double square_momentum = 0.999;
   // Early on, the average is over about one in this many of the steps, and soon forgets the start.
   double forgetting = 9;
+
+  // The share of the average that the values take after so many earlier steps.
+  double averaging(double steps) const {
+    return std::max(1 - average_decay, forgetting / (steps + forgetting));
+  }
 };
+
+// The `square_momentum` with which Adam remembers about as many rows, whatever the batch. A run on
+// large batches is short, and would be slowed to its end by the memory of its first, steep steps.
+double square_momentum_for(std::size_t batch);
 
 class Weights {
  public:
