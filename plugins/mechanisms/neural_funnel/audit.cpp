@@ -8,8 +8,8 @@
 
 #include <leaklab/parallel.hpp>
 
+#include "columns/transform.hpp"
 #include "neural/kernels.hpp"
-#include "neural/trainer.hpp"
 
 namespace leaklab::funnel {
 namespace {
@@ -23,8 +23,6 @@ constexpr std::size_t kMostDensityRows = 20'000;
 constexpr std::size_t kMostNumericClasses = 32;
 constexpr std::size_t kNoiseDraws = 40'000;
 constexpr std::size_t kRowsPerTask = 256;
-// A critic reads low by about this share in few dimensions.
-constexpr double kCriticShortfall = 0.02;
 
 // None when the subject has a numeric column and many values; one a row when it has no columns.
 Classes classes_of(FrameView subject, neural::Rows rows) {
@@ -42,6 +40,17 @@ Classes classes_of(FrameView subject, neural::Rows rows) {
   classes.reserve(by_value.size());
   for (auto& [value, members] : by_value) classes.push_back(std::move(members));
   return classes;
+}
+
+// The sum of each row's squared normal scores.
+std::vector<double> remoteness_of(FrameView subject) {
+  std::vector<double> sums(subject.rows());
+  for (const ColumnView column : subject) {
+    if (column.categorical()) continue;
+    const std::vector<double> scores = columns::normal_scores(column.values());
+    for (std::size_t row = 0; row < sums.size(); ++row) sums[row] += scores[row] * scores[row];
+  }
+  return sums;
 }
 
 // The codes of the audited rows in the noise's units, unit by unit, with each class in one run.
@@ -110,6 +119,7 @@ Audit::Audit(const Settings& settings, FrameView subject, const Features& featur
       taught_(taught),
       held_out_(held_out),
       classes_(classes_of(subject, held_out)),
+      remoteness_(classes_.empty() ? remoteness_of(subject) : std::vector<double>()),
       seed_(seed) {}
 
 Finding Audit::operator()(const Encoder& encoder, const Features& code,
@@ -162,26 +172,6 @@ Finding Audit::by_density(const Features& code, const Context& context) const {
   const double of_one_draw =
       variance(std::accumulate(mean_squares.begin(), mean_squares.end(), 0.0));
   return {information, information + room(between_rows / count, of_one_draw)};
-}
-
-// A continuous subject has no p(y|s) to average, so a new critic attacks the frozen encoder.
-Finding Audit::by_fresh_critic(const Encoder& encoder, const Features& code,
-                               const Context& context) const {
-  constexpr std::size_t kShifts = 32;
-  Random random(seed_);
-  const Features release = scaled_release(encoder, code, settings_.noise, random);
-  const neural::Score score =
-      train_and_score({.engine = settings_.engine, .patience = 8}, subject_, release, taught_,
-                      held_out_, kShifts, std::move(random), context)
-          .score;
-  const double information = std::max(score.value, 0.0);
-  const double of_one_row = score.variance * static_cast<double>(held_out_.size());
-  // Bracketing a continuous secret adds noise of about a nat a row, however little leaks. With few
-  // rows that could claim the whole budget, and it is better to be useful and unconfirmed.
-  const auto rows = static_cast<double>(taught_.size() + held_out_.size());
-  const double reserve = std::min(settings_.margin / std::sqrt(rows), settings_.max_leakage / 4);
-  return {information,
-          information * (1 + kCriticShortfall) + room(score.variance, of_one_row) + reserve};
 }
 
 }  // namespace leaklab::funnel

@@ -43,6 +43,7 @@ class Audit {
   neural::Rows taught_;
   neural::Rows held_out_;
   std::vector<std::vector<neural::Row>> classes_;  // held-out rows by subject, if that is discrete
+  std::vector<double> remoteness_;  // if it is not: how far out each row's subject lies
   std::uint64_t seed_;
 };
 
@@ -54,7 +55,7 @@ struct Candidate {
   Encoder encoder;
   Finding leakage;
   double utility = 0;
-  double scale = 1;  // by which its gains were turned down
+  double scale = 1;  // by which its gains were multiplied
 };
 
 struct Jury {
@@ -64,7 +65,8 @@ struct Jury {
   double budget;
 };
 
-Candidate best_within_budget(std::vector<Candidate> candidates, const Jury& jury,
+// The last candidate, scaled to the budget, unless an earlier one is clearly more useful there.
+Candidate best_within_budget(const std::vector<Candidate>& candidates, const Jury& jury,
                              const Context& context);
 
 }  // namespace leaklab::funnel

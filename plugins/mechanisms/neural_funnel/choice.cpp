@@ -1,6 +1,8 @@
 // Enforces the budget on the encoders that training passed through, and keeps the most useful.
 #include <algorithm>
 #include <cmath>
+#include <ranges>
+#include <span>
 #include <utility>
 
 #include "audit.hpp"
@@ -9,58 +11,90 @@ namespace leaklab::funnel {
 namespace {
 
 constexpr int kMostTrials = 12;
+// An audit between this share of the budget and all of it leaves nothing worth a further trial.
+constexpr double kCloseShare = 0.995;
+// Encoders whose utilities differ by less are alike, and the one trained longer is kept.
+constexpr double kClearGain = 0.01;
 
 Encoder scaled(Encoder encoder, double scale) {
   for (double& gain : encoder.gain) gain *= scale;
   return encoder;
 }
 
+struct Trial {
+  double scale = 0;
+  Finding leakage{};
+};
+
+Trial try_scale(const Encoder& encoder, double scale, const Jury& jury, const Context& context) {
+  const Encoder tried = scaled(encoder, scale);
+  return {scale, jury.leakage(tried, tried.encode(jury.data), context)};
+}
+
 double utility_of(const Encoder& encoder, const Jury& jury, const Context& context) {
   return jury.utility(encoder, encoder.encode(jury.data), context).information;
 }
 
-// Turns all gains down together until the audit passes. At zero nothing leaks, so this always ends
-// within the budget, whatever training achieved.
-Candidate projected(const Candidate& candidate, const Jury& jury, const Context& context) {
-  Finding passing;
-  Finding failing = candidate.leakage;
-  double low = 0;
-  double high = 1;
-  for (int trial = 0; trial < kMostTrials; ++trial) {
+// Scales all gains together, between one that passes the audit and one that fails, until the audit
+// only just passes. At zero nothing leaks, so this always ends within the budget.
+Candidate projected(const Encoder& encoder, Trial passing, Trial failing, const Jury& jury,
+                    const Context& context) {
+  const double aim = (1 + kCloseShare) / 2 * jury.budget;
+  for (int i = 0; i < kMostTrials && passing.leakage.guarded < kCloseShare * jury.budget &&
+                  failing.scale - passing.scale > 0.003 * failing.scale;
+       ++i) {
     const double share =
-        (0.99 * jury.budget - passing.guarded) / (failing.guarded - passing.guarded);
+        (aim - passing.leakage.guarded) / (failing.leakage.guarded - passing.leakage.guarded);
     // The secant alone crawls where leakage has levelled off, so every other trial is bolder.
-    const double scale = low + (high - low) * (trial % 2 == 0 ? share : std::pow(share, 3));
-    const Encoder encoder = scaled(candidate.encoder, scale);
-    const Finding finding = jury.leakage(encoder, encoder.encode(jury.data), context);
-    const bool passes = finding.guarded <= jury.budget;
-    (passes ? low : high) = scale;
-    (passes ? passing : failing) = finding;
-    if (passing.guarded > 0.98 * jury.budget || high - low < 0.01 * high) break;
+    const Trial trial = try_scale(
+        encoder, std::lerp(passing.scale, failing.scale, i % 2 == 0 ? share : std::pow(share, 3)),
+        jury, context);
+    (trial.leakage.guarded <= jury.budget ? passing : failing) = trial;
   }
-  const Encoder encoder = scaled(candidate.encoder, low);
-  return {encoder, passing, utility_of(encoder, jury, context), low};
+  const Encoder kept = scaled(encoder, passing.scale);
+  return {kept, passing.leakage, utility_of(kept, jury, context), passing.scale};
+}
+
+// Down to the budget, or up to it as far as the limit on each output's variance allows.
+Candidate at_budget(const Candidate& candidate, const Jury& jury, const Context& context) {
+  if (candidate.leakage.guarded > jury.budget) {
+    return projected(candidate.encoder, {}, {1, candidate.leakage}, jury, context);
+  }
+  const double most = 1 / std::ranges::max(candidate.encoder.gain);
+  Trial passing{1, candidate.leakage};
+  while (passing.scale < most && passing.leakage.guarded < kCloseShare * jury.budget) {
+    const double step =
+        std::max(jury.budget / std::max(passing.leakage.guarded, jury.budget / 2), 1.05);
+    const Trial trial =
+        try_scale(candidate.encoder, std::min(step * passing.scale, most), jury, context);
+    if (trial.leakage.guarded > jury.budget) {
+      return projected(candidate.encoder, passing, trial, jury, context);
+    }
+    passing = trial;
+  }
+  return projected(candidate.encoder, passing, passing, jury, context);
 }
 
 }  // namespace
 
-Candidate best_within_budget(std::vector<Candidate> candidates, const Jury& jury,
+Candidate best_within_budget(const std::vector<Candidate>& candidates, const Jury& jury,
                              const Context& context) {
-  for (Candidate& candidate : candidates) {
-    candidate.utility = utility_of(candidate.encoder, jury, context);
+  Candidate best = at_budget(candidates.back(), jury, context);
+  for (const Candidate& earlier :
+       std::span(candidates).first(candidates.size() - 1) | std::views::reverse) {
+    // Scaling down only costs utility, so only a candidate that leads is worth it.
+    const double to_beat = (1 + kClearGain) * best.utility;
+    if (utility_of(earlier.encoder, jury, context) <= to_beat) continue;
+    if (Candidate rival = at_budget(earlier, jury, context); rival.utility > to_beat) {
+      best = std::move(rival);
+    }
   }
-  // Scaling down only costs utility, so only a candidate that leads needs it.
-  auto best = std::ranges::max_element(candidates, {}, &Candidate::utility);
-  while (best->leakage.guarded > jury.budget) {
-    *best = projected(*best, jury, context);
-    best = std::ranges::max_element(candidates, {}, &Candidate::utility);
-  }
-  if (best->scale < 0.5) {
+  if (best.scale < 0.5) {
     context.warn(
         "training did not reach the budget, so the code was scaled down, at a cost in "
         "utility: try more rows, more `epochs`, fewer `outputs` or a larger `sigma`");
   }
-  return std::move(*best);
+  return best;
 }
 
 }  // namespace leaklab::funnel

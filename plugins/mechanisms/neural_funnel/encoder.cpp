@@ -13,9 +13,6 @@ using neural::Features;
 using neural::Network;
 using neural::Selection;
 
-// Little momentum, since the critics that supply the gradient keep moving.
-constexpr double kMomentum = 0.5;
-constexpr double kAverageDecay = 0.99;
 // A gain may have to fall tenfold within a few hundred steps, whatever the networks' rate.
 constexpr double kGainRate = 0.01;
 // The linear map must be able to turn an output right round before the gains are freed.
@@ -108,9 +105,11 @@ EncoderTraining::EncoderTraining(const Settings& settings, const Features& data,
       linear_network_(neural::make_network({shape_.inputs, 0, 0, shape_.outputs}, settings.engine,
                                            settings.batch)),
       body_(initial_weights(shape_, 0.05, random),
-            {kMomentum, settings.weight_decay, kAverageDecay}),
-      linear_(near_identity(shape_, random), {kMomentum, 0, kAverageDecay}),
-      log_gain_(std::vector<float>(shape_.outputs), {kMomentum, 0, kAverageDecay}),
+            {kEncoderAdam.momentum, settings.weight_decay, kEncoderAdam.average_decay}),
+      linear_(near_identity(shape_, random), kEncoderAdam),
+      log_gain_(std::vector<float>(shape_.outputs),
+                {kEncoderAdam.momentum, 0, kEncoderAdam.average_decay,
+                 neural::square_momentum_for(settings.batch)}),
       outputs_(numeric_features(0, shape_.outputs)),
       spread_(shape_.outputs) {}
 

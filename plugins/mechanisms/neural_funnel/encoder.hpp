@@ -13,6 +13,9 @@
 
 namespace leaklab::funnel {
 
+// Little momentum, since the critics that supply the gradient keep moving.
+inline constexpr neural::AdamSettings kEncoderAdam{.momentum = 0.5, .average_decay = 0.99};
+
 // Numeric features, with room for `rows` rows.
 neural::Features numeric_features(std::size_t rows, std::size_t width);
 
@@ -31,8 +34,9 @@ struct Encoder {
   neural::Features encode(const neural::Features& data) const;
 };
 
-// The share of its full rate at which each part of the encoder learns.
+// The share of its full rate at which each part of the game learns.
 struct Pace {
+  double critics = 1;
   double linear = 0;
   double gain = 0;
   double body = 0;

@@ -29,24 +29,19 @@ constexpr double kHeldOutShare = 0.3;
 constexpr std::size_t kMostDefaultOutputs = 3;
 // For each number, when predicting a target. Under keep = "data" they would only help to fold it.
 constexpr std::size_t kRamps = 16;
-// The shares of training after which an audit corrects the multiplier's aim. The encoder at each is
-// a candidate, so that a network that overfits or is caught fooling its critic does no harm.
-constexpr std::array kAuditPoints{0.25, 0.4, 0.55, 0.7, 0.85};
+// The shares of training after which an audit corrects the multiplier's aim; the last leaves time
+// to settle on it. The encoder at each is a candidate, so that a network that overfits or is caught
+// fooling its critic does no harm.
+constexpr std::array kAuditPoints{0.25, 0.4, 0.55, 0.7};
 
-// Means over each epoch's batches.
+// The curves by epoch.
 class History {
  public:
-  explicit History(std::size_t epoch_steps) : epoch_steps_(epoch_steps) {}
-
-  void add(const Standing& standing, double multiplier) {
-    const std::array values{standing.utility, standing.leakage, standing.cross_entropy, multiplier};
-    const bool new_epoch = steps_++ % epoch_steps_ == 0;
+  void add_epoch(const Standing& watched, double cross_entropy, double multiplier) {
+    const std::array values{watched.utility, watched.leakage, cross_entropy, multiplier};
     for (std::size_t i = 0; i < curves_.size(); ++i) {
-      if (new_epoch) {
-        curves_[i].x.push_back(static_cast<double>(curves_[i].x.size() + 1));
-        curves_[i].y.push_back(0);
-      }
-      curves_[i].y.back() += values[i] / static_cast<double>(epoch_steps_);
+      curves_[i].x.push_back(static_cast<double>(curves_[i].x.size() + 1));
+      curves_[i].y.push_back(values[i]);
     }
   }
 
@@ -55,8 +50,6 @@ class History {
   }
 
  private:
-  std::size_t epoch_steps_;
-  std::size_t steps_ = 0;
   std::array<Curve, 4> curves_{{{"utility", "epoch", "nats"},
                                 {"leakage", "epoch", "nats"},
                                 {"cross_entropy", "epoch", "nats"},
@@ -65,12 +58,18 @@ class History {
 
 // The encoder waits for the critics to mean something, and is then freed part by part. Free gains
 // would mute an output before it had turned away from the secret, and a free network would fold the
-// data faster than the critics can follow. At the end all slows down to settle.
-Pace pace_at(double progress, std::size_t steps) {
-  const double settling = std::clamp(2 * (1 - progress), 0.1, 1.0);
-  const double haste = std::clamp(2000 / static_cast<double>(steps), 1.0, 10.0);  // in a short run
-  const auto from = [&](double start) { return progress < start ? 0 : settling; };
-  return {.linear = from(0.03), .gain = haste * from(0.12), .body = from(0.4)};
+// data faster than the critics can follow. The network stops by the last audit, and the rest then
+// slows down to settle on its aim.
+Pace pace_at(double progress, std::size_t steps, double excess) {
+  const auto between = [&](double start, double end, double least) {
+    return progress < start ? 0 : std::clamp(5 * (end - progress), least, 1.0);
+  };
+  // A short run must hurry, but gains that hurry near the aim would swing about it.
+  const double haste = std::clamp(2000 / static_cast<double>(steps), 1.0, 10.0);
+  return {.critics = std::sqrt(haste) * between(0, 0.8, 0.1),
+          .linear = between(0.03, 0.8, 0.02),
+          .gain = std::lerp(1.0, haste, excess * excess) * between(0.12, 0.8, 0.02),
+          .body = between(0.35, kAuditPoints.back(), 0)};
 }
 
 std::vector<Candidate> play(const Settings& settings, const Lesson& lesson, Rows taught,
@@ -83,7 +82,10 @@ std::vector<Candidate> play(const Settings& settings, const Lesson& lesson, Rows
   const std::size_t steps = epochs * batches.per_epoch();
   Game game(settings, lesson, random);
   Multiplier multiplier(settings.max_leakage, steps, settings.batch);
-  History history(batches.per_epoch());
+  History history;
+  const double epoch_share = 1 / static_cast<double>(batches.per_epoch());
+  double mean_cross_entropy = 0;
+  double mean_multiplier = 0;
 
   std::vector<Candidate> candidates;
   const auto add_candidate = [&] {
@@ -99,13 +101,19 @@ std::vector<Candidate> play(const Settings& settings, const Lesson& lesson, Rows
       add_candidate();
       multiplier.correct_aim(candidates.back().leakage.guarded);
     }
-    const Pace pace = pace_at(progress, steps);
-    const Standing standing = game.step(batches.next(random), multiplier.value(), pace, random);
-    if (!std::isfinite(standing.utility + standing.leakage + standing.cross_entropy)) {
+    const Pace pace = pace_at(progress, steps, multiplier.excess());
+    const auto [standing, cross_entropy] =
+        game.step(batches.next(random), multiplier.value(), pace, random);
+    if (!std::isfinite(standing.utility + standing.leakage + cross_entropy)) {
       throw std::runtime_error("training diverged: lower `rate`");
     }
-    history.add(standing, multiplier.value());
+    mean_cross_entropy += epoch_share * cross_entropy;
+    mean_multiplier += epoch_share * multiplier.value();
     multiplier.observe(standing.leakage, pace.gain > 0);
+    if ((step + 1) % batches.per_epoch() == 0) {
+      history.add_epoch(game.watch(), std::exchange(mean_cross_entropy, 0),
+                        std::exchange(mean_multiplier, 0));
+    }
   }
   history.report(context);
   add_candidate();
@@ -198,7 +206,8 @@ Fit learn(const Settings& chosen, FrameView secret, FrameView data, FrameView ta
   const Audit utility(settings, settings.keep_target ? target : FrameView(), target_features,
                       taught, held_out, context.random().bits());
   const Lesson lesson{secret_features, data_features,
-                      settings.keep_target ? target_features : data_features, kept_encoding};
+                      settings.keep_target ? target_features : data_features, kept_encoding,
+                      held_out};
   Candidate best =
       best_within_budget(play(settings, lesson, taught, leakage, context),
                          {data_features, leakage, utility, settings.max_leakage}, context);

@@ -1,19 +1,27 @@
 #include "game.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
+
+#include "neural/scoring.hpp"
 
 namespace leaklab::funnel {
 namespace {
 
 // The critics must keep up with the encoder, or it learns to fool them and not to hide the secret.
 constexpr double kCriticSpeed = 3;
+// Watching adds at most a fifth to the cost of an epoch.
+constexpr std::size_t kMostWatchedRows = 10'000;
+constexpr std::size_t kWatchedShifts = 3;
 
 neural::Critic make_critic(const Settings& settings, std::size_t inputs, Random& random) {
   const neural::Shape shape = settings.shape(inputs, 1);
   return {{.moving_average = 0.9},
           make_network(shape, settings.engine, settings.batch),
-          neural::Weights(initial_weights(shape, 0.1, random), {.momentum = 0.5})};
+          neural::Weights(
+              initial_weights(shape, 0.1, random),
+              {.momentum = 0.5, .square_momentum = neural::square_momentum_for(settings.batch)})};
 }
 
 }  // namespace
@@ -28,11 +36,12 @@ Game::Game(const Settings& settings, const Lesson& lesson, Random& random)
           random)),
       leakage_critic_(make_critic(settings, lesson.secret.width + settings.outputs, random)),
       decoder_(settings, settings.outputs, lesson.kept_encoding, random),
-      in_order_(settings.batch),
-      release_(numeric_features(settings.batch, settings.outputs)),
-      by_utility_(release_.values.size()),
-      by_leakage_(release_.values.size()),
-      by_decoder_(release_.values.size()) {
+      watching_seed_(random.bits()),
+      in_order_(std::max(settings.batch, kMostWatchedRows)),
+      release_(numeric_features(0, settings.outputs)),
+      by_utility_(settings.batch * settings.outputs),
+      by_leakage_(by_utility_.size()),
+      by_decoder_(by_utility_.size()) {
   std::iota(in_order_.begin(), in_order_.end(), neural::Row{0});
 }
 
@@ -40,7 +49,8 @@ double Game::seen_spread(std::size_t output) {
   return std::hypot(encoder_.gain(output), settings_.noise.sigma);
 }
 
-void Game::add_noise(const neural::Features& outputs, Random& random) {
+void Game::release(const neural::Features& outputs, Random& random) {
+  release_.values.resize(outputs.values.size());
   for (std::size_t k = 0; k < outputs.width; ++k) {
     const double gain = encoder_.gain(k);
     const double spread = seen_spread(k);
@@ -51,25 +61,42 @@ void Game::add_noise(const neural::Features& outputs, Random& random) {
   }
 }
 
-Standing Game::step(neural::Rows rows, double multiplier, const Pace& pace, Random& random) {
+// Y depends on X only through the encoder's outputs, so I(X;Y) is their information with Y, which a
+// critic learns far sooner than it would from a wide X.
+neural::Selection Game::useful(const neural::Features& outputs, neural::Rows rows) const {
+  if (settings_.keep_target) return {&lesson_.kept, rows};
+  return {&outputs, neural::Rows(in_order_).first(rows.size())};
+}
+
+Standing Game::watch() {
+  const neural::Rows rows =
+      lesson_.held_out.first(std::min(lesson_.held_out.size(), kMostWatchedRows));
+  const neural::Features& outputs = encoder_.forward({&lesson_.data, rows});
+  Random random(watching_seed_);
+  release(outputs, random);
+  const auto read = [&](neural::Critic& critic, const neural::Selection& subject) {
+    const neural::Pairs pairs{subject, {&release_, neural::Rows(in_order_).first(rows.size())}};
+    return score_critic(critic.network(), critic.weights().values(), {}, pairs, kWatchedShifts)
+        .value;
+  };
+  return {read(utility_critic_, useful(outputs, rows)),
+          read(leakage_critic_, {&lesson_.secret, rows})};
+}
+
+Outcome Game::step(neural::Rows rows, double multiplier, const Pace& pace, Random& random) {
   const neural::Selection data{&lesson_.data, rows};
   const neural::Features& outputs = encoder_.forward(data);
-  add_noise(outputs, random);
+  release(outputs, random);
 
-  // Y depends on X only through the encoder's outputs, so I(X;Y) is their information with Y, which
-  // a critic learns far sooner than it would from a wide X.
-  const neural::Selection release{&release_, in_order_};
-  const neural::Selection kept{&lesson_.kept, rows};
-  const neural::Selection useful =
-      settings_.keep_target ? kept : neural::Selection{&outputs, in_order_};
-  const Standing standing{
-      utility_critic_.differentiate({useful, release}, by_utility_),
-      leakage_critic_.differentiate({{&lesson_.secret, rows}, release}, by_leakage_),
-      decoder_.differentiate({kept, release}, by_decoder_)};
-  utility_critic_.weights().descend(kCriticSpeed * settings_.rate);
-  leakage_critic_.weights().descend(kCriticSpeed * settings_.rate);
-  decoder_.weights().descend(kCriticSpeed * settings_.rate);
-  if (pace.linear == 0) return standing;
+  const neural::Selection released{&release_, neural::Rows(in_order_).first(rows.size())};
+  const Outcome outcome{
+      {utility_critic_.differentiate({useful(outputs, rows), released}, by_utility_),
+       leakage_critic_.differentiate({{&lesson_.secret, rows}, released}, by_leakage_)},
+      decoder_.differentiate({{&lesson_.kept, rows}, released}, by_decoder_)};
+  utility_critic_.weights().descend(pace.critics * kCriticSpeed * settings_.rate);
+  leakage_critic_.weights().descend(pace.critics * kCriticSpeed * settings_.rate);
+  decoder_.weights().descend(pace.critics * kCriticSpeed * settings_.rate);
+  if (pace.linear == 0) return outcome;
 
   // Each gradient is that of a loss, so the leakage critic's is of minus the leakage. The decoder's
   // half steers the utility towards what can be read back.
@@ -82,7 +109,7 @@ Standing Game::step(neural::Rows rows, double multiplier, const Pace& pace, Rand
     }
   }
   encoder_.descend(data, total, pace);
-  return standing;
+  return outcome;
 }
 
 }  // namespace leaklab::funnel

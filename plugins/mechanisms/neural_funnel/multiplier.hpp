@@ -5,6 +5,8 @@
 #include <cmath>
 #include <cstddef>
 
+#include "encoder.hpp"
+
 namespace leaklab::funnel {
 
 // A proportional-integral control of the weight's logarithm (Stooke, Achiam and Abbeel 2020).
@@ -16,14 +18,19 @@ class Multiplier {
       : budget_(budget),
         aim_(0.8 * budget),
         integral_rate_(std::min(10 / static_cast<double>(steps), 0.05)),
-        smoothing_(std::clamp(static_cast<double>(batch) / 10'000, 0.01, 0.5)) {}
+        smoothing_(std::min(static_cast<double>(batch) / kRecentRows, 1.0)) {}
 
   double value() const { return std::exp(integral_ + kProportional * excess()); }
+
+  // Of the leakage over the aim, from -1 to 1, in units that follow the noise of an estimate.
+  double excess() const {
+    return std::clamp((recent_ - aim_) / (0.2 * std::sqrt(std::max(aim_, 1e-3))), -1.0, 1.0);
+  }
 
   // Takes the critic's estimate on one batch.
   void observe(double leakage, bool encoder_moves) {
     recent_ += smoothing_ * (leakage - recent_);
-    lasting_ += kLastingShare * (leakage - lasting_);
+    lasting_ += kEncoderAdam.averaging(steps_++) * (leakage - lasting_);
     if (encoder_moves) integral_ = std::clamp(integral_ + integral_rate_ * excess(), -3.0, 4.0);
   }
 
@@ -35,20 +42,17 @@ class Multiplier {
 
  private:
   static constexpr double kProportional = 2.5;
-  static constexpr double kLastingShare = 0.01;  // as in the encoder's average, which is audited
-
-  // In units that follow the noise of an estimate near the aim.
-  double excess() const {
-    return std::clamp((recent_ - aim_) / (0.2 * std::sqrt(std::max(aim_, 1e-3))), -1.0, 1.0);
-  }
+  // A mean over more rows lags, and the weight then swings about its aim. Its noise does no harm.
+  static constexpr double kRecentRows = 1500;
 
   double budget_;
   double aim_;
   double integral_rate_;
   double smoothing_;
+  double steps_ = 0;
   double integral_ = 0;
   double recent_ = 0;
-  double lasting_ = 0;
+  double lasting_ = 0;  // averaged like the encoder that is audited
 };
 
 }  // namespace leaklab::funnel

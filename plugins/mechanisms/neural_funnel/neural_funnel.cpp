@@ -4,8 +4,8 @@
 // back.
 //
 // The paper only watches the budget. Here a multiplier steers training to it, audits on held-out
-// rows correct the aim, and the code is scaled down until an audit passes with a margin. Of the
-// encoders audited on the way, the most useful one is kept.
+// rows correct the aim, and the code is scaled until an audit only just passes, with a margin. Of
+// the encoders audited on the way, the most useful one is kept.
 //
 // Training finds a local optimum. With few rows, or many outputs and little noise, the audit cannot
 // tell a small leakage from none, and utility is given up. For a continuous secret the audit is

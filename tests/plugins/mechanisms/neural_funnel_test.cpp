@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <span>
 
 #include "support/lab.hpp"
 #include "support/libtorch.hpp"
@@ -73,6 +74,28 @@ std::vector<double> log_ratios(const Mechanism& funnel, FrameView data, FrameVie
   return ratios;
 }
 
+struct Terms {
+  std::vector<double> utility;
+  std::vector<double> leakage;
+};
+
+// Their means are I(X;Y) and I(S;Y), for a source that can draw X given S.
+Terms terms_of(const Mechanism& funnel, const Source& source, const Sample& fresh,
+               const Frame& release, Lab& lab) {
+  const auto overall = log_mixture(funnel, fresh.data, release, lab);
+  std::vector<double> utility;
+  std::vector<double> leakage;
+  for (std::size_t row = 0; row < release.rows(); ++row) {
+    const Frame y = slice_rows(release, row, 1);
+    Frame alike = source.draw_given(take_rows(fresh.secret, std::vector<std::size_t>(500, row)),
+                                    lab.context());
+    utility.push_back(log_mixture(funnel, slice_rows(fresh.data, row, 1), y, lab)[0] -
+                      overall[row]);
+    leakage.push_back(log_mixture(funnel, alike, y, lab)[0] - overall[row]);
+  }
+  return {utility, leakage};
+}
+
 // X is two independent normals and S follows their sum. At 0.1 nats the best linear encoder keeps
 // 1.8705 nats, and plain noise 0.2533.
 TEST(NeuralFunnel, NearsTheBestLinearEncoderWithinItsBudget) {
@@ -89,20 +112,35 @@ TEST(NeuralFunnel, NearsTheBestLinearEncoderWithinItsBudget) {
   for (const ColumnView column : release) {
     EXPECT_LT(variance(column.values()), 1 + 0.25 * 0.25 + tolerance(std::sqrt(2.0 / 2000)));
   }
-  const auto overall = log_mixture(funnel, fresh.data, release, lab);
-  std::vector<double> utility;
-  std::vector<double> leakage;
-  for (std::size_t row = 0; row < release.rows(); ++row) {
-    const Frame y = slice_rows(release, row, 1);
-    Frame alike = source.draw_given(take_rows(fresh.secret, std::vector<std::size_t>(500, row)),
-                                    lab.context());
-    utility.push_back(log_mixture(funnel, slice_rows(fresh.data, row, 1), y, lab)[0] -
-                      overall[row]);
-    leakage.push_back(log_mixture(funnel, alike, y, lab)[0] - overall[row]);
-  }
+  const auto [utility, leakage] = terms_of(funnel, source, fresh, release, lab);
   EXPECT_GT(mean(utility), 0.9 * 1.8705);
   EXPECT_LT(mean(leakage), 0.1);
   EXPECT_GT(mean(leakage), 0);
+}
+
+// With one normal column, plain noise that leaks L keeps -ln(1 - (1 - e^-2L) / rho^2) / 2.
+TEST(NeuralFunnel, SettlesAndSpendsItsBudgetInAShortRun) {
+  constexpr double kRho = 0.97;
+  constexpr std::size_t kRows = 10'000;
+  // The default margin, for terms of variance 1 on the held-out rows and in a later check.
+  const double margin = 2.5 * (std::sqrt(1 / 0.3 + 1) + 0.8) / std::sqrt(double{kRows});
+  for (const double budget : {0.5, 1.25}) {
+    Lab lab;
+    const Source source = lab.source("gaussian", {{"rho", kRho}});
+    const Mechanism funnel = fitted(lab, source.draw(kRows, lab.context()),
+                                    {{"max_leakage", budget}, {"epochs", 50}, {"width", 16}});
+    const std::vector<double>& curve = lab.recorder().curves[0].y;
+    ASSERT_EQ(curve.size(), 50U);
+    const auto [least, most] = std::ranges::minmax(std::span(curve).last(10));
+    EXPECT_LT(most - least, 0.05) << budget;
+
+    const Sample fresh = source.draw(4000, lab.context());
+    const auto [utility, leakage] =
+        terms_of(funnel, source, fresh, funnel.apply(fresh.data, lab.context()), lab);
+    const double plain = -std::log(1 + std::expm1(-2 * (budget - margin)) / (kRho * kRho)) / 2;
+    EXPECT_GT(mean(utility), plain - tolerance_of_mean(utility)) << budget;
+    EXPECT_LT(mean(leakage), budget) << budget;
+  }
 }
 
 TEST(NeuralFunnel, KeepsWhatPredictsTheTargetAndHidesTheSecret) {
