@@ -7,24 +7,22 @@
 
 #include "evidence/certificates.hpp"
 #include "evidence/words.hpp"
+#include "jobs/statement.hpp"
 #include "text/nearest.hpp"
-#include "text/text.hpp"
 
 namespace leaklab {
 
 void print_text(const Applied& applied, std::ostream& out) {
   using namespace host;
-  const auto line = [&](const std::string& words) { out << "  " << terminal_text(words) << '\n'; };
-  out << terminal_text(fmt::format("Released {} rows{}, {}", applied.rows,
-                                   applied.file.empty() ? "" : " to " + applied.file,
-                                   applied.shuffled ? "shuffled" : "in the table's order"))
-      << '\n';
+  std::vector<StatementPart> parts{
+      {released_heading(applied.rows, applied.file, applied.shuffled)}};
+  const auto line = [&](const std::string& words) { parts.back().lines.push_back(words); };
   line("columns: " + joined(applied.columns));
   line("mechanism: " + applied.mechanism + ", as it was fitted");
   if (!applied.carried.empty()) line("carried as they are: " + joined(applied.carried));
 
   const Findings& found = applied.findings;
-  out << "\nLeakage I(S;Y), as it was found on the fit's own table\n";
+  parts.push_back({"Leakage I(S;Y), as it was found on the fit's own table"});
   for (const Check& check : found.checks) line(check_text(check, applied.unit, false));
   if (found.checks.empty()) {
     line("unknown: " + (found.unchecked.empty() ? "no row was looked at" : found.unchecked));
@@ -37,7 +35,7 @@ void print_text(const Applied& applied, std::ostream& out) {
                      name_of(found.checks.back().figure.evidence.unit)));
   }
 
-  out << "\nCertificate of the fit, for the population\n";
+  parts.push_back({"Certificate of the fit, for the population"});
   if (found.certificate) {
     for (const std::string& words : certificate_lines(*found.certificate, applied.unit))
       line(words);
@@ -47,7 +45,7 @@ void print_text(const Applied& applied, std::ostream& out) {
     line("none: " + found.uncertified);
   }
 
-  out << "\nWhat that does not cover\n";
+  parts.push_back({"What that does not cover"});
   line("No secret was read, so nothing was verified on these rows, and no epsilon is claimed.");
   line("If the table has the secret, `release` can load the fit and check it there.");
   line("The figures carry over only to people like those of the fit's table.");
@@ -55,9 +53,10 @@ void print_text(const Applied& applied, std::ostream& out) {
     line("Nor do they hold where more rows share a secret than there; that was not counted.");
   }
   line("Whoever was released before is now released twice, which leaks more.");
-  if (!applied.carried.empty())
-    line("What the carried columns tell, or can be linked to, comes on top.");
-  if (!applied.shuffled) line("The order of the rows, which was kept, can leak by itself.");
+  for (const std::string& words : caveats_of_file(!applied.carried.empty(), applied.shuffled)) {
+    line(words);
+  }
+  print_parts(parts, out);
 }
 
 }  // namespace leaklab

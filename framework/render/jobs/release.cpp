@@ -22,9 +22,7 @@ class Statement {
   explicit Statement(const Release& release) : release_(release) {}
 
   std::vector<StatementPart> write() {
-    heading(fmt::format("Released {} rows{}, {}", release_.rows,
-                        release_.file.empty() ? "" : " to " + release_.file,
-                        release_.shuffled ? "shuffled" : "in the table's order"));
+    heading(released_heading(release_.rows, release_.file, release_.shuffled));
     line("columns: " + joined(release_.columns));
     std::string mechanism = "mechanism: " + release_.mechanism;
     if (release_.tuned) {
@@ -187,10 +185,10 @@ class Statement {
       line(
           "The saved fit's certificate covers these rows only if they are of the same population.");
     }
-    if (!carried_by(release_).empty()) {
-      line("What the carried columns tell, or can be linked to, comes on top.");
+    for (const std::string& words :
+         caveats_of_file(!carried_by(release_).empty(), release_.shuffled)) {
+      line(words);
     }
-    if (!release_.shuffled) line("The order of the rows, which was kept, can leak by itself.");
   }
 
   const Release& release_;
@@ -198,6 +196,27 @@ class Statement {
 };
 
 }  // namespace
+
+std::string host::released_heading(std::size_t rows, const std::string& file, bool shuffled) {
+  return fmt::format("Released {} rows{}, {}", rows, file.empty() ? "" : " to " + file,
+                     shuffled ? "shuffled" : "in the table's order");
+}
+
+std::vector<std::string> host::caveats_of_file(bool carries, bool shuffled) {
+  std::vector<std::string> lines;
+  if (carries)
+    lines.emplace_back("What the carried columns tell, or can be linked to, comes on top.");
+  if (!shuffled) lines.emplace_back("The order of the rows, which was kept, can leak by itself.");
+  return lines;
+}
+
+void host::print_parts(const std::vector<StatementPart>& parts, std::ostream& out) {
+  const char* gap = "";
+  for (const StatementPart& part : parts) {
+    out << std::exchange(gap, "\n") << terminal_text(part.title) << '\n';
+    for (const std::string& words : part.lines) out << "  " << terminal_text(words) << '\n';
+  }
+}
 
 std::vector<std::string> host::carried_by(const Release& release) {
   std::vector<std::string> names;
@@ -216,11 +235,7 @@ void print_text(const Release& release, std::ostream& out) {
     out << "refused: " << release.refusal << ".\nNothing was written.\n";
     return;
   }
-  const char* gap = "";
-  for (const StatementPart& part : statement_of(release)) {
-    out << std::exchange(gap, "\n") << terminal_text(part.title) << '\n';
-    for (const std::string& words : part.lines) out << "  " << terminal_text(words) << '\n';
-  }
+  print_parts(statement_of(release), out);
   if (release.claim) return;
   out << "  This statement, and any saved fit, were computed from the secret: keep them private.\n";
 }

@@ -3,6 +3,8 @@
 
 #include <leaklab/release.hpp>
 
+#include <iosfwd>
+
 namespace leaklab::host {
 
 struct StatementPart {
@@ -12,6 +14,13 @@ struct StatementPart {
   Topic topic = Topic::other;
   std::vector<std::string> lines{};
 };
+
+std::string released_heading(std::size_t rows, const std::string& file, bool shuffled);
+
+// What a file can tell by its carried columns and its order, beside its released values.
+std::vector<std::string> caveats_of_file(bool carries, bool shuffled);
+
+void print_parts(const std::vector<StatementPart>& parts, std::ostream& out);
 
 // The first says what was released.
 std::vector<StatementPart> statement_of(const Release& release);

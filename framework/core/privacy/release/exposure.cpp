@@ -6,9 +6,11 @@ namespace leaklab::host {
 
 void find_exposure(const Rows& rows, const Cell& cell, const Blocks& blocks, const Bench& bench,
                    Release& result) {
-  for (Check& check : result.findings.checks) {
+  if (const auto& checks = result.findings.checks; !checks.empty()) {
     result.exposure.clear();
-    std::ranges::copy_if(check.tail, std::back_inserter(result.exposure), is_exposure);
+    std::ranges::copy_if(checks.back().tail, std::back_inserter(result.exposure), is_exposure);
+  }
+  for (Check& check : result.findings.checks) {
     std::erase_if(check.tail,
                   [](const Metric& metric) { return is_exposure(metric) || is_certified(metric); });
   }
