@@ -192,8 +192,9 @@ void Options::table_flags(Settings& reading, bool typed, bool with_missing) {
         .takes = Option::Takes::repeated;
   }
   if (typed && with_missing) {
-    setting("missing", "drop|keep",
-            "Leave a gap's row out of the estimates that use it (the default), or count the gap");
+    setting("missing", "pass|keep|drop",
+            "A gap's row is left out of the estimates that use it, unless `keep` counts the gap; "
+            "`audit` always counts it");
   }
   setting("delimiter", "NAME", "Between cells: comma, semicolon, tab, pipe, space or whitespace");
   setting("decimal", "NAME", "The decimal mark: point or comma");

@@ -18,7 +18,7 @@ using Names = std::vector<std::string>;
 class Table {
  public:
   static constexpr auto name = "table";
-  static constexpr auto summary = "The rows of a CSV, .npy or HDF5 file";
+  static constexpr auto summary = "The rows of a data file, such as CSV or Parquet";
 
   void declare(Parameters& parameters) {
     parameters.add("path", path_, "The data file").path().required();

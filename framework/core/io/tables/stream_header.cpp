@@ -89,7 +89,7 @@ class HeaderSearch {
         setting("header", "false"));
     if (options_.format.skip.value_or(0) == 0 && !format_.comment && !options_.every_row)
       return text;
-    text += ". A line below a full one that is at least as wide is taken for a row";
+    text += ". A line that is no wider than a full one above it is taken for a row";
     if (free_ && format_.of_sheet) text += ", and in a sheet one of any width,";
     return text + (free_ ? " in a dry run, as is a single name below any other line"
                          : ", unless you set " + setting("header", "true"));
