@@ -53,8 +53,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 class Bench:
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, pictures: Path | None = None) -> None:
         self.scratch = scratch
+        self.pictures = pictures  # where a part keeps its plots, if they are wanted
         self.missed = 0
 
     def target(self, text: str, met: bool) -> str:
