@@ -5,6 +5,7 @@ from harness import Bench, print_table
 from laws import INDEPENDENT_LAWS, Law
 from parts.intervals import judge
 
+MEASURES_TIME = False
 GAUSSIAN_CASES = [(1, 1000, 0.0), (1, 1000, 0.4), (1, 1000, 0.8), (2, 3000, 0.8)]
 
 

@@ -7,6 +7,7 @@ from statistics import fmean
 
 from harness import Bench, print_table
 
+MEASURES_TIME = False
 PARAMETERS = {"gaussian": "sigma", "laplace": "scale", "uniform": "half_width"}
 
 

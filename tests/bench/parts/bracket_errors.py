@@ -11,6 +11,7 @@ from harness import Bench, print_table
 from noisy_laws import Array, Noise, discrete_information, normal_information
 from scipy import special, stats
 
+MEASURES_TIME = False
 DRAWS = 2000
 SIZES = (200, 2000, 20_000)
 USUAL = 0.95

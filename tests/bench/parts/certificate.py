@@ -10,6 +10,7 @@ from harness import Bench, print_table
 from noisy_laws import Array
 from scipy import special, stats
 
+MEASURES_TIME = False
 DRAWS = 2000
 LARGE_DRAWS = 20
 SIZES = (1000, 16_000)

@@ -10,6 +10,7 @@ from estimator_timing import Array
 from harness import Bench, print_table
 from scipy.signal import lfilter
 
+MEASURES_TIME = False
 DRAWS, LINKED_DRAWS, PERMUTATIONS = 400, 100, 19
 CORRELATION = 0.7
 NATS = -0.5 * np.log1p(-(CORRELATION**2))

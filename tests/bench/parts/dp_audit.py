@@ -7,10 +7,19 @@ import subprocess
 from harness import BUILD, PROGRAM, Bench, children_cpu_seconds, print_table
 
 SEEDS = 200
-FAULTS = (
-    "bounded one_sided small_scale gaussian rare_leak exact_zero unshared_budget shared_noise "
-    "noisy_max_value sparse_vector floating_point"
-)
+FAULTS = {
+    "bounded": "uniform noise from −3 to 3",
+    "one_sided": "one-sided noise",
+    "small_scale": "Laplace noise of 0.8 times the scale",
+    "gaussian": "Gaussian noise of the Laplace variance",
+    "rare_leak": "the exact answer plus a half, once in 1,000",
+    "exact_zero": "a count of zero left exact",
+    "unshared_budget": "several answers, each with the whole ε",
+    "shared_noise": "one noise shared by several answers",
+    "noisy_max_value": "the noisy maximum's value",
+    "sparse_vector": "sparse vector with no noise on the queries",
+    "floating_point": "floating-point Laplace noise, with `--bits`",
+}
 
 
 def bounds(bench: Bench, mechanism: str, epsilon: float, draws: int, repeats: int) -> list[float]:
@@ -43,7 +52,7 @@ def catch(bench: Bench, fault: str) -> list[str]:
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     seconds = children_cpu_seconds() - start
     return [
-        f"`{fault}`",
+        FAULTS[fault],
         bench.target(f"{json.loads(done.stdout)['epsilon_lower']:.2f}", done.returncode == 1),
         bench.target(f"{seconds:.2f}", seconds < 10),
     ]
@@ -56,5 +65,5 @@ def run(bench: Bench) -> None:
     )
     print_table(
         ["Fault", "ε at least (claim: 1)", "CPU, s (under 10)"],
-        (catch(bench, fault) for fault in FAULTS.split()),
+        (catch(bench, fault) for fault in FAULTS),
     )

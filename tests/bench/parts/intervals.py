@@ -5,6 +5,7 @@ import statistics
 
 from harness import Bench, print_table
 
+MEASURES_TIME = False
 SPEC = """
 name = "intervals"
 seed = 1

@@ -8,6 +8,7 @@ import numpy as np
 from estimator_timing import Array
 from harness import Bench, print_table
 
+MEASURES_TIME = False
 ROWS = 10_000
 Law = Callable[[np.random.Generator], tuple[Array, Array]]
 

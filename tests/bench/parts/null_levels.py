@@ -6,6 +6,7 @@ import numpy as np
 from estimator_timing import Array
 from harness import Bench, print_table
 
+MEASURES_TIME = False
 DRAWS, ROWS, PERMUTATIONS = 400, 400, 19
 POWER_DRAWS = 40
 

@@ -4,6 +4,7 @@ from accuracy import estimate, solved
 from harness import Bench, print_table
 from laws import OTHER_LAWS, Law
 
+MEASURES_TIME = False
 SEED = 2027
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from harness import Bench, print_table
 
+MEASURES_TIME = False
 SEEDS = 5
 BUDGETS = (0.5, 0.75, 1, 1.25)
 

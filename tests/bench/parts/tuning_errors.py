@@ -11,6 +11,8 @@ from noisy_laws import PARAMETERS, Array, Noise, discrete_information
 from parts.bracket_errors import DRAWS, SIZES, USUAL, count_text, shifted_rows
 from scipy import interpolate
 
+MEASURES_TIME = False
+
 
 @dataclass(frozen=True)
 class Case:

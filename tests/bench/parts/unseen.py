@@ -6,6 +6,7 @@ from accuracy import estimate, solved
 from harness import Bench, print_table
 from unseen_laws import UNSEEN_LAWS
 
+MEASURES_TIME = False
 SEEDS = (2029, 2030)
 
 
