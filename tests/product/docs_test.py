@@ -87,9 +87,9 @@ class Reader(Workspace):
         self.shell(where, f"mkdir -p $(dirname {file}); printf %s {shlex.quote(text)} > {file}")
         if "skip" in marks or ("file" in marks and language != "toml"):
             return
-        if self.python is None and (language == "python" or "--python" in text):
-            self.left_out.append(where)
-        elif os.environ.get("QUICKJS") == "0" and re.search("--figures|figures=", text):
+        lacks_python = self.python is None and (language == "python" or "--python" in text)
+        lacks_engine = os.environ.get("QUICKJS") == "0" and re.search("--figures|figures=", text)
+        if lacks_python or lacks_engine:
             self.left_out.append(where)
         elif language == "sh":
             self.shell(where, text, status)

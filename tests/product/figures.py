@@ -1,37 +1,12 @@
-"""What the tests of figures share: reading an SVG file as a reader would."""
+"""Reads an SVG file as a person would: by its labels and the ticks of its axes."""
 
 from __future__ import annotations
 
-import os
 import re
-import subprocess
-import unittest
 from pathlib import Path
 from xml.etree import ElementTree
 
-from workspace import LEAKLAB, Workspace
-
 SVG = "{http://www.w3.org/2000/svg}"
-
-
-def require(test: unittest.TestCase, present: object, what: str) -> None:
-    """Skips the test for want of something, unless it is CI that lacks it."""
-    if present:
-        return
-    if os.environ.get("LEAKLAB_NO_SKIPS"):
-        test.fail(f"{what} is missing")
-    test.skipTest(f"{what} is missing")
-
-
-class WithPlots(Workspace):
-    def leaklab(self, *words: str | Path, status: int = 0) -> subprocess.CompletedProcess[str]:
-        done = self.call(LEAKLAB, *words, status=None)
-        require(self, "was built without" not in done.stderr, "a library for plots")
-        self.assertEqual(done.returncode, status, done.stderr)
-        return done
-
-    def figures(self, folder: str = "figures") -> dict[str, Figure]:
-        return {file.name: Figure(file) for file in sorted((self.folder / folder).iterdir())}
 
 
 def place_of(element: ElementTree.Element) -> tuple[float, float]:

@@ -16,8 +16,8 @@ import sys
 import unittest
 from pathlib import Path
 
-from figures import WithPlots, require
-from workspace import SOURCE, people_csv
+from figures import Figure
+from workspace import SOURCE, WithPlots, people_csv, require
 
 sys.path.insert(0, str(SOURCE / "tests" / "support"))
 
@@ -59,6 +59,9 @@ class WithTables(WithPlots):
         methods = [f'{{ use = "gaussian", label = {json.dumps(label)} }}' for label in labels]
         source = 'source = { use = "gaussian", rho = [0.2, 0.5, 0.8] }'
         self.run_spec(f"samples = 200\n{source}\nestimator = [{', '.join(methods)}]")
+
+    def figures(self, folder="figures"):
+        return {file.name: Figure(file) for file in sorted((self.folder / folder).iterdir())}
 
     def answer(self, *words):
         return json.loads(self.leaklab(*words, "--json", "--figures", "figures").stdout)

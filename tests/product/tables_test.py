@@ -13,7 +13,7 @@ import statistics
 import unittest
 from pathlib import Path
 
-from figures import WithPlots, require
+from workspace import WithPlots, require
 
 SPEC = """samples = 300
 repeats = 3

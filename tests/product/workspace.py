@@ -89,3 +89,20 @@ class Workspace(unittest.TestCase):
         self.call(program, "run", spec, "--out", out, "--jobs", "1", *flags, status=status)
         table = self.call(program, "export", out, "--format", "csv").stdout
         return list(csv.DictReader(io.StringIO(table)))
+
+
+def require(test: unittest.TestCase, present: object, what: str) -> None:
+    """Skips the test for want of something, unless it is CI that lacks it."""
+    if present:
+        return
+    if os.environ.get("LEAKLAB_NO_SKIPS"):
+        test.fail(f"{what} is missing")
+    test.skipTest(f"{what} is missing")
+
+
+class WithPlots(Workspace):
+    def leaklab(self, *words: str | Path, status: int = 0) -> subprocess.CompletedProcess[str]:
+        done = self.call(LEAKLAB, *words, status=None)
+        require(self, "was built without" not in done.stderr, "a library for plots")
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done
