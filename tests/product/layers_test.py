@@ -75,8 +75,9 @@ class Arrows(unittest.TestCase):
 
 class Manners(unittest.TestCase):
     def test_it_neither_prints_nor_forks_nor_names_a_flag(self):
-        # The first two are the worker's own process, and the third speaks to Slurm.
-        exempt = {"worker_main.cpp", "serve.cpp", "slurm.cpp"}
+        # The first two are the worker's own process. The others write commands, for Slurm and for
+        # the reader of a report.
+        exempt = {"worker_main.cpp", "serve.cpp", "slurm.cpp", "release_command.cpp"}
         banned = (
             r"std::c(out|err|log)|\b(f?printf|puts|_?exit|signal|sigaction)\(|(?<!\w )(?<![.\w])fork\("
             r'|/proc/self/exe|"[^"\n]*(?<![\w-])--[a-z]+[^"\n]*"'

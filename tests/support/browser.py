@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-REQUIRED = bool(os.environ.get("LEAKLAB_REQUIRE_BROWSER"))  # then no test of a page may skip
+REQUIRED = bool(os.environ.get("LEAKLAB_NO_SKIPS"))  # then no test of a page may skip
 KEY_CODES = {"Tab": 9, "Escape": 27, "End": 35, "Home": 36, "ArrowLeft": 37, "ArrowRight": 39}
 PATIENCE_SECONDS = 180
 FLAGS = [
@@ -42,7 +42,7 @@ def find_chromium() -> str | None:
     ]
     found = next(filter(None, map(shutil.which, names)), None)
     if found is None and REQUIRED:
-        raise RuntimeError("LEAKLAB_REQUIRE_BROWSER is set, and Chromium is not installed")
+        raise RuntimeError("LEAKLAB_NO_SKIPS is set, and Chromium is not installed")
     return found
 
 

@@ -1,6 +1,4 @@
 // What a report opens with: the best mechanism at each budget, and the best estimator.
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <sstream>
@@ -10,15 +8,6 @@
 
 namespace leaklab::host {
 namespace {
-
-// As one word for a shell, which no program takes for a flag.
-std::string shell_word(std::string text) {
-  if (text.starts_with('-')) text.insert(0, "./");
-  constexpr auto plain = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-./";
-  if (text.find_first_not_of(plain) == std::string::npos) return text;
-  replace_all(text, "'", "'\\''");
-  return "'" + text + "'";
-}
 
 // A file is recorded by its absolute path, and a table in memory by a name.
 bool reads_only_files(const Results& results) {
@@ -30,17 +19,6 @@ bool reads_only_files(const Results& results) {
     }
   }
   return true;
-}
-
-// Only a table has rows of its own to release.
-std::string release_command(const CellResult& cell) {
-  const bool of_table = std::ranges::any_of(cell.rows, [](const Row& row) {
-    return row.evidence.law == Evidence::Law::table ||
-           row.evidence.law == Evidence::Law::population;
-  });
-  if (!of_table || cell.file.empty() || is_identity(*cell.mechanism)) return "";
-  return fmt::format("leaklab release --from {} --cell {} --out released.csv",
-                     shell_word(cell.file), shell_word(cell.id));
 }
 
 // The leakage keeps all its digits, so that the page compares it with a budget as `compare` does.

@@ -61,4 +61,7 @@ Json tables_json(const Comparison& comparison);
 // Cells that failed, were skipped or warned, by method, message and file; failures first.
 Json troubles_json(const std::vector<Summary>& summaries);
 
+// "" for a cell that cannot be released.
+std::string release_command(const CellResult& cell);
+
 }  // namespace leaklab::host
