@@ -5,7 +5,6 @@ from __future__ import annotations
 import csv
 import io
 import os
-import random
 import shutil
 import subprocess
 import sys
@@ -32,17 +31,8 @@ def python_with(modules: str) -> Path | None:
 
 
 def people_csv() -> str:
-    draw = random.Random(1)
-    lines = ["age,hours,sex,job,income"]
-    for _ in range(2000):
-        sex = draw.choice("FM")
-        age = min(90, 17 + int(draw.gammavariate(3, 7)))
-        hours = min(99, max(1, round(draw.gauss(43 if sex == "M" else 35, 10))))
-        weights = [2, 4, 1, 2, 4] if sex == "M" else [4, 1, 4, 3, 2]
-        job = draw.choices(["clerk", "driver", "nurse", "teacher", "engineer"], weights)[0]
-        rich = age + hours + 15 * (job == "engineer") + draw.gauss(0, 12) > 92
-        lines.append(f"{age},{hours},{sex},{job},{'high' if rich else 'low'}")
-    return "\n".join(lines) + "\n"
+    script = SOURCE / "examples/people.py"
+    return subprocess.check_output([sys.executable, script], text=True)
 
 
 class Workspace(unittest.TestCase):
