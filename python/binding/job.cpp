@@ -48,6 +48,10 @@ class Job {
   // Gives the files of the figures.
   template <class Result>
   std::vector<std::filesystem::path> write_plots(const Result& result, const PlotPlaces& places) {
+    if constexpr (std::is_same_v<Result, Comparison>) {
+      for (const std::string& text : result.results->caveats)
+        messages_.push_back({.level = Message::Level::warning, .text = text});
+    }
     if (places.report) perform([&] { session_.write_file(*places.report, report_page(result)); });
     if (!places.figures) return {};
     const std::filesystem::path& folder = *places.figures;

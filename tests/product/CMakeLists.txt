@@ -77,8 +77,8 @@ foreach(page ${pages})
   leaklab_add_script_test(Docs.Runs/${page} docs Page ${page})
 endforeach()
 
-set(files report report jobs jobs jobs)
-set(suites InChromium FromTheCommandLine Answers Reading PaperFigures)
+set(files report report jobs jobs jobs cautions)
+set(suites InChromium FromTheCommandLine Answers Reading PaperFigures Cautions)
 foreach(file suite IN ZIP_LISTS files suites)
   add_test(NAME Report.${suite}
     COMMAND ${LEAKLAB_PYTHON} -B ${PROJECT_SOURCE_DIR}/tests/framework/report/${file}_test.py ${suite})

@@ -11,6 +11,7 @@ import json
 import math
 import os
 import random
+import shutil
 import statistics
 import sys
 import unittest
@@ -134,6 +135,13 @@ class OfJobs(WithTables):
         )
         self.assertIn("mutual information (nats)", figure.texts("legend-title")[0])
 
+    def test_a_figure_shows_warnings_with_their_columns(self):
+        rows = [f"{t % 7 + t / 500},{'common' if t > 60 else f'rare{t}'}" for t in range(200)]
+        self.write("rare.csv", "\n".join(["size,kind,same", *(f"{r},{len(r)}" for r in rows)]))
+        words = ("mi", "rare.csv", "--matrix", "--estimator", "ksg", "--figures", "figures")
+        self.assertIn("warning: size with kind", self.leaklab(*words).stderr)
+        self.assertIn("size with kind", self.figures()["matrix.svg"].texts("title-text")[0])
+
     def test_a_ranking_has_its_intervals(self):
         found = self.answer(*RANKING)
         self.assert_spans(self.figures()["columns.svg"], 0, found)
@@ -172,7 +180,18 @@ class OfResults(WithTables):
             figure = figures[f"{name}.svg"]
             self.assert_drawn(figure, 0, sorted(figure.dots(0)), means(*metrics))
         self.assertIn("hours", figures["fidelity-columns.svg"].texts("axis-label"))
+        self.assertEqual([name for name in figures if "halves" in name], [])
         self.assertFalse((self.folder / "r.html").exists())
+
+    def test_each_figure_of_a_stopped_run_says_so(self):
+        for file in (SOURCE / "tests/fixtures").glob("version-2-stopped.h5*"):
+            shutil.copy(file, self.folder)
+        said = self.leaklab("report", "version-2-stopped.h5", "--figures", "figures").stderr
+        self.assertIn("warning: incomplete: 61 of 90", said)
+        self.assertTrue(self.figures())
+        for figure in self.figures().values():
+            self.assertIn("incomplete: 61 of 90", figure.texts("title-text")[0])
+            self.assertIn("incomplete: 61 of 90", figure.caption)
 
     def test_labels_stay_text_and_inside_the_folder(self):
         labels = [HOSTILE + "a", HOSTILE + "b", "KSG", "ksg", "/", ".."]
@@ -249,6 +268,7 @@ class OfExperiments(WithTables):
         self.assertEqual(list(frontiers), ["frontier.svg", "frontier_budget-nats-0.2.svg"])
         for figure, budget in zip(frontiers.values(), ("0.05", "0.2"), strict=True):
             self.assertIn(f"Best within a leakage of {budget} nats", figure.caption)
+            self.assertNotIn("Move the budget", figure.caption)
 
 
 # The texts that are not wholly inside their picture.

@@ -66,6 +66,24 @@ class Spread(WithResults):
         refusal = self.leaklab("compare", "r.h5", "--spread", "--by", "samples", status=2).stderr
         self.assertIn("--spread does not go with --by", refusal)
 
+    def test_no_label_takes_the_place_of_another_column(self):
+        labels = ["truth", "table", "samples", "low", "a", "a spread", "my interval"]
+        methods = ", ".join(f'{{ use = "gaussian", label = "{label}" }}' for label in labels)
+        self.run_spec(SPEC.partition("estimator")[0] + f"estimator = [{methods}]")
+        record = self.records("compare", "r.h5", "--spread", "--format", "csv")[0]
+        self.assertEqual((record["truth"], record["samples"]), ("0.1438", "300"))
+        for label in set(labels) - {"a"}:
+            self.assertEqual(record[f"{label} (estimator)"], record["a"])
+
+    def test_brackets_have_no_note_on_a_spread(self):
+        self.run_spec(SPEC.partition("estimator")[0] + 'estimator = { use = "bracket" }')
+        self.assertNotIn("±", self.leaklab("compare", "r.h5", "--spread").stdout)
+
+    def test_a_negative_budget_gets_a_caution(self):
+        self.run_spec()
+        self.assertIn("below 0", self.leaklab("compare", "r.h5", "--budgets", "-1").stdout)
+        self.assertNotIn("below 0", self.leaklab("compare", "r.h5", "--budgets", "0").stdout)
+
     def test_leakage_needs_a_mechanism(self):
         self.run_spec()
         for words in ([], ["--spread"], ["--by", "source"], ["--against", "histogram"]):
@@ -129,6 +147,19 @@ class InLatex(WithResults):
         expected = re.findall(pairs, self.leaklab("compare", "r.h5", "--spread").stdout)
         self.assertEqual(len(expected), 45 * 4)
         self.assertCountEqual(re.findall(pairs, text.replace("−", "-")), expected)
+
+    def test_many_columns_with_long_labels_keep_a_readable_size(self):
+        label = "an estimator with a very long name, of the standard_preprocessing kind, number"
+        methods = ", ".join(f'{{ use = "gaussian", label = "{label} {i}" }}' for i in range(12))
+        source = f'source = {{ use = "gaussian", rho = [0.5, 0.9], label = "{label}" }}'
+        self.run_spec(f"samples = 100\nrepeats = 2\n{source}\nestimator = [{methods}]")
+        text, log = self.typeset("latex-wide", "\\usepackage{graphicx}")
+        self.assertNotRegex(log, "Overfull|too large")
+        self.assertEqual(len(re.findall(r"\d *± *\d", text)), 2 * 12)
+        boxes = self.call("pdftotext", "-bbox", "paper.pdf", "-").stdout
+        ends = re.findall(r'yMin="(\S+)" \S+ yMax="(\S+)">(?:0\.\d{4}|Table)<', boxes)
+        heights = [float(bottom) - float(top) for top, bottom in ends]
+        self.assertGreater(min(heights), 0.75 * max(heights))
 
     def test_any_label_compiles_with_no_package_and_stays_text(self):
         def labelled(use, labels):

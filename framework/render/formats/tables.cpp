@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ostream>
 
+#include "formats/letters.hpp"
 #include "results/summary.hpp"
 
 namespace leaklab {
@@ -10,10 +11,6 @@ namespace {
 
 using namespace host;
 using Items = std::vector<Table::Item>;
-
-std::size_t letters_in(const std::string& text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
-}
 
 Items header_of(const Table& table) { return {table.header.begin(), table.header.end()}; }
 

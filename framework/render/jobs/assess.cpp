@@ -58,12 +58,12 @@ Json host::plot_data(const Assessment& assessment) {
   Json fidelity = Json::array();
   for (const Metric& metric : assessment.fidelity)
     fidelity.push_back({metric.name, json_number(metric.value)});
-  std::vector<std::string> notices{"These figures come from the real rows, and are not private."};
-  for (const Message& warning : assessment.warnings) notices.push_back(warning.text);
+  std::vector<std::string> warnings;
+  for (const Message& warning : assessment.warnings) warnings.push_back(warning.text);
   const Curve& curve = assessment.trade_off;
   return {{"form", "assessment"},
           {"heading", finding_text(assessment)},
-          {"notices", notices},
+          {"warnings", warnings},
           {"notes", risk_table(assessment).notes},
           {"risks", risks},
           {"fidelity", fidelity},

@@ -198,11 +198,14 @@ Json host::plot_data(const Estimates& estimates) {
     one["ends"] = found.estimate.interval == Interval::none ? "" : interval_text(found.estimate);
     findings.push_back(std::move(one));
   }
+  std::vector<std::string> warnings;
+  for (const Message& warning : estimates.warnings) warnings.push_back(warning.text);
   const char* form = asked.lags.empty() ? "ranking" : "lags";
   return {{"form", asked.matrix ? "matrix" : form},
           {"heading", heading_of(estimates)},
           {"square", asked.b.empty()},
           {"notes", remarks.notes},
+          {"warnings", warnings},
           {"findings", std::move(findings)}};
 }
 

@@ -1,6 +1,9 @@
 // What a report opens with: the best mechanism at each budget, and the best estimator.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <sstream>
 
 #include "evidence/words.hpp"
@@ -21,14 +24,42 @@ bool reads_only_files(const Results& results) {
   return true;
 }
 
+// By source, size and mechanism: for each tuned repeat, whether it missed its budget.
+using Misses =
+    std::map<std::tuple<std::string, std::size_t, std::string>, std::map<std::size_t, bool>>;
+
+Misses misses_of(const std::vector<Summary>& summaries) {
+  Misses misses;
+  for (const Summary& one : summaries) {
+    for (const auto& [cell, row] : one.repeats) {
+      const std::optional<Tuned>& tuned = cell->tuned;
+      if (!tuned) continue;
+      misses[{one.source, one.samples, one.mechanism}][cell->repeat] |=
+          tuned->verdict == Verdict::not_met;
+    }
+  }
+  return misses;
+}
+
+// A point is one repeat's cell, and another repeat may have missed. "" if none did.
+std::string missed_text(const Frontier::Point& point, const std::map<std::size_t, bool>& repeats) {
+  const auto count = std::ranges::count_if(repeats, [](const auto& one) { return one.second; });
+  if (count == 0 && !point.missed_budget) return "";
+  const bool in_some = count > 0 && count < std::ssize(repeats);
+  return std::string(name_of(Verdict::not_met)) +
+         (in_some ? fmt::format(" in {} of {} repeats", count, repeats.size()) : "");
+}
+
 // The leakage keeps all its digits, so that the page compares it with a budget as `compare` does.
-Json point_json(const Frontier::Point& point, bool can_release, Shared& setups, Shared& words) {
+Json point_json(const Frontier::Point& point, const std::string& missed, const Results& results,
+                bool can_release, Shared& setups, Shared& words) {
   const CellResult& cell = *point.cell;
   const Evidence& evidence = point.figure.evidence;
   return {
       setups.setup("mechanism", point.mechanism, *cell.mechanism),
-      {point.name(), cell.id, point.missed_budget, point.utility_is_mean, short_text(point.leakage),
-       short_text(point.utility)},
+      {point.name(), cell.id, missed, point.utility_is_mean, short_text(point.leakage),
+       short_text(point.utility), !std::isnan(upper_bound_of(point.figure)),
+       json_number(to_own_unit(cell, results))},
       {json_number(point.leakage), plotted_number(point.utility), plotted_number(point.figure.low),
        plotted_number(point.figure.high),
        plotted_number(budget_of(cell, Budget::On::leakage).value_or(unknown))},
@@ -42,12 +73,15 @@ Json point_json(const Frontier::Point& point, bool can_release, Shared& setups, 
 
 Json frontiers_json(const Comparison& comparison, Shared& setups, Shared& words) {
   const bool from_files = reads_only_files(*comparison.results);
+  Misses misses = misses_of(comparison.summaries);
   Json list = Json::array();
   for (const Frontier& frontier : comparison.frontiers) {
     if (frontier.points.size() < 2 && frontier.budgets.empty()) continue;
     Json points = Json::array();
     for (const Frontier::Point& point : frontier.points) {
-      points.push_back(point_json(point, from_files, setups, words));
+      const std::string missed =
+          missed_text(point, misses[{frontier.source, frontier.samples, point.mechanism}]);
+      points.push_back(point_json(point, missed, *comparison.results, from_files, setups, words));
     }
     const Setup& source = *frontier.points.front().cell->source;
     list.push_back({{"source", setups.setup("source", frontier.source, source)},
@@ -66,9 +100,10 @@ Json ranking_json(const Comparison& comparison) {
   Json list = Json::array();
   for (const Accuracy& one : comparison.ranking) {
     const auto& repeats = comparison.summaries.at(one.worst).repeats;
-    const CellResult& cell = *std::ranges::find(repeats, Status::ok, [](const auto& repeat) {
-                                return repeat.second->status;
-                              })->first;
+    const auto& [cell, row] = *std::ranges::max_element(repeats, {}, [](const auto& repeat) {
+      const Row& own = *repeat.second;
+      return std::pair(own.status == Status::ok, std::abs(own.value - own.truth));
+    });
     list.push_back({{"tasks", one.tasks},
                     {"answered", one.answered},
                     {"solved", one.solved},
@@ -77,8 +112,9 @@ Json ranking_json(const Comparison& comparison) {
                     {"rmseText", short_text(one.rmse)},
                     {"seconds", plotted_number(one.seconds)},
                     {"worst", one.worst},
-                    {"cell", cell.id},
-                    {"file", cell.file}});
+                    {"value", plotted_number(row->value)},
+                    {"cell", cell->id},
+                    {"file", cell->file}});
   }
   return list;
 }

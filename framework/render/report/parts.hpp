@@ -64,4 +64,7 @@ Json troubles_json(const std::vector<Summary>& summaries);
 // "" for a cell that cannot be released.
 std::string release_command(const CellResult& cell);
 
+// The factor from the unit that is shown to that of the cell's own spec, which `release` reads.
+double to_own_unit(const CellResult& cell, const Results& results);
+
 }  // namespace leaklab::host

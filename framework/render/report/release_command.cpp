@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numbers>
 
 #include "report/parts.hpp"
 
@@ -19,7 +20,15 @@ std::string shell_word(std::string text) {
 
 }  // namespace
 
-// Only a table has rows of its own to release.
+double to_own_unit(const CellResult& cell, const Results& results) {
+  const std::string& own = field(results.provenance, "unit of " + cell.file);
+  const auto shown = std::ranges::find_if(
+      cell.rows, [](const Row& row) { return row.unit == "nats" || row.unit == "bits"; });
+  if (own.empty() || (shown != cell.rows.end() && shown->unit == own)) return 1;
+  return own == "nats" ? std::numbers::ln2 : std::numbers::log2e;
+}
+
+// The page adds the budget that it shows. Only a table has rows of its own to release.
 std::string release_command(const CellResult& cell) {
   const bool of_table = std::ranges::any_of(cell.rows, [](const Row& row) {
     return row.evidence.law == Evidence::Law::table ||

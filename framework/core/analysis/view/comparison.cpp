@@ -32,10 +32,27 @@ Table::Item mean_and_spread(const Summary& summary) {
   return item;
 }
 
+bool is_bracket(const Summary& one) {
+  return one.is_information() && one.interval == Interval::bound && one.ok > 0;
+}
+
+// A label must not take the name of another column, nor of one that CSV or Python adds or splits.
+std::string free_header(std::string name, const Summary& one, std::set<std::string>& taken) {
+  const auto names = [&] {
+    return std::vector{name, name + " spread", name + " low", name + " high"};
+  };
+  const auto is_taken = [&](const std::string& text) { return taken.contains(text); };
+  while (std::ranges::any_of(names(), is_taken) || name.ends_with("interval")) {
+    name += one.is_information() ? " (estimator)" : " (metric)";
+  }
+  for (const std::string& text : names()) taken.insert(text);
+  return name;
+}
+
 void explain_spread(Table& table, const Summaries& summaries) {
   std::set<std::size_t> counts;
   for (const Summary* one : summaries) {
-    if (one->ok > 0) counts.insert(one->ok);
+    if (one->ok > 0 && !is_bracket(*one)) counts.insert(one->ok);
   }
   if (counts.empty()) return;
   const std::string least = counts.size() > 1 ? fmt::format("{} to ", *counts.begin()) : "";
@@ -88,9 +105,11 @@ Table wide_table(const std::string& title, const Summaries& summaries,
                  std::string (*column_of)(const Summary&), bool spread) {
   Table table{title, {"source", "samples", "mechanism", "tuned", "budget", "truth"}, 5};
   std::map<std::string, std::size_t> places;
+  std::set<std::string> taken(table.header.begin(), table.header.end());
+  taken.insert({"table", "low", "high"});
   for (const Summaries& column : group_by(summaries, column_of)) {
     places[column_of(*column.front())] = table.header.size();
-    table.header.push_back(column_of(*column.front()));
+    table.header.push_back(free_header(column_of(*column.front()), *column.front(), taken));
   }
   for (const Summaries& line : group_by(summaries, &mechanism_key)) {
     const Summary& first = *line.front();
@@ -101,11 +120,10 @@ Table wide_table(const std::string& title, const Summaries& summaries,
     row.resize(table.header.size());
     for (const Summary* one : line) {
       if (one->is_information() && !std::isnan(one->truth)) row[5] = number_item(one->truth);
-      const bool bracket = one->is_information() && one->interval == Interval::bound && one->ok > 0;
       const bool partial = one->ok > 0 && one->missing() > 0;
       Table::Item& item = row[places[column_of(*one)]];
       item = spread ? mean_and_spread(*one) : mean_item(*one);
-      if (bracket) item = interval_of(*one);  // its middle may be far from the truth
+      if (is_bracket(*one)) item = interval_of(*one);  // its middle may be far from the truth
       if (partial) item.text += '*';
       if (partial) table.note("* some repeats failed, were skipped or have not run");
     }

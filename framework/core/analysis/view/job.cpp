@@ -1,5 +1,7 @@
 #include <leaklab/error.hpp>
 
+#include <algorithm>
+
 #include "store/side_by_side.hpp"
 #include "text/nearest.hpp"
 #include "view/comparison.hpp"
@@ -47,6 +49,9 @@ Comparison compare(Results results, const CompareRequest& request) {
   need(!results.cells.empty() || request.where.empty(),
        "nothing in the results has " + joined(request.where, " and "));
   const auto kept = std::make_shared<Results>(std::move(results));
+  if (std::ranges::any_of(request.budgets, [](double budget) { return budget < 0; })) {
+    kept->caveats.emplace_back("a budget is below 0, and no true leakage is");
+  }
   const CellList cells = pointers_to(kept->cells);
   Comparison comparison{kept, summarise(cells)};
   if (request.baseline) {

@@ -152,7 +152,8 @@ std::vector<Accuracy> ranking_of(const std::vector<Summary>& summaries) {
   for (const Summaries& tasks : group_by(known, &estimator_key)) {
     const Summaries done = those(tasks, [](const Summary& one) { return one.ok > 0; });
     if (done.empty()) continue;
-    const Summary* worst = *std::ranges::max_element(done, {}, &Summary::rmse);
+    const Summary* worst = *std::ranges::max_element(
+        done, {}, [](const Summary* one) { return std::pair(!solved(*one), std::abs(one->bias)); });
     const std::size_t all = expected[peers_key(*worst, {})].size();
     const Pooled pooled(tasks, all);
     std::size_t missing = 0;

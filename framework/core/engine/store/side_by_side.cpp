@@ -217,6 +217,13 @@ Results load_side_by_side(const std::vector<std::string>& files, const Warn& war
   const std::vector<Origins> origins =
       differ ? origins_of_methods(parts, files, !data_differ) : std::vector<Origins>();
   Results all;
+  // A budget that goes back to a file's spec must be in that file's unit.
+  Fields other_units;
+  for (std::size_t i = 1; i < parts.size(); ++i) {
+    const std::string own = information_unit(parts[i]);
+    if (!own.empty() && own != information_unit(parts.front()))
+      other_units.emplace_back("unit of " + files[i], own);
+  }
   all.caveats = to_one_unit(parts, files);
   std::set<std::string> seen;
   for (std::size_t i = 0; i < parts.size(); ++i) {
@@ -229,6 +236,7 @@ Results load_side_by_side(const std::vector<std::string>& files, const Warn& war
       if (seen.insert(cell.id + origin).second) all.cells.push_back(std::move(cell));
     }
   }
+  std::ranges::move(other_units, std::back_inserter(all.provenance));
   if (!differ)
     std::ranges::move(build_caveats(pointers_to(all.cells)), std::back_inserter(all.caveats));
   std::ranges::move(absence_caveats(absent, all.cells.size()), std::back_inserter(all.caveats));

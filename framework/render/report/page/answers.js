@@ -55,28 +55,37 @@ function describePoint(point) {
     evidence: point.evidence,
     ...(point.about && { about: point.about }),
     ...(point.utilityText && { kept: `${utility}, by ${frontier.method}${mean}` }),
-    ...(point.missed && { budget: `${numberText(point.budget)}, ${frontier.notMet}` }),
+    ...(point.missed && { budget: `${numberText(point.budget)}, ${point.missed}` }),
     cell: cellText(point),
   };
+}
+
+const doubtOf = (point) => (point && !point.bounded ? ` (${point.standing})` : "");
+
+// `release` takes a budget above 0, in the unit of the cell's own file.
+function releaseCommand({ command, toOwnUnit }, asked) {
+  const budget = toOwnUnit === 1 ? asked : Number((asked * toOwnUnit).toPrecision(12));
+  return command && asked > 0 && isFinite(budget) ? `${command} --max-leakage ${budget}` : "";
 }
 
 function frontierAnswer([{ frontier, asked }]) {
   const best = bestWithin(frontier, asked);
   const shown = best ?? frontier.efficient[0];
-  const { leakage, kept, cell } = describePoint(shown);
-  const within = `a leakage of ${asked} ${frontier.unit}`;
+  const { leakage, kept, budget, cell } = describePoint(shown);
+  const within = `a leakage of ${asked} ${frontier.unit}${doubtOf(shown)}`;
   return {
     lead: best ? `Best within ${within}:` : `None fits within ${within}. The least is that of`,
     name: shown.name,
     facts: [
       [metricName(frontier.metric), kept],
       ["leakage", `${leakage}, ${shown.evidence}`],
+      ["its own budget", budget],
       ["secret", shown.about],
       ["rows", shown.judged],
       ["caution", shown.useless && `its reconstruction is useless (${shown.useless})`],
       ["cell", cell],
     ],
-    command: best?.command,
+    command: best && releaseCommand(best, asked),
   };
 }
 
@@ -111,16 +120,15 @@ function leakagePlot(all, shown, y, order) {
       crosses(
         points.filter((point) => point.missed),
         { x: x("x"), y },
-        `own budget ${frontier.notMet}`,
+        `own budget ${frontier.notMet} in some repeat`,
       ),
     ],
   };
 }
 
 function namesText(rows) {
-  const names = rows.slice(0, 3).map((one) => one.mechanism.name);
-  const more = rows.length > names.length ? "; …" : "";
-  return `${counted(rows.length, "mechanism")} (${names.join("; ")}${more})`;
+  const names = rows.map((one) => one.mechanism.name);
+  return fewText(names, "mechanism");
 }
 
 function missedCount(rows, notMet) {
@@ -142,6 +150,7 @@ function plotFrontier(all, notes, order) {
   const place = (point) => ({ x: point.leakage, y: point.utility });
   const steps = frontier.efficient.filter(isPlaced).map(place);
   const stairs = steps.length > 0 ? [...steps, { ...steps.at(-1), x: domain[1] }] : [];
+  const ringed = `best within the budget${doubtOf(best)}`;
   const tread = { color: "#b4bbc6", strokeWidth: 2, interpolate: "step-after" };
   return {
     height: 320,
@@ -150,7 +159,7 @@ function plotFrontier(all, notes, order) {
       keyed(lines(stairs, { x: across, y }, tread), "the best at each budget", tread),
       keyed(guides([{ x: asked }], { x: across }), "budget", DASHED),
       ...marks,
-      rings(best ? [place(best)] : [], { x: across, y }, "best within the budget", INK),
+      rings(best ? [place(best)] : [], { x: across, y }, ringed, INK),
     ],
   };
 }
@@ -161,7 +170,8 @@ function addFrontier(results) {
   addPanel({
     id: "frontier",
     title: "The best mechanism",
-    caption: "What each mechanism keeps for what it leaks. Move the budget, or type one.",
+    caption: "What each mechanism keeps for what it leaks.",
+    hint: "Move the budget, or type one.",
     noun: "mechanism",
     rows: frontiers.flatMap((frontier) => frontier.points),
     controls: [BY_SOURCE, BY_SAMPLES, budgetControl(frontiers[0]?.unit)],
@@ -181,6 +191,8 @@ function rankingAnswer([{ rivals }]) {
   const mechanism = worst.mechanism.name === "none" ? "" : `, ${worst.mechanism.name}`;
   const task = `${worst.source.name}${mechanism}, ${counted(worst.samples, "row")}`;
   const found = `${numberText(worst.mean)} ${unit} for a truth of ${numberText(worst.truth)}`;
+  const several = worst.repeats > 1;
+  const mean = several ? `a mean over ${worst.repeats} repeats of ` : "";
   return {
     lead: `Best on ${best.tasks > 1 ? `these ${countText(best.tasks)} tasks` : "this task"}:`,
     name: best.method.name,
@@ -188,10 +200,11 @@ function rankingAnswer([{ rivals }]) {
       ["solved", `${solvedText(best)}, to within 10% or 0.03 nats`],
       ["error", `${best.rmseText} ${unit} (root mean square)`],
       ["missing", isPartial(best) && gapsText(best)],
-      ["next", `${next.method.name}: ${solvedText(next)}, error ${next.rmseText} ${unit}`],
-      [best.tasks > 1 ? "its worst" : "it gave", `${found} (${task})`],
+      [best.tasks > 1 ? "its worst task" : "it gave", `${mean}${found} (${task})`],
       ["evidence", worst.evidence],
+      ["furthest repeat", several && `${numberText(best.value)} ${unit}`],
       ["cell", cellText(best)],
+      ["next", `${next.method.name}: ${solvedText(next)}, error ${next.rmseText} ${unit}`],
     ],
   };
 }
@@ -215,10 +228,14 @@ function plotRanking(ranked, notes, order) {
   const y = rowAxis(points.map((point) => point.row));
   const { color } = seriesStyle(points, null, order);
   const beside = { type: "text", x: "width", dx: 8, align: "left", fontSize: 12, color: INK };
+  const { absent } = ranked[0];
   const partial = counted(ranked.filter(isPartial).length, "estimator");
   return {
     height: 30 * points.length,
-    counts: ranked.some(isPartial) ? [`* Tasks or repeats are missing from ${partial}.`] : [],
+    counts: [
+      ranked.some(isPartial) && `* Tasks or repeats are missing from ${partial}.`,
+      absent.length > 0 && `Failed or skipped on every task: ${fewText(absent, "estimator")}.`,
+    ].filter(Boolean),
     layer: [
       layer(points, { type: "bar", size: 14, tooltip: TIP }, { x, y, color }),
       layer(points, beside, { y, text: { field: "text" } }),
@@ -228,6 +245,9 @@ function plotRanking(ranked, notes, order) {
 
 function addRanking(results) {
   const order = estimatorNames(results);
+  const absent = groupsOf(results.estimates, (one) => one.method)
+    .filter((own) => own.every((one) => one.repeats === 0))
+    .map(([one]) => one.method.name);
   addPanel({
     id: "ranking",
     title: "The best estimator",
@@ -236,7 +256,7 @@ function addRanking(results) {
       "chance: `compare --against` tests it.",
     rows: groupsOf(results.ranking, quantityOf)
       .filter((rivals) => rivals.length > 1)
-      .flatMap((rivals) => rivals.map((one) => ({ ...one, rivals }))),
+      .flatMap((rivals) => rivals.map((one) => ({ ...one, rivals, absent }))),
     controls: [BY_QUANTITY, paged("estimators", (one) => one, 40)],
     answer: rankingAnswer,
     plot: (ranked, notes) => plotRanking(ranked, notes, order),

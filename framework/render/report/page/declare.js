@@ -30,7 +30,10 @@ function paged(name, key, pageSize) {
 
 function choicesOf(control, rows, width = Infinity) {
   const groups = control.arrange ? control.arrange(rows, width) : groupBy(rows, control.key);
-  return control.all && groups.size > 1 ? new Map([["all", rows], ...groups]) : groups;
+  if (!control.all || groups.size < 2) return groups;
+  let all = "all";
+  while (groups.has(all)) all += " together"; // a user's label keeps its own choice
+  return new Map([[all, rows], ...groups]);
 }
 
 const firstChoice = (control, rows, names) => control.first?.(rows, names) ?? names[0];
@@ -40,7 +43,8 @@ const panels = [];
 // A panel is {id, title, caption, rows, controls, plot}. plot(rows, notes, width) gives
 // {layer, height, width, counts}, and may add remarks to `notes`. A panel may also have a `noun`
 // for its rows, an answer(rows) that gives {lead, name, facts, command}, and the id of a panel with
-// the same controls that it stands `under`. Each id is also in api/results/plots.hpp.
+// the same controls that it stands `under`. Only a page shows its `hint`, and a picture that leaves
+// the page carries its `cautions`. Each id is also in api/results/plots.hpp.
 function addPanel(panel) {
   if (panel.rows.length > 0) panels.push(panel);
 }
@@ -64,6 +68,9 @@ function declarePanels(results) {
   ]) {
     add(results);
   }
+  const failed = `${counted(results.failed, "cell")} failed, and what failed is not drawn.`;
+  const cautions = [...results.caveats.map(unmarked), ...(results.failed > 0 ? [failed] : [])];
+  for (const panel of panels) panel.cautions = cautions;
   const named = panels.find((panel) => panel.id === results.provenance.get("opening_plot"));
   const opens = (panel) => Number(panel.id === (named?.under ?? named?.id));
   return panels.sort((a, b) => opens(b) - opens(a));

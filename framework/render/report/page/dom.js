@@ -13,13 +13,16 @@ function addSection(id, title, ...children) {
   return section;
 }
 
+const withCommands = (text) =>
+  text.split(COMMAND).map((part, i) => (i % 2 ? element("code", {}, part) : part));
+
 function note(text) {
-  return element("p", { className: "note" }, text);
+  return element("p", { className: "note" }, withCommands(text));
 }
 
 // Pairs of a name and a text; those without a text are left out.
 function factList(facts) {
-  const pair = ([name, text]) => [element("dt", {}, name), element("dd", {}, String(text))];
+  const pair = ([name, text]) => [element("dt", {}, name), element("dd", {}, withCommands(`${text}`))];
   return element("dl", {}, facts.filter(([, text]) => text || text === 0).flatMap(pair));
 }
 

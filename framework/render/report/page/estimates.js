@@ -123,9 +123,11 @@ function heatMapCells(shown) {
   const nameOf = taskNamer(shown);
   const figure = (value) =>
     isFinite(value) ? value.toFixed(3).replace("-", "−") : numberText(value);
+  // The space keeps it apart from an estimator of any name.
+  const column = shown.some((one) => one.method.name === "truth") ? "exact value " : "truth ";
   const truths = groupsOf(shown, (one) => one.task).map(([one]) => ({
     row: nameOf(one),
-    column: "truth ", // the space keeps it apart from an estimator of that name
+    column,
     error: null,
     text: figure(one.truth),
     weight: "truth",

@@ -53,7 +53,9 @@ function captionOf(panel, { rows, chosen }, notes) {
   const title = choices.length > 0 ? `${panel.title} (${choices.join("; ")}).` : `${panel.title}.`;
   const answer = panel.answer?.(rows);
   const said = answer && `${answer.lead} ${answer.name ?? ""}`.trim().replace(/\.?$/, ".");
-  return [title, said, panel.caption, ...notes].filter(Boolean).join(" ").toWellFormed();
+  const cautions = panel.cautions.map((text) => text.replace(/\.?$/, "."));
+  const parts = [title, said, panel.caption, ...notes, ...cautions].filter(Boolean);
+  return parts.join(" ").replace(COMMAND, "$1").toWellFormed();
 }
 
 async function svgOf(spec, caption) {
@@ -83,7 +85,7 @@ async function drawFigures(declared, most) {
     if (settings.length > most) leftOut[panel.id] = settings.length - most;
     for (const setting of settings.slice(0, most)) {
       const notes = [];
-      const spec = specOf(panel.plot, setting.rows, notes, FIGURE_WIDTH);
+      const spec = specOf(panel.plot, setting.rows, notes, FIGURE_WIDTH, panel.cautions);
       if (spec.layer.length === 0) continue;
       const caption = captionOf(panel, setting, notes);
       const svg = await svgOf(spec, caption);

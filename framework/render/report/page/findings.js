@@ -1,9 +1,8 @@
 // The plots of one job that has no result file: a matrix, lags, a ranking or an assessment.
 
 const MOST_NAMES = 40;
+const MOST_WARNINGS = 8;
 
-// The library marks the name of a setting, as in ‹control›.
-const unmarked = (text) => text.replace(/[‹›]/g, "");
 const sentenceOf = (text) => unmarked(text).replace(/\.?$/, ".");
 const withNumbers = (one, ...keys) => ({
   ...one,
@@ -252,8 +251,15 @@ function addAssessment({ risks, fidelity, tradeOff, notes }) {
   spansPanel(COLUMNS_PANEL, spansOf([...metrics.keys()].filter(isOfColumn), columnOf), words);
 }
 
+function cautionsOf({ warnings }) {
+  const all = distinct(warnings, unmarked);
+  const more = all.length - MOST_WARNINGS;
+  return more > 0 ? [...all.slice(0, MOST_WARNINGS), `and ${countText(more)} more warnings`] : all;
+}
+
 function panelsOfFindings(text) {
   const data = JSON.parse(text);
   (data.form === "assessment" ? addAssessment : addEstimatesOfTable)(data);
+  for (const panel of panels) panel.cautions = cautionsOf(data);
   return panels;
 }

@@ -1,16 +1,9 @@
 // Lays out the page of one job that has no result file.
 
 const text = document.getElementById("results").textContent;
-const { heading, notices = [], findings = [] } = JSON.parse(text);
-const warnings = distinct([...notices, ...findings.flatMap((one) => one.warnings)], unmarked);
-const MOST_WARNINGS = 8;
-if (warnings.length > MOST_WARNINGS) {
-  warnings.splice(
-    MOST_WARNINGS,
-    Infinity,
-    `and ${countText(warnings.length - MOST_WARNINGS)} more`,
-  );
-}
+const data = JSON.parse(text);
+const { heading, findings = [] } = data;
+const warnings = ["These figures come from the real rows, and are not private.", ...cautionsOf(data)];
 const title = findings.length > 0 ? "Estimates" : "Assessment";
 document.title = `${title}: leaklab report`;
 document
@@ -18,7 +11,7 @@ document
   .append(
     element("h1", {}, title),
     element("p", {}, heading),
-    ...warnings.map((warning) => element("p", { className: "notice" }, warning)),
+    ...warnings.map((warning) => element("p", { className: "notice" }, withCommands(warning))),
     element("nav"),
   );
 const shown = panelsOfFindings(text).map((panel) => new Panel(panel, []));

@@ -123,7 +123,10 @@ function plotBelief(laws) {
     tip: { when: one.row, belief: percentText(one.x) },
   }));
   const { exact = NaN, claimed = NaN } = laws[0].audit ?? {};
-  const epsilon = Number.isNaN(exact) ? claimed : exact;
+  // A claim that is too low is drawn, so that the bars can be seen to pass it.
+  const ofClaim = Number.isNaN(exact) || exact > claimed * (1 + 1e-6);
+  const epsilon = ofClaim ? claimed : exact;
+  const premise = `ε = ${numberText(epsilon)}${ofClaim ? ", as claimed," : ""} and δ = 0`;
   const limits = [epsilon, -epsilon]
     .map((shift) => 1 / (1 + Math.exp(shift)))
     .filter(isFinite)
@@ -137,7 +140,7 @@ function plotBelief(laws) {
     height: 32 * points.length,
     layer: [
       layer(points, bar, { x, y }),
-      keyed(guides(limits, { x }), `limits, if ε = ${numberText(epsilon)} and δ = 0`, DASHED),
+      keyed(guides(limits, { x }), `limits, if ${premise}`, DASHED),
       layer(points, beside, { y, text: { field: "text" } }),
     ],
   };
@@ -148,10 +151,15 @@ function lawsAnswer(laws, errorOfTask) {
   if (after.length === 0) return null;
   const most = after.reduce((one, other) => (other.x > one.x ? other : one));
   const error = errorOfTask.get(laws[0].task)?.[0].mean;
+  const { audit } = laws[0];
+  const refuted = audit?.violated > 0;
+  const verdict = refuted ? `The claim of ε = ${numberText(audit.claimed)} is refuted. ` : "";
   return {
-    lead: "An attacker's belief that the table is the neighbour goes",
+    lead: `${verdict}An attacker's belief that the table is the neighbour goes`,
     name: `from 50% to ${percentText(most.x)}`,
     facts: [
+      ["refuted", refuted && describeAudit(audit).refuted],
+      ["audited ε", refuted && `${numberText(audit.mean)} (${audit.evidence})`],
       ["when", `${most.row}, as ${percentText(most.share)} of them are`],
       ["estimated", `from ${counted(laws[0].samples, "draw")}`],
       ["the price", isFinite(error) && `the answer is off by ${numberText(error)} on average`],

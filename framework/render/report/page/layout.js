@@ -124,7 +124,9 @@ function specOf(plot, rows, notes, width, counts = []) {
   const keys = groupsOf(keyed, (key) => key.label).map(([key]) => key);
   if (keys.length > 0) layers.push(layout.keys(keys));
   const layer = layers.map((one) => layout.layer(one));
-  const text = [...own, ...counts].flatMap((line) => wrapped(line, lettersIn(width - 10)));
+  const text = [...own, ...counts].flatMap((line) =>
+    wrapped(line.replace(COMMAND, "$1"), lettersIn(width - 10)),
+  );
   return {
     ...(plotted.width ? {} : { width, autosize: { type: "fit-x", contains: "padding" } }),
     ...plotted,

@@ -1,7 +1,8 @@
 // Mechanisms side by side: what they keep for what they leak, and how a parameter moves a metric.
 
 const byMethod = (one) => `${quantityOf(one)}, by ${one.method.name}`;
-const isSideMetric = (one) => one.metric.includes(".");
+// A detail, or a yardstick from the real rows, which no mechanism moves.
+const isSideMetric = (one) => /\.|^(halves|baseline)_/.test(one.metric);
 
 const mechanismLabels = (results) => distinct(results.summaries, (one) => one.mechanism.label);
 const sampleOf = (one) => `${one.samples} ${one.source.name}`;

@@ -53,18 +53,29 @@ function answerElements({ lead, name, facts, command }) {
 
 // One plot, with its notes and its download.
 class Figure {
-  constructor({ id, title, plot }) {
+  constructor({ id, title, plot, cautions }) {
     this.plot = plot;
     this.drawing = element("div", { className: "drawing" });
     const frame = element("div", { className: "figure" }, this.drawing);
     this.pointing = new Pointing(frame, title);
     this.note = note("");
-    const save = async () => download(`${id}.svg`, "image/svg+xml", await this.drawn.view.toSVG());
+    const save = async () => download(`${id}.svg`, "image/svg+xml", await this.svg(cautions));
     this.button = element("button", { onclick: save }, "Download SVG");
     this.elements = [frame, element("div", { className: "below" }, this.note, this.button)];
   }
 
+  // Drawn anew, since the page has its cautions only once, at its top.
+  async svg(cautions) {
+    const { rows, width, counts } = this.shown;
+    const spec = specOf(this.plot, rows, [], width, [...counts, ...cautions]);
+    const compiled = vegaLite.compile(spec, { config: THEME }).spec;
+    const view = new vega.View(vega.parse(compiled), { renderer: "none" });
+    await view.runAsync();
+    return view.toSVG();
+  }
+
   async draw(rows, width, counts) {
+    this.shown = { rows, width, counts };
     // Or the page would jump while a slider is dragged.
     this.drawing.style.minHeight = `${this.drawing.offsetHeight}px`;
     this.pointing.show(null);
@@ -102,7 +113,7 @@ class Panel {
     this.said = element("div", { className: "answer", ariaLive: "polite" });
     this.figures = [declared, ...under].map((one) => new Figure(one));
     const [own, ...more] = this.figures.map((figure) => figure.elements);
-    const caption = element("p", {}, this.caption);
+    const caption = element("p", {}, withCommands(`${this.caption} ${this.hint ?? ""}`.trim()));
     const others = under.map(({ id, title, caption }, i) =>
       element("div", { id }, element("h3", {}, title), element("p", {}, caption), more[i]),
     );

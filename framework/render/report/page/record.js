@@ -8,6 +8,16 @@ function factsNamed(results, name) {
   return [...results.provenance].filter(([key, value]) => value && key.split(".")[0] === name);
 }
 
+// A secret that not all sources have is followed by those that do.
+function secretsOf(summaries) {
+  const sourcesOf = (rows) => distinct(rows, (one) => one.source.label);
+  const all = sourcesOf(summaries).length;
+  return [...groupBy(summaries, (one) => one.about)]
+    .filter(([about]) => about)
+    .map(([about, own]) => [about, sourcesOf(own)])
+    .map(([about, own]) => (own.length < all ? `${about} in ${fewText(own, "source")}` : about));
+}
+
 function addHeading(results, plots = []) {
   const name =
     factsNamed(results, "name")
@@ -15,10 +25,12 @@ function addHeading(results, plots = []) {
       .join(", ") || "Results";
   document.title = `${name}: leaklab report`;
   const counts = [counted(results.cells, "cell"), counted(results.rows, "result row")];
-  const secrets = distinct(results.summaries, (one) => one.about).filter(Boolean);
+  const secrets = secretsOf(results.summaries);
   const quantity = results.hasMechanism ? "leakage about" : "mutual information with";
   if (secrets.length > 0) counts.push(`${quantity} ${secrets.join("; ")}`);
-  const texts = [...results.caveats, ...factsNamed(results, "notice").map(([, text]) => text)];
+  const texts = [...results.caveats, ...factsNamed(results, "notice").map(([, text]) => text)].map(
+    withCommands,
+  );
   const opening = results.provenance.get("opening_plot");
   if (opening && !plots.some((plot) => plot.id === opening)) {
     texts.push(`The spec opens on the plot "${opening}", for which these results hold nothing.`);

@@ -50,10 +50,14 @@ function readResults(text) {
   const estimates = summaries.filter((one) => QUANTITIES.has(one.metric));
   const unitOf = remembered((metric) => summaries.find((one) => one.metric === metric)?.unit ?? "");
   const frontiers = raw.frontiers.map((frontier) => readFrontier(frontier, raw, setups, unitOf));
+  // So that all plots count the same mechanisms as having missed their budget.
+  const missed = frontiers.flatMap((one) => one.points).filter((point) => point.missed);
+  const missedTasks = new Set(missed.map(taskKey));
+  if (missed.length > 0) for (const one of summaries) one.missed ||= missedTasks.has(taskKey(one));
   const ranking = raw.ranking.map((one) => {
     const worst = summaries[one.worst];
     const { method, metric, unit } = worst;
-    return { ...one, worst, method, metric, unit, rmse: decoded(one.rmse) };
+    return { ...one, worst, method, metric, unit, rmse: decoded(one.rmse), value: decoded(one.value) };
   });
   if (!raw.hasMechanism) QUANTITIES.set("leakage", "mutual information I(S;X)");
   const provenance = new Map(raw.provenance);
@@ -70,6 +74,7 @@ function readFrontier(given, { words, notMet }, setups, unitOf) {
   frontier.points = given.points.map(([mechanism, facts, numbers, texts]) => {
     const one = { frontier, source, samples: given.samples, mechanism: setups[mechanism] };
     [one.name, one.cell, one.missed, one.utilityIsMean, one.leakageText, one.utilityText] = facts;
+    [one.bounded, one.toOwnUnit] = facts.slice(6);
     [one.leakage, one.utility, one.low, one.high, one.budget] = numbers.map(decoded);
     [one.standing, one.evidence, one.about, one.judged, one.useless, one.file, one.command] =
       texts.map((i) => words[i]);
@@ -113,6 +118,12 @@ function remembered(compute) {
 
 const countText = remembered((count) => count.toLocaleString("en"));
 const counted = (count, noun) => `${countText(count)} ${noun}${count === 1 ? "" : "s"}`;
+const fewText = (names, noun) =>
+  `${counted(names.length, noun)} (${names.slice(0, 3).join("; ")}${names.length > 3 ? "; …" : ""})`;
+// Our sentences put a command between backticks.
+const COMMAND = /`((?:leaklab )?(?:compare|export|release|run)(?: --[a-z-]+)?)`/g;
+// The library marks the name of a setting, as in ‹control›.
+const unmarked = (text) => text.replace(/[‹›]/g, "");
 const withUnit = (name, unit) => (unit ? `${name} (${unit})` : name);
 const perNat = (unit) => (unit === "bits" ? 1 / Math.LN2 : 1);
 
@@ -137,6 +148,7 @@ const METRIC_NAMES = new Map([
 ]);
 const inWords = (name) => name.replace(/^epsilon$/, "ε").replace(/[_.]/g, " ");
 function metricName(metric) {
+  if (metric.startsWith("halves_")) return `${metricName(metric.slice(7))}, of two real halves`;
   const [, owner, rest] = metric.match(/^(baseline|model)_(.+)/) ?? [];
   if (owner) return `${metricName(rest)}, of the ${owner}`;
   return QUANTITIES.get(metric) ?? METRIC_NAMES.get(metric) ?? inWords(metric);
