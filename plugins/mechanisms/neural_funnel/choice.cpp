@@ -11,8 +11,6 @@ namespace leaklab::funnel {
 namespace {
 
 constexpr int kMostTrials = 12;
-// An audit between this share of the budget and all of it leaves nothing worth a further trial.
-constexpr double kCloseShare = 0.995;
 // Encoders whose utilities differ by less are alike, and the one trained longer is kept.
 constexpr double kClearGain = 0.01;
 
@@ -31,6 +29,15 @@ Trial try_scale(const Encoder& encoder, double scale, const Jury& jury, const Co
   return {scale, jury.leakage(tried, tried.encode(jury.data), context)};
 }
 
+// A passing audit this near the budget leaves nothing worth a further trial, beside its margin.
+double slack(const Finding& finding, double budget) {
+  return std::max(0.1 * (finding.guarded - finding.information), 0.002 * budget);
+}
+
+bool leaves_room(const Trial& passing, double budget) {
+  return passing.leakage.guarded < budget - slack(passing.leakage, budget);
+}
+
 double utility_of(const Encoder& encoder, const Jury& jury, const Context& context) {
   return jury.utility(encoder, encoder.encode(jury.data), context).information;
 }
@@ -39,8 +46,9 @@ double utility_of(const Encoder& encoder, const Jury& jury, const Context& conte
 // only just passes. At zero nothing leaks, so this always ends within the budget.
 Candidate projected(const Encoder& encoder, Trial passing, Trial failing, const Jury& jury,
                     const Context& context) {
-  const double aim = (1 + kCloseShare) / 2 * jury.budget;
-  for (int i = 0; i < kMostTrials && passing.leakage.guarded < kCloseShare * jury.budget &&
+  const double aim =
+      jury.budget - std::min(slack(failing.leakage, jury.budget), 0.1 * jury.budget) / 2;
+  for (int i = 0; i < kMostTrials && leaves_room(passing, jury.budget) &&
                   failing.scale - passing.scale > 0.003 * failing.scale;
        ++i) {
     const double share =
@@ -62,7 +70,7 @@ Candidate at_budget(const Candidate& candidate, const Jury& jury, const Context&
   }
   const double most = 1 / std::ranges::max(candidate.encoder.gain);
   Trial passing{1, candidate.leakage};
-  while (passing.scale < most && passing.leakage.guarded < kCloseShare * jury.budget) {
+  while (passing.scale < most && leaves_room(passing, jury.budget)) {
     const double step =
         std::max(jury.budget / std::max(passing.leakage.guarded, jury.budget / 2), 1.05);
     const Trial trial =
@@ -91,7 +99,7 @@ Candidate best_within_budget(const std::vector<Candidate>& candidates, const Jur
   }
   if (best.scale < 0.5) {
     context.warn(
-        "training did not reach the budget, so the code was scaled down, at a cost in "
+        "training did not settle at the budget, so the code was scaled down, at a cost in "
         "utility: try more rows, more `epochs`, fewer `outputs` or a larger `sigma`");
   }
   return best;

@@ -167,7 +167,8 @@ void EncoderTraining::descend(const Selection& batch, std::span<float> gradient,
     body_.descend(pace.body * rate_);
   }
   log_gain_.descend(pace.gain * kGainRate);
-  for (float& value : log_gain_.values()) value = std::clamp(value, -12.0F, 0.0F);
+  const auto fall = static_cast<float>(pace.muting * pace.gain * kGainRate);
+  for (float& value : log_gain_.values()) value = std::clamp(value - fall, -12.0F, 0.0F);
 }
 
 Encoder EncoderTraining::finished(const Features& data) const {

@@ -40,6 +40,7 @@ struct Pace {
   double linear = 0;
   double gain = 0;
   double body = 0;
+  double muting = 0;  // how fast all gains fall, beside their gradients, in units of their pace
 };
 
 // An encoder in training, normalised by each batch's own mean and variance.

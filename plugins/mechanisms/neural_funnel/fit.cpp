@@ -65,11 +65,13 @@ Pace pace_at(double progress, std::size_t steps, double excess) {
     return progress < start ? 0 : std::clamp(5 * (end - progress), least, 1.0);
   };
   // A short run must hurry, but gains that hurry near the aim would swing about it.
-  const double haste = std::clamp(2000 / static_cast<double>(steps), 1.0, 10.0);
-  return {.critics = std::sqrt(haste) * between(0, 0.8, 0.1),
+  const double haste = std::sqrt(std::clamp(2000 / static_cast<double>(steps), 1.0, 10.0));
+  return {.critics = haste * between(0, 0.8, 0.1),
           .linear = between(0.03, 0.8, 0.02),
           .gain = std::lerp(1.0, haste, excess * excess) * between(0.12, 0.8, 0.02),
-          .body = between(0.35, kAuditPoints.back(), 0)};
+          .body = between(0.35, kAuditPoints.back(), 0),
+          // Leakage levels off at a high gain, and its gradient then cannot bring the gain down.
+          .muting = 2 * excess * std::abs(excess)};
 }
 
 std::vector<Candidate> play(const Settings& settings, const Lesson& lesson, Rows taught,

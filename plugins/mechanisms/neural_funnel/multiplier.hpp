@@ -31,12 +31,17 @@ class Multiplier {
   void observe(double leakage, bool encoder_moves) {
     recent_ += smoothing_ * (leakage - recent_);
     lasting_ += kEncoderAdam.averaging(steps_++) * (leakage - lasting_);
-    if (encoder_moves) integral_ = std::clamp(integral_ + integral_rate_ * excess(), -3.0, 4.0);
+    // Far from the aim the gains are steered directly, and the integral would only wind up.
+    if (!encoder_moves || std::abs(excess()) == 1) return;
+    integral_ = std::clamp(integral_ + integral_rate_ * excess(), -3.0, 4.0);
   }
 
   // The critic reads low, and on rows that the encoder knows. An audit shows by how much.
+  // An excess is cut in proportion, since the part that a fooled critic misses shrinks with the
+  // rest.
   void correct_aim(double audited) {
-    const double unbiased = lasting_ + budget_ - audited;
+    const double unbiased =
+        audited > budget_ ? lasting_ * budget_ / audited : lasting_ + budget_ - audited;
     aim_ = std::clamp(unbiased, 0.05 * budget_, 1.2 * budget_);
   }
 

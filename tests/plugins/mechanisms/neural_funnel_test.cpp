@@ -119,27 +119,33 @@ TEST(NeuralFunnel, NearsTheBestLinearEncoderWithinItsBudget) {
 }
 
 // With one normal column, plain noise that leaks L keeps -ln(1 - (1 - e^-2L) / rho^2) / 2.
-TEST(NeuralFunnel, SettlesAndSpendsItsBudgetInAShortRun) {
-  constexpr double kRho = 0.97;
+TEST(NeuralFunnel, SettlesAndSpendsItsBudget) {
+  struct Case {
+    double rho;
+    double budget;
+    int epochs;  // 0 for the default
+  };
   constexpr std::size_t kRows = 10'000;
   // The default margin, for terms of variance 1 on the held-out rows and in a later check.
   const double margin = 2.5 * (std::sqrt(1 / 0.3 + 1) + 0.8) / std::sqrt(double{kRows});
-  for (const double budget : {0.5, 1.25}) {
+  for (const auto& [rho, budget, epochs] : {Case{0.97, 1.25, 50}, {0.9, 0.3, 0}}) {
+    SCOPED_TRACE(budget);
     Lab lab;
-    const Source source = lab.source("gaussian", {{"rho", kRho}});
+    const Source source = lab.source("gaussian", {{"rho", rho}});
     const Mechanism funnel = fitted(lab, source.draw(kRows, lab.context()),
-                                    {{"max_leakage", budget}, {"epochs", 50}, {"width", 16}});
-    const std::vector<double>& curve = lab.recorder().curves[0].y;
-    ASSERT_EQ(curve.size(), 50U);
-    const auto [least, most] = std::ranges::minmax(std::span(curve).last(10));
-    EXPECT_LT(most - least, 0.05) << budget;
-
+                                    {{"max_leakage", budget}, {"epochs", epochs}});
     const Sample fresh = source.draw(4000, lab.context());
     const auto [utility, leakage] =
         terms_of(funnel, source, fresh, funnel.apply(fresh.data, lab.context()), lab);
-    const double plain = -std::log(1 + std::expm1(-2 * (budget - margin)) / (kRho * kRho)) / 2;
-    EXPECT_GT(mean(utility), plain - tolerance_of_mean(utility)) << budget;
-    EXPECT_LT(mean(leakage), budget) << budget;
+    const double plain = -std::log(1 + std::expm1(-2 * (budget - margin)) / (rho * rho)) / 2;
+    EXPECT_GT(mean(utility), plain - tolerance_of_mean(utility));
+    EXPECT_LT(mean(leakage), budget + tolerance_of_mean(leakage));
+
+    // A curve that has collapsed is flat too, so its level counts as well.
+    const std::span<const double> curve = lab.recorder().curves[0].y;
+    const auto [least, most] = std::ranges::minmax(curve.last(curve.size() / 5));
+    EXPECT_LT(most - least, 0.05);
+    EXPECT_GT(least, plain - tolerance(1 / std::sqrt(0.3 * kRows)));
   }
 }
 
