@@ -118,12 +118,12 @@ std::string fit_obstacle(const Entry& entry, const LoadedSource& source, const F
                          const Bench& bench) {
   if (std::string reason = source_obstacle(source); !reason.empty()) return reason;
   if (fitted.steered_by_judged) {
-    return "tuning changed its setting after a look at the rows that it had kept back; ‹certify› "
-           "tunes without that";
+    return "tuning changed its setting after a look at the rows that it had kept back; a new fit "
+           "with ‹certify› tunes without that";
   }
   if (!fitted.learns && adapts_to_rows(entry, source, fitted.judged, bench)) {
-    return "the mechanism took a scale or a bound from these very rows; ‹certify› keeps half of "
-           "them back";
+    return "the mechanism took a scale or a bound from these very rows; a new fit with ‹certify› "
+           "keeps half of them back";
   }
   return "";
 }

@@ -135,7 +135,7 @@ class Releaser {
     if (plan_.certify && !result_.findings.uncertified.empty() &&
         !result_.findings.checks.empty()) {
       return plan_.load_fit || plan_.of_stored_cell
-                 ? R"(Fit anew, with ‹certify›, or with `certify = true` on the spec's mechanism)"
+                 ? R"(Fit anew from the spec, with ‹certify›, or with `certify = true` on the spec's mechanism)"
                  : "Without ‹certify›, the budget is for this table";
     }
     const std::size_t gappy = rows_with_gaps(source_.population()->data);
