@@ -37,6 +37,8 @@ const THEME = {
     offset: 10,
   },
   axisQuantitative: { tickCount: 8, labelSeparation: 10 },
+  // Fitting a plot to its width can bring a new label near the edge, where it would be cut.
+  axisXQuantitative: { labelFlush: 12 },
   legend: {
     labelFontSize: 12,
     titleFontSize: 12,
