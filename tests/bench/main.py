@@ -2,7 +2,7 @@
 
 A part is a file parts/NAME.py with a docstring and a function run(bench: Bench) -> None. Parts that
 set MEASURES_TIME = False run side by side, after the others have each had the machine alone.
-The exit status is 1 if a target was missed.
+The exit status is 1 if a target was missed, or a part failed.
 """
 
 import argparse
@@ -17,6 +17,7 @@ import shutil
 import sys
 import tempfile
 import time
+import traceback
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
@@ -71,7 +72,10 @@ def run_part(name: str, pictures: Path | None) -> Outcome:
     ):
         print(f"\n## {name}: {find_parts()[name]}")
         bench = Bench(Path(scratch), pictures)
-        importlib.import_module(f"parts.{name}").run(bench)
+        try:
+            importlib.import_module(f"parts.{name}").run(bench)
+        except Exception:  # noqa: BLE001  (the other parts are still worth their hour)
+            return Outcome(f"\n## {name} failed\n\n{traceback.format_exc()}", missed=1)
         print(f"\nTook {time.perf_counter() - start:.0f} s.")
     return Outcome(text.getvalue(), bench.missed)
 

@@ -13,7 +13,10 @@ from harness import ROOT, Bench, print_table
 from noisy_laws import Array
 
 MEASURES_TIME = False
-TRUTHS = {"sign": ("sign(S) + noise", 0.658734), "literal": ("S + noise", 0.895880)}
+TRUTHS = {
+    "sign": ("`sign`: sign(S) + noise", 0.658734),
+    "literal": ("`literal`: S + noise", 0.895880),
+}
 # At rho = 0.97, by quadrature: the utility of the least plain noise that meets each budget.
 PLAIN_UTILITY = {
     "gaussian": {0.5: 0.5571, 0.75: 0.8734, 1.0: 1.2565, 1.25: 1.8560},
