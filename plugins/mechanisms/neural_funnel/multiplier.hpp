@@ -37,12 +37,11 @@ class Multiplier {
   }
 
   // The critic reads low, and on rows that the encoder knows. An audit shows by how much.
-  // An excess is cut in proportion, since the part that a fooled critic misses shrinks with the
-  // rest.
   void correct_aim(double audited) {
-    const double unbiased =
-        audited > budget_ ? lasting_ * budget_ / audited : lasting_ + budget_ - audited;
-    aim_ = std::clamp(unbiased, 0.05 * budget_, 1.2 * budget_);
+    const double unbiased = lasting_ + budget_ - audited;
+    // What a fooled critic misses shrinks with the code, so a large excess must not mute it all.
+    const double least = audited > budget_ ? lasting_ * budget_ / audited / 2 : 0;
+    aim_ = std::clamp(std::max(unbiased, least), 0.05 * budget_, 1.2 * budget_);
   }
 
  private:
