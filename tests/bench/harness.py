@@ -6,6 +6,7 @@ import json
 import os
 import resource
 import subprocess
+import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -43,6 +44,20 @@ def execute(*command: object, one_core: bool = False, worst_status: int = 0) -> 
     if not 0 <= done.returncode <= worst_status:
         raise RuntimeError(f"{done.args} gave status {done.returncode}:\n{done.stderr}")
     return finished
+
+
+# A child's peak starts at its parent's size, so a small interpreter stands between.
+MEASURE = (
+    "import resource, subprocess, sys, time; start = time.perf_counter();"
+    "subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr);"
+    "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
+
+
+def seconds_and_peak(*command: object) -> tuple[float, float]:
+    """Wall seconds, and the peak resident MiB of the command's largest process."""
+    seconds, kibibytes = execute(sys.executable, "-c", MEASURE, *command).stdout.split()
+    return float(seconds), int(kibibytes) / 1024
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,10 +1,6 @@
 """The host's own cost on grids of 10,000 and 100,000 trivial cells."""
 
-import os
-import subprocess
-import time
-
-from harness import PROGRAM, Bench, print_table
+from harness import PROGRAM, Bench, print_table, seconds_and_peak
 
 SPEC = """
 samples = 2
@@ -18,22 +14,8 @@ use = "distortion"
 
 
 def timed_run(bench: Bench, name: str) -> tuple[float, float]:
-    """Wall seconds, and the peak resident megabytes of the largest process."""
-    command = [
-        PROGRAM,
-        "run",
-        bench.scratch / f"{name}.toml",
-        "--out",
-        bench.scratch / f"{name}.h5",
-    ]
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        raise RuntimeError(f"{command} gave wait status {status}")
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    spec = bench.scratch / f"{name}.toml"
+    return seconds_and_peak(PROGRAM, "run", spec, "--out", spec.with_suffix(".h5"))
 
 
 def grid_row(bench: Bench, repeats: int) -> list[str]:

@@ -3,20 +3,10 @@
 import sys
 
 import numpy as np
-from harness import PROGRAM, Bench, execute, print_table
+from harness import PROGRAM, Bench, print_table, seconds_and_peak
 
 ROWS, COLUMNS = 1_000_000, 40
 TABLE_MIB = 8 * ROWS * COLUMNS / 2**20
-
-# The largest resident size of any process below this one, in KiB.
-PEAK = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr);"
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
-
-
-def peak_mib(*command: object) -> float:
-    return int(execute(sys.executable, "-c", PEAK, *command).stdout) / 1024
 
 
 def run(bench: Bench) -> None:
@@ -34,9 +24,11 @@ def run(bench: Bench) -> None:
         )
         results = bench.scratch / "memory.h5"
         results.unlink(missing_ok=True)
-        return peak_mib(PROGRAM, "run", spec, "--out", results, "--jobs", "1")
+        return seconds_and_peak(PROGRAM, "run", spec, "--out", results, "--jobs", "1")[1]
 
-    theirs = peak_mib(sys.executable, "-c", f"import pandas; pandas.read_csv({str(table)!r})")
+    _, theirs = seconds_and_peak(
+        sys.executable, "-c", f"import pandas; pandas.read_csv({str(table)!r})"
+    )
     cases = {"all rows, 3 repeats": "repeats = 3", "10,000 of the rows": "samples = 10000"}
     peaks = {name: run_peak(head) for name, head in cases.items()}
     print_table(
