@@ -70,6 +70,7 @@ leaklab_add_script_test(PluginsNew.RefusesBadRequests install BadRequests)
 leaklab_add_script_test(Layers.FollowTheArrows layers Arrows)
 leaklab_add_script_test(Layers.TheLibraryLeavesTheProcessToItsCaller layers Manners)
 leaklab_add_script_test(Docs.PluginReferenceIsCurrent docs Reference)
+leaklab_add_script_test(Docs.TakeTheirFiguresFromTheBenchmarks bench Tables)
 leaklab_add_script_test(Docs.FaultyPagesAreCaught docs Convention)
 file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/*.md ${PROJECT_SOURCE_DIR}/docs/*.md)
