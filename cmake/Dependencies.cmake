@@ -10,12 +10,21 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_package(tomlplusplus CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 
-find_path(SODIUM_INCLUDE_DIR sodium.h REQUIRED)
-find_library(SODIUM_LIBRARY sodium REQUIRED)
-add_library(sodium::sodium UNKNOWN IMPORTED)
-set_target_properties(sodium::sodium PROPERTIES
-  IMPORTED_LOCATION ${SODIUM_LIBRARY}
-  INTERFACE_INCLUDE_DIRECTORIES ${SODIUM_INCLUDE_DIR})
+# For a library with no CMake package: makes the target name::name and sets NAME_FOUND.
+function(leaklab_import name header)
+  string(TOUPPER ${name} prefix)
+  find_path(${prefix}_INCLUDE_DIR ${header} ${ARGN})
+  find_library(${prefix}_LIBRARY ${name} PATH_SUFFIXES ${name} ${ARGN})
+  if(${prefix}_INCLUDE_DIR AND ${prefix}_LIBRARY)
+    set(${prefix}_FOUND ON PARENT_SCOPE)
+    add_library(${name}::${name} UNKNOWN IMPORTED)
+    set_target_properties(${name}::${name} PROPERTIES
+      IMPORTED_LOCATION ${${prefix}_LIBRARY}
+      INTERFACE_INCLUDE_DIRECTORIES ${${prefix}_INCLUDE_DIR})
+  endif()
+endfunction()
+
+leaklab_import(sodium sodium.h REQUIRED)
 
 find_path(CLP_INCLUDE_DIR ClpSimplex.hpp PATH_SUFFIXES coin coin-or REQUIRED)
 find_library(CLP_LIBRARY Clp REQUIRED)
@@ -25,15 +34,7 @@ target_include_directories(coin::clp INTERFACE ${CLP_INCLUDE_DIR})
 target_link_libraries(coin::clp INTERFACE ${CLP_LIBRARY} ${COINUTILS_LIBRARY})
 
 # Without these two the build leaves out .xlsx, or Parquet and Feather, and their errors say so.
-find_path(MINIZIP_INCLUDE_DIR minizip/unzip.h)
-find_library(MINIZIP_LIBRARY minizip)
-if(MINIZIP_INCLUDE_DIR AND MINIZIP_LIBRARY)
-  set(MINIZIP_FOUND ON)
-  add_library(minizip::minizip UNKNOWN IMPORTED)
-  set_target_properties(minizip::minizip PROPERTIES
-    IMPORTED_LOCATION ${MINIZIP_LIBRARY}
-    INTERFACE_INCLUDE_DIRECTORIES ${MINIZIP_INCLUDE_DIR})
-endif()
+leaklab_import(minizip minizip/unzip.h)
 if(LEAKLAB_ARROW)
   find_package(Arrow CONFIG QUIET)
   if(Arrow_VERSION VERSION_GREATER_EQUAL 23)
@@ -42,15 +43,7 @@ if(LEAKLAB_ARROW)
 endif()
 
 # Without this one it leaves out figures as files.
-find_path(QUICKJS_INCLUDE_DIR quickjs/quickjs.h)
-find_library(QUICKJS_LIBRARY quickjs PATH_SUFFIXES quickjs)
-if(QUICKJS_INCLUDE_DIR AND QUICKJS_LIBRARY)
-  set(QUICKJS_FOUND ON)
-  add_library(quickjs::quickjs UNKNOWN IMPORTED)
-  set_target_properties(quickjs::quickjs PROPERTIES
-    IMPORTED_LOCATION ${QUICKJS_LIBRARY}
-    INTERFACE_INCLUDE_DIRECTORIES ${QUICKJS_INCLUDE_DIR})
-endif()
+leaklab_import(quickjs quickjs/quickjs.h)
 
 if(LEAKLAB_TORCH)
   find_package(Torch CONFIG REQUIRED)
