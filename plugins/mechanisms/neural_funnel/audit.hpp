@@ -51,11 +51,18 @@ class Audit {
 neural::Features scaled_release(const Encoder& encoder, neural::Features code,
                                 const CodeNoise& noise, Random& random);
 
+// An encoder that training passed through.
 struct Candidate {
   Encoder encoder;
   Finding leakage;
-  double utility = 0;
-  double scale = 1;  // by which its gains were multiplied
+};
+
+// A candidate that was scaled to the budget.
+struct Choice {
+  Encoder encoder;
+  Finding leakage;
+  double utility;
+  double scale;  // by which its gains were multiplied
 };
 
 struct Jury {
@@ -66,7 +73,7 @@ struct Jury {
 };
 
 // The last candidate, scaled to the budget, unless an earlier one is clearly more useful there.
-Candidate best_within_budget(const std::vector<Candidate>& candidates, const Jury& jury,
-                             const Context& context);
+Choice best_within_budget(const std::vector<Candidate>& candidates, const Jury& jury,
+                          const Context& context);
 
 }  // namespace leaklab::funnel

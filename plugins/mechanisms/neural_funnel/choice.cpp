@@ -44,8 +44,8 @@ double utility_of(const Encoder& encoder, const Jury& jury, const Context& conte
 
 // Scales all gains together, between one that passes the audit and one that fails, until the audit
 // only just passes. At zero nothing leaks, so this always ends within the budget.
-Candidate projected(const Encoder& encoder, Trial passing, Trial failing, const Jury& jury,
-                    const Context& context) {
+Trial projected(const Encoder& encoder, Trial passing, Trial failing, const Jury& jury,
+                const Context& context) {
   const double aim =
       jury.budget - std::min(slack(failing.leakage, jury.budget), 0.1 * jury.budget) / 2;
   for (int i = 0; i < kMostTrials && leaves_room(passing, jury.budget) &&
@@ -59,12 +59,11 @@ Candidate projected(const Encoder& encoder, Trial passing, Trial failing, const 
         jury, context);
     (trial.leakage.guarded <= jury.budget ? passing : failing) = trial;
   }
-  const Encoder kept = scaled(encoder, passing.scale);
-  return {kept, passing.leakage, utility_of(kept, jury, context), passing.scale};
+  return passing;
 }
 
 // Down to the budget, or up to it as far as the limit on each output's variance allows.
-Candidate at_budget(const Candidate& candidate, const Jury& jury, const Context& context) {
+Trial at_budget(const Candidate& candidate, const Jury& jury, const Context& context) {
   if (candidate.leakage.guarded > jury.budget) {
     return projected(candidate.encoder, {}, {1, candidate.leakage}, jury, context);
   }
@@ -80,22 +79,31 @@ Candidate at_budget(const Candidate& candidate, const Jury& jury, const Context&
     }
     passing = trial;
   }
-  return projected(candidate.encoder, passing, passing, jury, context);
+  return passing;
+}
+
+Choice choice_at(const Encoder& encoder, const Trial& trial, const Jury& jury,
+                 const Context& context) {
+  const Encoder kept = scaled(encoder, trial.scale);
+  return {kept, trial.leakage, utility_of(kept, jury, context), trial.scale};
 }
 
 }  // namespace
 
-Candidate best_within_budget(const std::vector<Candidate>& candidates, const Jury& jury,
-                             const Context& context) {
-  Candidate best = at_budget(candidates.back(), jury, context);
+Choice best_within_budget(const std::vector<Candidate>& candidates, const Jury& jury,
+                          const Context& context) {
+  const Candidate& last = candidates.back();
+  Choice best = choice_at(last.encoder, at_budget(last, jury, context), jury, context);
   for (const Candidate& earlier :
        std::span(candidates).first(candidates.size() - 1) | std::views::reverse) {
     // Scaling down only costs utility, so only a candidate that leads is worth it.
     const double to_beat = (1 + kClearGain) * best.utility;
-    if (utility_of(earlier.encoder, jury, context) <= to_beat) continue;
-    if (Candidate rival = at_budget(earlier, jury, context); rival.utility > to_beat) {
-      best = std::move(rival);
-    }
+    const double unscaled = utility_of(earlier.encoder, jury, context);
+    if (unscaled <= to_beat) continue;
+    const Trial trial = at_budget(earlier, jury, context);
+    Choice rival = trial.scale == 1 ? Choice{earlier.encoder, trial.leakage, unscaled, 1}
+                                    : choice_at(earlier.encoder, trial, jury, context);
+    if (rival.utility > to_beat) best = std::move(rival);
   }
   if (best.scale < 0.5) {
     context.warn(

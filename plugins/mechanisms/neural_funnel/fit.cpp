@@ -210,7 +210,7 @@ Fit learn(const Settings& chosen, FrameView secret, FrameView data, FrameView ta
   const Lesson lesson{secret_features, data_features,
                       settings.keep_target ? target_features : data_features, kept_encoding,
                       held_out};
-  Candidate best =
+  Choice best =
       best_within_budget(play(settings, lesson, taught, leakage, context),
                          {data_features, leakage, utility, settings.max_leakage}, context);
   // The audits chose this encoder, so they bound nothing about it.
