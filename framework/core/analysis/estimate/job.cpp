@@ -1,4 +1,6 @@
 // Turns a request into its questions: one, or a ranking, a matrix or a selection of columns.
+#include <set>
+
 #include "estimate/asker.hpp"
 #include "text/nearest.hpp"
 
@@ -23,8 +25,9 @@ void check_lags(const EstimateRequest& request) {
   need(!request.each && !request.matrix && request.select == 0,
        "‹lags› does not go with ‹each›, ‹matrix› or ‹select›");
   need(request.lags.size() <= most_lags, "‹lags› may have at most {} lags", most_lags);
+  std::set<std::int64_t> seen;
   for (const std::int64_t lag : request.lags) {
-    need(std::ranges::count(request.lags, lag) == 1, "‹lags› has {} twice", lag);
+    need(seen.insert(lag).second, "‹lags› has {} twice", lag);
     need(request.history == 0 || lag > 0, "for transfer entropy, ‹lags› must be at least 1");
     check_lag(request, lag);
   }
