@@ -102,6 +102,9 @@ struct Frontier {
     bool utility_is_mean = false;  // over several repeats
     std::string uselessness{};     // what shows that its I(X;Y) is of no use, if anything does
     bool missed_budget = false;    // its own
+    // Of the mechanism's repeats, of which `cell` is in one.
+    std::size_t tuned_repeats = 0;
+    std::size_t missed_repeats = 0;
 
     // With the cell's own tuned setting.
     LEAKLAB_EXPORT std::string name() const;

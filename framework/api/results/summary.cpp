@@ -156,6 +156,11 @@ std::optional<double> budget_of(const CellResult& cell, Budget::On on) {
   return as_number(field(cell.mechanism->parameters, key));
 }
 
+bool has_mechanism(const CellList& cells) {
+  return !std::ranges::all_of(cells,
+                              [](const CellResult* cell) { return is_identity(*cell->mechanism); });
+}
+
 std::string identity_of(const Setup& setup) {
   std::string identity = setup.label + '\0';
   for (const auto& [key, value] : setup.parameters) {
@@ -257,6 +262,7 @@ namespace {
 std::string constants_text(const Table& table) {
   std::string text;
   for (const auto& [name, value] : table.constants) {
+    if (table.without_mechanism && name == "mechanism") continue;
     const bool plain = table.without_mechanism && name == "metric" && value == "leakage";
     text += (text.empty() ? ": " : ", ") + (plain ? "mutual information" : name + " " + value);
   }

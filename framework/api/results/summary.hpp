@@ -21,6 +21,14 @@ std::optional<double> budget_of(const CellResult& cell, Budget::On on);
 // The label with all parameters but what tuning found: equal for one setup in any two files.
 std::string identity_of(const Setup& setup);
 
+// What a spec with no mechanism runs: Y = X.
+inline bool is_identity(const Setup& mechanism) {
+  return mechanism.label == "none" && mechanism.parameters.empty();
+}
+
+// Without one nothing is released, and "leakage" is just the information between two sides.
+bool has_mechanism(const CellList& cells);
+
 inline constexpr auto near_zero_note = "~ consistent with 0";
 
 // Items of a table, each with its text; those of what is unknown are empty.

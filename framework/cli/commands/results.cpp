@@ -89,7 +89,7 @@ int report(Shell& shell) {
   if (!shell.parse()) return exit_done;
   if (!places.report && !places.figures)
     places.report = std::filesystem::path(files.front()).replace_extension(".html");
-  // So that a slip cannot replace results or data.
+  // The check below would name --report, which is --out here.
   if (const auto& page = places.report;
       page && page->extension() != ".html" && page->extension() != ".htm") {
     throw BadInput("--out must end in .html, and \"" + page->string() + "\" does not");

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <sstream>
 
 #include "evidence/words.hpp"
@@ -24,40 +23,23 @@ bool reads_only_files(const Results& results) {
   return true;
 }
 
-// By source, size and mechanism: for each tuned repeat, whether it missed its budget.
-using Misses =
-    std::map<std::tuple<std::string, std::size_t, std::string>, std::map<std::size_t, bool>>;
-
-Misses misses_of(const std::vector<Summary>& summaries) {
-  Misses misses;
-  for (const Summary& one : summaries) {
-    for (const auto& [cell, row] : one.repeats) {
-      const std::optional<Tuned>& tuned = cell->tuned;
-      if (!tuned) continue;
-      misses[{one.source, one.samples, one.mechanism}][cell->repeat] |=
-          tuned->verdict == Verdict::not_met;
-    }
-  }
-  return misses;
-}
-
 // A point is one repeat's cell, and another repeat may have missed. "" if none did.
-std::string missed_text(const Frontier::Point& point, const std::map<std::size_t, bool>& repeats) {
-  const auto count = std::ranges::count_if(repeats, [](const auto& one) { return one.second; });
+std::string missed_text(const Frontier::Point& point) {
+  const std::size_t count = point.missed_repeats;
   if (count == 0 && !point.missed_budget) return "";
-  const bool in_some = count > 0 && count < std::ssize(repeats);
+  const bool in_some = count > 0 && count < point.tuned_repeats;
   return std::string(name_of(Verdict::not_met)) +
-         (in_some ? fmt::format(" in {} of {} repeats", count, repeats.size()) : "");
+         (in_some ? fmt::format(" in {} of {} repeats", count, point.tuned_repeats) : "");
 }
 
 // The leakage keeps all its digits, so that the page compares it with a budget as `compare` does.
-Json point_json(const Frontier::Point& point, const std::string& missed, const Results& results,
-                bool can_release, Shared& setups, Shared& words) {
+Json point_json(const Frontier::Point& point, const Results& results, bool can_release,
+                Shared& setups, Shared& words) {
   const CellResult& cell = *point.cell;
   const Evidence& evidence = point.figure.evidence;
   return {
       setups.setup("mechanism", point.mechanism, *cell.mechanism),
-      {point.name(), cell.id, missed, point.utility_is_mean, short_text(point.leakage),
+      {point.name(), cell.id, missed_text(point), point.utility_is_mean, short_text(point.leakage),
        short_text(point.utility), !std::isnan(upper_bound_of(point.figure)),
        json_number(to_own_unit(cell, results))},
       {json_number(point.leakage), plotted_number(point.utility), plotted_number(point.figure.low),
@@ -73,15 +55,12 @@ Json point_json(const Frontier::Point& point, const std::string& missed, const R
 
 Json frontiers_json(const Comparison& comparison, Shared& setups, Shared& words) {
   const bool from_files = reads_only_files(*comparison.results);
-  Misses misses = misses_of(comparison.summaries);
   Json list = Json::array();
   for (const Frontier& frontier : comparison.frontiers) {
     if (frontier.points.size() < 2 && frontier.budgets.empty()) continue;
     Json points = Json::array();
     for (const Frontier::Point& point : frontier.points) {
-      const std::string missed =
-          missed_text(point, misses[{frontier.source, frontier.samples, point.mechanism}]);
-      points.push_back(point_json(point, missed, *comparison.results, from_files, setups, words));
+      points.push_back(point_json(point, *comparison.results, from_files, setups, words));
     }
     const Setup& source = *frontier.points.front().cell->source;
     list.push_back({{"source", setups.setup("source", frontier.source, source)},

@@ -48,14 +48,6 @@ CurvesJson curves_json(const std::vector<Summary>& summaries, Shared& setups);
 Json frontiers_json(const Comparison& comparison, Shared& setups, Shared& words);
 Json ranking_json(const Comparison& comparison);
 
-// What a spec with no mechanism runs: Y = X.
-inline bool is_identity(const Setup& mechanism) {
-  return mechanism.label == "none" && mechanism.parameters.empty();
-}
-
-// Whether any cell released something other than the data itself.
-bool has_mechanism(const Results& results);
-
 Json tables_json(const Comparison& comparison);
 
 // Cells that failed, were skipped or warned, by method, message and file; failures first.

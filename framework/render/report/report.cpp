@@ -80,7 +80,7 @@ std::string report_data(const Comparison& comparison) {
                     {"summaries", std::move(summaries)},
                     {"frontiers", std::move(frontiers)},
                     {"ranking", ranking_json(comparison)},
-                    {"hasMechanism", has_mechanism(results)},
+                    {"hasMechanism", has_mechanism(pointers_to(results.cells))},
                     {"notMet", name_of(Verdict::not_met)},
                     {"curves", std::move(curves.items)},
                     {"curvesLeftOut", curves.left_out},

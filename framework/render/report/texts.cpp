@@ -14,42 +14,23 @@ namespace {
 constexpr std::size_t most_table_rows = 200;
 constexpr std::size_t most_named_cells = 50;
 
-// Where nothing is released, nothing leaks. Only our own words change, never a user's label.
-void say_mutual_information(Table& table) {
-  const auto reword = [](std::string& metric) {
-    if (metric == "leakage") metric = "mutual information";
-  };
-  constexpr std::string_view leakage_title = "Leakage I(S;Y)";
-  std::string title = table.name();
-  if (title.starts_with(leakage_title)) {
-    title.replace(0, leakage_title.size(), "Mutual information I(S;X)");
-  }
-  const char* separator = ": ";
-  for (auto& [name, value] : table.constants) {
-    if (name == "mechanism") continue;
-    if (name == "metric") reword(value);
-    title += fmt::format("{}{} {}", std::exchange(separator, ", "), name, value);
-  }
-  table.title = title;
+// The table keeps the metric's own name in its rows, since CSV and JSON are written from them.
+void reword_metrics(Table& table) {
   for (std::size_t column = 0; column < table.key_columns; ++column) {
     if (table.header.at(column) != "metric") continue;
-    for (auto& row : table.rows) reword(row[column].text);
+    for (auto& row : table.rows) {
+      if (row[column].text == "leakage") row[column].text = "mutual information";
+    }
   }
 }
 
 }  // namespace
 
-bool has_mechanism(const Results& results) {
-  return !std::ranges::all_of(results.cells,
-                              [](const CellResult& cell) { return is_identity(*cell.mechanism); });
-}
-
 Json tables_json(const Comparison& comparison) {
-  const bool released = has_mechanism(*comparison.results);
   Json list = Json::array();
   for (Table& table : shown_tables(comparison, most_table_rows)) {
     if (table.rows.empty()) continue;
-    if (!released) say_mutual_information(table);
+    if (table.without_mechanism) reword_metrics(table);
     std::vector<std::vector<std::string>> rows;
     for (const auto& row : table.rows) {
       std::ranges::transform(row, std::back_inserter(rows.emplace_back()), &Table::Item::text);

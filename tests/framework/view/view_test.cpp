@@ -88,7 +88,7 @@ TEST(Frontier, NotesAWinnerThatCannotBeDecodedAndRanksByFidelityOnRequest) {
     const std::vector<Summary> summaries = summarise(pointers_to(cells));
     Summaries all;
     for (const Summary& one : summaries) all.push_back(&one);
-    return frontier_tables(all, request).front();
+    return frontier_tables(frontiers_of(all, request), all).front();
   };
   const auto notes_it = [](const Table& table) {
     return std::ranges::any_of(table.notes, [](const std::string& note) {

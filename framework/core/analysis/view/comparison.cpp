@@ -246,11 +246,6 @@ Table trouble_table(const Summaries& summaries) {
 
 }  // namespace
 
-bool has_mechanism(const CellList& cells) {
-  return std::ranges::any_of(
-      cells, [](const CellResult* cell) { return cell->mechanism->label != "none"; });
-}
-
 void note_secrets(Table& table, const Summaries& summaries) {
   std::map<std::string, std::set<std::string>> sources_by_secret;
   for (const Summary* one : summaries) {
@@ -269,7 +264,8 @@ void note_secrets(Table& table, const Summaries& summaries) {
 }
 
 std::vector<Table> comparison_tables(const CellList& cells, const std::vector<Summary>& owned,
-                                     const CompareRequest& request) {
+                                     const CompareRequest& request,
+                                     const std::vector<Frontier>& frontiers) {
   const Summaries all = pointers_to(owned);
 
   const Summaries shown =
@@ -284,7 +280,7 @@ std::vector<Table> comparison_tables(const CellList& cells, const std::vector<Su
   }
   if (request.by.empty() || std::ranges::count(request.by, "mechanism") > 0) {
     tables.push_back(tuning_table(all));
-    std::ranges::move(frontier_tables(all, request), std::back_inserter(tables));
+    std::ranges::move(frontier_tables(frontiers, all), std::back_inserter(tables));
   }
   tables.push_back(trouble_table(all));
   std::erase_if(tables,

@@ -30,12 +30,10 @@ class GroupColumn {
 // The job of Session::compare.
 Comparison compare(Results results, const CompareRequest& request);
 
-// Without one nothing is released, and "leakage" is just the information between two sides.
-bool has_mechanism(const CellList& cells);
-
-// `owned` are the summaries of the cells. Throws BadInput if `by` names no column.
+// `owned` and `frontiers` are of the cells. Throws BadInput if `by` names no column.
 std::vector<Table> comparison_tables(const CellList& cells, const std::vector<Summary>& owned,
-                                     const CompareRequest& request);
+                                     const CompareRequest& request,
+                                     const std::vector<Frontier>& frontiers = {});
 
 // One for each source and size.
 std::vector<Frontier> frontiers_of(const Summaries& summaries, const CompareRequest& request);
@@ -46,9 +44,10 @@ bool is_placed(const Frontier::Point& point);
 // Those that the spec set for its mechanisms.
 std::set<double> budgets_of(const Frontier& frontier, Budget::On on);
 
-// A table for leakage budgets and one for distortion budgets; either may have no rows. With no
-// `budgets` it takes those in the results, or else every efficient point.
-std::vector<Table> frontier_tables(const Summaries& summaries, const CompareRequest& request);
+// A table for leakage budgets and one for distortion budgets; either may have no rows. A frontier
+// with no budgets gives every efficient point.
+std::vector<Table> frontier_tables(const std::vector<Frontier>& frontiers,
+                                   const Summaries& summaries);
 
 // Notes, of a table of data, the rows and the secret as they were judged.
 void note_secrets(Table& table, const Summaries& summaries);

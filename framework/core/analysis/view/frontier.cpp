@@ -144,6 +144,21 @@ bool misses_its_budget(const Candidate& one) {
          one.leakage > budget_of(*one.cell, Budget::On::leakage).value_or(unknown);
 }
 
+void count_tuned_repeats(Candidate& one, const Summaries& mechanism) {
+  std::set<std::size_t> tuned;
+  std::set<std::size_t> missed;
+  for (const Summary* summary : mechanism) {
+    for (const auto& [cell, row] : summary->repeats) {
+      const std::optional<Tuned>& tuning = cell->tuned;
+      if (!tuning) continue;
+      tuned.insert(cell->repeat);
+      if (tuning->verdict == Verdict::not_met) missed.insert(cell->repeat);
+    }
+  }
+  one.tuned_repeats = tuned.size();
+  one.missed_repeats = missed.size();
+}
+
 std::vector<std::size_t> efficient_of(const Frontier& frontier) {
   const std::vector<Candidate>& points = frontier.points;
   std::vector<std::size_t> placed;
@@ -185,6 +200,7 @@ std::vector<Frontier> frontiers_of(const Summaries& summaries, const CompareRequ
     for (const Summaries& mechanism : group_by(sample, &mechanism_key)) {
       Candidate& one = frontier.points.emplace_back(candidate_of(mechanism, metric, method));
       one.missed_budget = misses_its_budget(one);
+      count_tuned_repeats(one, mechanism);
     }
     frontier.efficient = efficient_of(frontier);
     std::set<double> budgets(request.budgets.begin(), request.budgets.end());

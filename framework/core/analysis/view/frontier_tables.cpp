@@ -87,8 +87,8 @@ void add_distortion_rows(Table& table, const Frontier& place) {
 
 }  // namespace
 
-std::vector<Table> frontier_tables(const Summaries& summaries, const CompareRequest& request) {
-  const std::vector<Frontier> frontiers = frontiers_of(summaries, request);
+std::vector<Table> frontier_tables(const std::vector<Frontier>& frontiers,
+                                   const Summaries& summaries) {
   if (frontiers.empty()) return {};
   const std::string& metric = frontiers.front().metric;
   const std::string& method = frontiers.front().method;

@@ -69,8 +69,9 @@ Comparison compare(Results results, const CompareRequest& request) {
     if (const auto metric = request.loss ? request.loss : request.utility) {
       require_metric(cells, *metric);
     }
-    comparison.tables = comparison_tables(cells, comparison.summaries, request);
     comparison.frontiers = frontiers_of(pointers_to(comparison.summaries), request);
+    comparison.tables =
+        comparison_tables(cells, comparison.summaries, request, comparison.frontiers);
     comparison.ranking = ranking_of(comparison.summaries);
   }
   if (!has_mechanism(cells))
