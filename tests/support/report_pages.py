@@ -92,6 +92,15 @@ class InABrowser(InAFolder):
           return e.getBoundingClientRect().toJSON();
         }})()""")
 
+    def act(self, plot: str, selector: str, action: str) -> None:
+        """Changes a control, and waits for its plot."""
+        self.browser.evaluate(f"""{{
+          const e = document.querySelector(`#{plot} {selector}`);
+          {action};
+          for (const type of ["input", "change"]) e.dispatchEvent(new Event(type));
+        }}""")
+        self.settle()
+
     def settle(self) -> None:
         self.browser.evaluate(UNTIL_DRAWN)
 

@@ -156,6 +156,11 @@ std::optional<double> budget_of(const CellResult& cell, Budget::On on) {
   return as_number(field(cell.mechanism->parameters, key));
 }
 
+std::string warnings_of(const Row& row) {
+  const std::size_t start = row.message.find("warning: ");
+  return row.status != Status::ok || start == std::string::npos ? "" : row.message.substr(start);
+}
+
 bool has_mechanism(const CellList& cells) {
   return !std::ranges::all_of(cells,
                               [](const CellResult* cell) { return is_identity(*cell->mechanism); });

@@ -29,6 +29,9 @@ inline bool is_identity(const Setup& mechanism) {
 // Without one nothing is released, and "leakage" is just the information between two sides.
 bool has_mechanism(const CellList& cells);
 
+// The warnings in the message of a row that has a number; "" if there are none.
+std::string warnings_of(const Row& row);
+
 inline constexpr auto near_zero_note = "~ consistent with 0";
 
 // Items of a table, each with its text; those of what is unknown are empty.

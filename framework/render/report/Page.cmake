@@ -1,8 +1,8 @@
 # Puts the report's page into the library. The scripts are joined in this order.
 set(here ${CMAKE_CURRENT_LIST_DIR})
 # These declare the plots and touch no DOM, so that they also run without a browser.
-set(plots results.js chart.js labels.js layout.js declare.js answers.js estimates.js errors.js
-  mechanisms.js curves.js laws.js privacy.js spans.js assessment.js)
+set(plots results.js chart.js labels.js layout.js declare.js cautions.js answers.js estimates.js
+  errors.js mechanisms.js curves.js laws.js privacy.js spans.js assessment.js)
 set(scripts ${plots} dom.js pointing.js panel.js record.js main.js)
 # The page of a single job has another main script, and figures have no page.
 set(findings ${scripts} findings.js findings_main.js)

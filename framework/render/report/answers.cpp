@@ -32,6 +32,13 @@ std::string missed_text(const Frontier::Point& point) {
          (in_some ? fmt::format(" in {} of {} repeats", count, point.tuned_repeats) : "");
 }
 
+std::string first_warnings(const CellResult& cell) {
+  for (const Row& row : cell.rows) {
+    if (std::string warnings = warnings_of(row); !warnings.empty()) return warnings;
+  }
+  return "";
+}
+
 // The leakage keeps all its digits, so that the page compares it with a budget as `compare` does.
 Json point_json(const Frontier::Point& point, const Results& results, bool can_release,
                 Shared& setups, Shared& words) {
@@ -41,14 +48,14 @@ Json point_json(const Frontier::Point& point, const Results& results, bool can_r
       setups.setup("mechanism", point.mechanism, *cell.mechanism),
       {point.name(), cell.id, missed_text(point), point.utility_is_mean, short_text(point.leakage),
        short_text(point.utility), !std::isnan(upper_bound_of(point.figure)),
-       json_number(to_own_unit(cell, results))},
+       json_number(to_own_unit(cell, results)), cell.tuned ? Json(cell.repeat) : Json()},
       {json_number(point.leakage), plotted_number(point.utility), plotted_number(point.figure.low),
        plotted_number(point.figure.high),
        plotted_number(budget_of(cell, Budget::On::leakage).value_or(unknown))},
       {words.word(std::string(standing_of(point.figure))), words.word(standing_text(point.figure)),
        words.word(evidence.law == Evidence::Law::source ? "" : evidence.about),
        words.word(judged_rows_text(evidence)), words.word(point.uselessness), words.word(cell.file),
-       words.word(can_release ? release_command(cell) : "")}};
+       words.word(can_release ? release_command(cell) : ""), words.word(first_warnings(cell))}};
 }
 
 }  // namespace

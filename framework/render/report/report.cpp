@@ -38,6 +38,24 @@ void add_range(Json& numbers, const Summary& one) {
   numbers.push_back(plotted_number(most));
 }
 
+// Of the first repeat that has any.
+std::string first_warnings(const Summary& one) {
+  for (const auto& [cell, row] : one.repeats) {
+    if (std::string warnings = warnings_of(*row); !warnings.empty()) return warnings;
+  }
+  return "";
+}
+
+// Tuning gives each repeat another mechanism, so a plot of one setting cannot take the mean.
+Json tuned_values(const Summary& one) {
+  Json values = Json::array();
+  for (const auto& [cell, row] : one.repeats) {
+    if (cell->tuned && row->status == Status::ok)
+      values.push_back(Json::array({cell->repeat, plotted_number(row->value)}));
+  }
+  return values;
+}
+
 // Its place, facts, numbers and sentences on evidence, of which the page makes none of its own.
 Json summary_json(const Summary& one, Shared& setups, Shared& words) {
   const bool of_table = one.evidence.law != Evidence::Law::source;
@@ -50,13 +68,14 @@ Json summary_json(const Summary& one, Shared& setups, Shared& words) {
     numbers.push_back(plotted_number(value));
   }
   if (one.ok > 1) add_range(numbers, one);
-  return {
-      place_json(one, setups),
-      {one.metric, one.unit, status_name(status), one.ok, interval_name(one.interval), one.tuned(),
-       bounded, one.missing(), one.verdict() == Verdict::not_met ? 1 : 0},
-      std::move(numbers),
-      {words.word(verdict_of(one)), words.word(evidence_of(one)),
-       words.word(standing_text(one.figure())), words.word(of_table ? one.evidence.about : "")}};
+  return {place_json(one, setups),
+          {one.metric, one.unit, status_name(status), one.ok, interval_name(one.interval),
+           one.tuned(), bounded, one.missing(), one.verdict() == Verdict::not_met ? 1 : 0},
+          std::move(numbers),
+          {words.word(verdict_of(one)), words.word(evidence_of(one)),
+           words.word(standing_text(one.figure())), words.word(of_table ? one.evidence.about : ""),
+           words.word(first_warnings(one))},
+          tuned_values(one)};
 }
 
 // The JSON that page/results.js reads.

@@ -53,7 +53,7 @@ Json troubles_json(const std::vector<Summary>& summaries) {
   for (const Summary& summary : summaries) {
     for (const auto& [cell, row] : summary.repeats) {
       const bool ok = row->status == Status::ok;
-      if (ok && row->message.find("warning: ") == std::string::npos) continue;
+      if (ok && warnings_of(*row).empty()) continue;
       const std::string status = ok ? "warned" : status_name(row->status);
       Trouble& trouble = troubles[{status, cell->method->label, row->message, cell->file}];
       if (!trouble.cells.insert(cell).second || trouble.named.size() == most_named_cells) continue;

@@ -5,6 +5,8 @@ import math
 import random
 import shlex
 import shutil
+import subprocess
+import sys
 from statistics import fmean
 
 from jobs_test import EXPERIMENTS, Jobs
@@ -68,6 +70,57 @@ class Cautions(Jobs):
         self.assertEqual(self.facts("#frontier .answer")["its own budget"], f"0.05, {verdicts[0]}")
         for plot in ("#frontier", "#utility-by-budget"):
             self.assertIn("Budget not met: 1 mechanism", self.texts(plot)[-1])
+
+    def test_a_tuned_setting_is_drawn_at_its_own_measure_and_misses_are_counted(self):
+        spec = """repeats = 3
+            samples = 2000
+            source = { use = "gaussian", rho = 0.8 }
+            estimator = { use = "bracket" }
+            measure = { use = "distortion" }
+            [[mechanism]]
+            use  = "gaussian"
+            tune = { parameter = "sigma", max_leakage = [1e-7, 0.2, 0.3] }"""
+        self.run_spec(spec, status=1)
+        self.show()
+        errors = {
+            (row["mechanism.max_leakage"], row["repeat"]): row["value"]
+            for row in self.rows_of("export", "r.h5")
+            if row["metric"] == "mean_squared" and row["status"] == "ok"
+        }
+        self.assertEqual(len(set(errors.values())), 6)
+        self.act("trade-offs", "select", "e.value = 'mean squared error, by distortion'")
+        drawn = self.data("#trade-offs .mark-symbol", "y")
+        for y, budget in zip(drawn, ("0.2", "0.3"), strict=True):
+            self.assertAlmostEqual(y, float(errors[budget, "1"]), 5)
+        for plot in ("#frontier", "#trade-offs", "#sweeps", "#truth"):
+            self.assertIn("Budget not met: 1 mechanism", " ".join(self.texts(plot)), plot)
+
+    def test_a_plot_counts_the_warnings_of_what_it_shows(self):
+        self.run_spec("""samples = 200
+            source = { use = "gaussian", rho = [0.3, 0.6, 0.9], dim = 3 }
+            estimator = [{ use = "gaussian" }, { use = "histogram" }]""")
+        self.show()
+        warned = [row for row in self.rows_of("export", "r.h5") if "warning" in row["message"]]
+        self.assertEqual([row["method"] for row in warned], ["histogram"] * 3)
+        for plot, count in [("#ranking", "1 of 2 estimators"), ("#truth", "3 of 6 results")]:
+            self.assertIn(f"Warnings: {count}", " ".join(self.texts(plot)))
+            self.assertIn(warned[0]["message"].removeprefix("warning: "), self.each(plot)[0])
+        self.act("truth", "select", "e.value = 'gaussian'")
+        self.assertNotIn("Warning", self.each("#truth")[0])
+
+    def test_a_fit_for_a_target_is_not_drawn_as_utility_and_its_warning_is_in_the_answer(self):
+        people = subprocess.check_output([sys.executable, ROOT / "examples/people.py"])
+        (self.folder / "people.csv").write_bytes(people)
+        self.run_spec("""estimator = { use = "bracket" }
+            source = { use = "table", path = "people.csv", secret = ["sex"], target = ["income"] }
+            mechanism = { use = "neural_funnel", keep = "target", max_leakage = 0.01, epochs = 2 }
+            """)
+        self.show()
+        self.assertEqual(self.each("#utility-by-epoch"), [])
+        self.assertIn(
+            "information about the target in training (nats)", self.each("#curves option")
+        )
+        self.assertIn("training did not settle", self.facts("#frontier .answer")["warning"])
 
     def test_the_worst_task_is_unsolved_and_its_cell_holds_the_value(self):
         self.run_spec("""repeats = 2

@@ -77,15 +77,6 @@ class InChromium(InABrowser):
             sizes = self.each(f"#{plot} .role-mark > *", "e.getBoundingClientRect().width")
             self.assertGreater(max(sizes, default=0), 0, plot)
 
-    def act(self, plot, selector, action):
-        """Changes a control, and waits for its plot."""
-        self.browser.evaluate(f"""{{
-          const e = document.querySelector(`#{plot} {selector}`);
-          {action};
-          for (const type of ["input", "change"]) e.dispatchEvent(new Event(type));
-        }}""")
-        self.settle()
-
     def hover(self, selector):
         box = self.box(selector, -1)
         centre = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}

@@ -223,7 +223,7 @@ Table trouble_table(const Summaries& summaries) {
     for (const auto& [cell, row] : summary->repeats) {
       if (row->status != Status::ok) {
         ++counts[status_name(row->status) + ", " + cell->method->label + ": " + row->message];
-      } else if (row->message.find("warning: ") != std::string::npos) {
+      } else if (!warnings_of(*row).empty()) {
         ++counts[cell->method->label + ": " + row->message];
       }
     }

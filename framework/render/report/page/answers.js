@@ -49,12 +49,13 @@ function describePoint(point) {
   const { frontier } = point;
   const mean = point.utilityIsMean ? ", a mean over the repeats" : "";
   const utility = `${point.utilityText} ${frontier.utilityUnit}`.trim();
+  const worth = frontier.lowerIsBetter ? "loss" : "kept";
   return {
     mechanism: point.name,
     leakage: `${point.leakageText} ${frontier.unit}`,
     evidence: point.evidence,
     ...(point.about && { about: point.about }),
-    ...(point.utilityText && { kept: `${utility}, by ${frontier.method}${mean}` }),
+    ...(point.utilityText && { [worth]: `${utility}, by ${frontier.method}${mean}` }),
     ...(point.missed && { budget: `${numberText(point.budget)}, ${point.missed}` }),
     cell: cellText(point),
   };
@@ -71,18 +72,19 @@ function releaseCommand({ command, toOwnUnit }, asked) {
 function frontierAnswer([{ frontier, asked }]) {
   const best = bestWithin(frontier, asked);
   const shown = best ?? frontier.efficient[0];
-  const { leakage, kept, budget, cell } = describePoint(shown);
+  const { leakage, kept, loss, budget, cell } = describePoint(shown);
   const within = `a leakage of ${asked} ${frontier.unit}${doubtOf(shown)}`;
   return {
     lead: best ? `Best within ${within}:` : `None fits within ${within}. The least is that of`,
     name: shown.name,
     facts: [
-      [metricName(frontier.metric), kept],
+      [metricName(frontier.metric), kept ?? loss],
       ["leakage", `${leakage}, ${shown.evidence}`],
       ["its own budget", budget],
       ["secret", shown.about],
       ["rows", shown.judged],
       ["caution", shown.useless && `its reconstruction is useless (${shown.useless})`],
+      ["warning", warningText(shown.warning)],
       ["cell", cell],
     ],
     command: best && releaseCommand(best, asked),
@@ -107,10 +109,7 @@ function leakagePlot(all, shown, y, order) {
   const lost = all.filter((point) => !isFinite(point.leakage + (point.up ?? point.utility)));
   return {
     x,
-    counts: [
-      ...missedCount(all, frontier.notMet),
-      ...(lost.length > 0 ? [`Not drawn, for want of a finite value: ${namesText(lost)}.`] : []),
-    ],
+    counts: lost.length > 0 ? [`Not drawn, for want of a finite value: ${namesText(lost)}.`] : [],
     marks: [
       keyed(
         bars(points, { opacity: 0.55 }, { x: x("low"), x2: { field: "high" }, y, color }),
@@ -124,16 +123,6 @@ function leakagePlot(all, shown, y, order) {
       ),
     ],
   };
-}
-
-function namesText(rows) {
-  const names = rows.map((one) => one.mechanism.name);
-  return fewText(names, "mechanism");
-}
-
-function missedCount(rows, notMet) {
-  const missed = rows.filter((one) => one.missed);
-  return missed.length > 0 ? [`Budget ${notMet}: ${namesText(missed)}.`] : [];
 }
 
 function plotFrontier(all, notes, order) {
@@ -254,6 +243,7 @@ function addRanking(results) {
     caption:
       "Ranked by tasks solved and then by error, with incomplete ones last. A small lead may be " +
       "chance: `compare --against` tests it.",
+    noun: "estimator",
     rows: groupsOf(results.ranking, quantityOf)
       .filter((rivals) => rivals.length > 1)
       .flatMap((rivals) => rivals.map((one) => ({ ...one, rivals, absent }))),

@@ -112,6 +112,10 @@ function dots(values, encoding) {
 const lines = (values, encoding, mark = {}) =>
   layer(values, { type: "line", strokeWidth: 1.6, ...mark }, encoding);
 
+// Points that only answer to a pointer, along a line.
+const pointerTargets = (values, encoding) =>
+  layer(values, { type: "point", filled: true, size: 60, fillOpacity: 0, tooltip: TIP }, encoding);
+
 const DASHED = { strokeDash: [5, 4], strokeWidth: 1.2 };
 
 const UPRIGHT = { shape: "M0,-1L0,1", color: INK };

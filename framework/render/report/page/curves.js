@@ -62,14 +62,13 @@ function curveLayers(curves, notes, nameOf, style) {
   const x = axis("x", curves[0].xLabel, { padding: 0 });
   const y = (field) => axis(field, curveTitle(curves[0]));
   const { color } = style;
-  const hidden = { type: "point", filled: true, size: 60, fillOpacity: 0, tooltip: TIP };
   const ranged = points.filter((point) => point.low !== null);
   const band = { x, y: y("low"), y2: { field: "high" }, color };
   const mean = lines(points, { x, y: y("y"), color }, { strokeWidth: 2 });
   const layers = [
     keyed(layer(ranged, { type: "area", opacity: 0.2 }, band), "range of the repeats", BAND),
     averaged.length > 0 ? keyed(mean, "mean of the repeats") : mean,
-    layer(points, hidden, { x, y: y("y") }),
+    pointerTargets(points, { x, y: y("y") }),
   ];
   return { y, layers };
 }
@@ -95,7 +94,7 @@ function plotCurves(curves, notes, estimatesOfTask, estimators) {
 }
 
 // Each fit's course, then the utility that every mechanism was found to have, fitted or not.
-function plotUtilityByEpoch(rows, notes, notMet) {
+function plotUtilityByEpoch(rows, notes) {
   const curves = rows.filter((row) => row.x);
   const [nameOf, title] = curveNamer(rows);
   const style = seriesStyle(
@@ -127,7 +126,6 @@ function plotUtilityByEpoch(rows, notes, notMet) {
   const plain = finals.filter((one) => !one.fitted);
   const method = rows.find((row) => row.final)?.final.method.name;
   return {
-    counts: missedCount(rows.map((row) => row.final).filter(Boolean), notMet),
     layer: [
       ...layers,
       keyed(
@@ -158,9 +156,10 @@ function addUtilityByEpoch(results, curves) {
       ...row,
       name: "fit.utility",
       final: finalOf.get(row.task),
+      warning: finalOf.get(row.task)?.warning,
     })),
     controls: [BY_SOURCE, BY_SAMPLES, paged("mechanisms", (row) => row, 10)],
-    plot: (rows, notes) => plotUtilityByEpoch(rows, notes, results.notMet),
+    plot: plotUtilityByEpoch,
   });
 }
 

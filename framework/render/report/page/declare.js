@@ -70,7 +70,9 @@ function declarePanels(results) {
   }
   const failed = `${counted(results.failed, "cell")} failed, and what failed is not drawn.`;
   const cautions = [...results.caveats.map(unmarked), ...(results.failed > 0 ? [failed] : [])];
-  for (const panel of panels) panel.cautions = cautions;
+  for (const panel of panels) {
+    Object.assign(panel, { cautions, plot: cautioned(panel, results) });
+  }
   const named = panels.find((panel) => panel.id === results.provenance.get("opening_plot"));
   const opens = (panel) => Number(panel.id === (named?.under ?? named?.id));
   return panels.sort((a, b) => opens(b) - opens(a));

@@ -185,12 +185,11 @@ function plotAttack(points, { xLabel, yLabel }) {
   const scale = { type: "log", domain: [Math.min(least, 0.1), 1] };
   const [x, y] = [axis("x", xLabel, scale), axis("y", yLabel, scale)];
   const look = { color: COLOURS[0] };
-  const hidden = { type: "point", filled: true, size: 60, fillOpacity: 0, tooltip: TIP };
   return {
     layer: [
       keyed(lines(points, { x, y, order: { field: "y" } }, look), "best attack", look),
       diagonal(scale.domain, x, y, "chance"),
-      layer(points, hidden, { x, y }),
+      pointerTargets(points, { x, y }),
     ],
   };
 }

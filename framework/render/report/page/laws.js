@@ -131,7 +131,9 @@ function plotBelief(laws) {
     .map((shift) => 1 / (1 + Math.exp(shift)))
     .filter(isFinite)
     .map((x) => ({ x, tip: { limit: percentText(x) } }));
-  const x = axis("x", "belief that the table is the neighbour", { domain: [0, 1], padding: 0 });
+  // The percentages stand beyond the end of the axis, where no bar or limit crosses them.
+  const scale = { domain: [0, 1], padding: 0, range: [0, { expr: "width - 48" }] };
+  const x = axis("x", "belief that the table is the neighbour", scale);
   x.axis.format = "%";
   const y = rowAxis(points.map((point) => point.row));
   const bar = { type: "bar", size: 16, color: { expr: "datum.colour" }, tooltip: TIP };

@@ -37,7 +37,6 @@ function plotUtilityByBudget(rows, notes, notMet) {
   const { color, shape } = seriesStyle(points, "mechanism");
   const exact = points.filter((point) => isFinite(point.truth));
   return {
-    counts: missedCount(rows, notMet),
     layer: [
       keyed(
         lines(points, { x, y: y("y"), color }),
@@ -72,6 +71,11 @@ function addUtilityByBudget(results) {
   });
 }
 
+function measureAt({ tunedRepeat }, measure) {
+  if (tunedRepeat === null) return measure?.mean ?? NaN;
+  return decoded(measure?.tunedValues.find(([repeat]) => repeat === tunedRepeat)?.[1] ?? null);
+}
+
 // Each measure of each mechanism, at the leakage that the frontier has for it.
 function addTradeOffs(results) {
   const isMeasure = (one) => !QUANTITIES.has(one.metric) && !isSideMetric(one) && !isOfAudit(one);
@@ -84,7 +88,7 @@ function addTradeOffs(results) {
       [...groupBy(ofSample.get(sampleOf(points[0])), byMethod)].map(([name, own]) => {
         const measureOf = new Map(own.map((one) => [one.mechanism, one]));
         const measured = (point) => {
-          const up = measureOf.get(point.mechanism)?.mean ?? NaN;
+          const up = measureAt(point, measureOf.get(point.mechanism));
           return { ...point, up, title: quantityOf(own[0]), more: { measure: numberText(up) } };
         };
         return [name, points.map(measured)];
@@ -93,7 +97,9 @@ function addTradeOffs(results) {
   addPanel({
     id: "trade-offs",
     title: "Measures against leakage",
-    caption: "A measure's mean over the repeats, at the leakage by which a budget judges.",
+    caption:
+      "A measure at the leakage by which a budget judges: of the tuned setting's own repeat, or " +
+      "else the mean over the repeats.",
     noun: "mechanism",
     rows: results.frontiers
       .filter((one) => ofSample.has(sampleOf(one)))

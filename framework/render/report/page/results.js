@@ -8,6 +8,10 @@ function decoded(value) {
   return value === null ? NaN : value === "inf" ? Infinity : -Infinity;
 }
 
+// Such a fit's "utility" is about the target, and not I(X;Y).
+const keepsTarget = ({ parameters }) =>
+  [...parameters].some(([key, value]) => /(^|\.)keep$/.test(key) && value === "target");
+
 function readResults(text) {
   const raw = JSON.parse(text);
   const setups = raw.setups.map(([kind, name, label, parameters]) => ({
@@ -25,20 +29,23 @@ function readResults(text) {
     method: setups[method],
     task: tasks(source)(samples)(mechanism),
   });
-  const summaries = raw.summaries.map(([place, facts, numbers, words]) => {
+  const summaries = raw.summaries.map(([place, facts, numbers, words, tunedValues]) => {
     const one = placed(place);
     [one.metric, one.unit, one.status, one.repeats] = facts;
     [one.interval, one.tuned, one.bounded, one.missing, one.missed] = facts.slice(4);
     [one.mean, one.spread, one.low, one.high, one.truth, one.rmse, one.seconds, one.budget] =
       numbers.map(decoded);
     if (one.repeats > 1) [one.least, one.most] = numbers.slice(8).map(decoded);
-    [one.verdict, one.evidence, one.standing, one.about] = words.map((i) => raw.words[i]);
+    [one.verdict, one.evidence, one.standing, one.about, one.warning] = words.map(
+      (i) => raw.words[i],
+    );
+    one.tunedValues = tunedValues;
     return one;
   });
   const curves = raw.curves.map(([place, repeat, name, xLabel, yLabel, x, y, ...range]) => ({
     ...placed(place),
     repeat,
-    name,
+    name: name === "fit.utility" && keepsTarget(setups[place[2]]) ? "fit.of_target" : name,
     xLabel,
     yLabel,
     x: x.map(decoded),
@@ -74,10 +81,11 @@ function readFrontier(given, { words, notMet }, setups, unitOf) {
   frontier.points = given.points.map(([mechanism, facts, numbers, texts]) => {
     const one = { frontier, source, samples: given.samples, mechanism: setups[mechanism] };
     [one.name, one.cell, one.missed, one.utilityIsMean, one.leakageText, one.utilityText] = facts;
-    [one.bounded, one.toOwnUnit] = facts.slice(6);
+    [one.bounded, one.toOwnUnit, one.tunedRepeat] = facts.slice(6);
     [one.leakage, one.utility, one.low, one.high, one.budget] = numbers.map(decoded);
-    [one.standing, one.evidence, one.about, one.judged, one.useless, one.file, one.command] =
-      texts.map((i) => words[i]);
+    const said = texts.map((i) => words[i]);
+    [one.standing, one.evidence, one.about, one.judged, one.useless, one.file] = said;
+    [one.command, one.warning] = said.slice(6);
     return one;
   });
   frontier.efficient = given.efficient.map((i) => frontier.points[i]);
@@ -140,6 +148,7 @@ const METRIC_NAMES = new Map([
   ["l", "fewest secrets in a group"],
   ["mean_absolute", "mean absolute error"],
   ["mean_squared", "mean squared error"],
+  ["of_target", "information about the target"],
   ["one_way", "total variation of columns"],
   ["r2", "share of variance explained"],
   ["relative_squared", "squared error over variance"],
